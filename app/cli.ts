@@ -1,0 +1,57 @@
+#!/usr/bin/env node
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { hasErrorCode, messageOf, REMEDIES } from '../schemas/errors/index.ts';
+import { EXIT } from './commands/command.ts';
+
+// A command's file only declares it. Its action imports what it needs, so that start-up stays quick.
+const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  demo: () => import('./commands/demo.ts'),
+  run: () => import('./commands/run.ts'),
+  serve: () => import('./commands/serve.ts'),
+  send: () => import('./commands/send.ts'),
+  check: () => import('./commands/check.ts'),
+  sample: () => import('./commands/sample.ts'),
+  compare: () => import('./commands/compare.ts'),
+  admin: () => import('./commands/admin.ts'),
+  summarize: () => import('./commands/summarize.ts'),
+};
+
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().showHelpAfterError('(add --help for usage and an example)');
+  command.commands.forEach(throwInsteadOfExiting);
+}
+
+async function main(): Promise<void> {
+  const { version, description } = createRequire(import.meta.url)('#package/package.json');
+  const program = new Command('plumbline')
+    .description(description)
+    .version(version)
+    .addHelpText('after', '\nExample:\n  plumbline demo\n\nSet PLUMBLINE_DEBUG=1 to see stack traces.');
+  const asked = process.argv[2];
+  for (const name of Object.hasOwn(COMMANDS, asked) ? [asked] : Object.keys(COMMANDS)) {
+    program.addCommand((await COMMANDS[name]()).command);
+  }
+  throwInsteadOfExiting(program);
+  await program.parseAsync();
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : EXIT.usage;
+  if (process.env.PLUMBLINE_DEBUG) console.error(error);
+  console.error(`plumbline: ${messageOf(error)}`);
+  if (!hasErrorCode(error)) return EXIT.failed;
+  console.error(`${REMEDIES[error.code]} [${error.code}]`);
+  return error.code === 'usage' || error.code === 'bad-config' ? EXIT.usage : EXIT.failed;
+}
+
+// The reader of a pipe, such as `head`, may leave early; that is no failure.
+process.stdout.on('error', (error: NodeJS.ErrnoException) =>
+  process.exit(error.code === 'EPIPE' ? 0 : report(error)),
+);
+
+try {
+  await main();
+} catch (error) {
+  process.exitCode = report(error);
+}

@@ -1,0 +1,61 @@
+import type { Pair } from '../../schemas/evidence.ts';
+import type { MetricId, Side } from '../../schemas/rows.ts';
+
+/** The family of the user's own scores. */
+export const USER_FAMILY = 'user';
+
+/** `judge@2` is a version of `judge`, so what the config says of `judge` holds for it. */
+export function isLowerBetter(score: string, lowerIsBetter: readonly string[]): boolean {
+  return lowerIsBetter.includes(score) || lowerIsBetter.includes(score.replace(/@[^@]*$/, ''));
+}
+
+/**
+ * The pipeline's metrics followed by the user's scores, as one vector. The scorer, the findings and
+ * the monitors all read texts through it, so they cannot disagree about signs or leaks.
+ */
+export class MetricSpace {
+  readonly metrics: readonly MetricId[];
+  readonly names: readonly string[];
+  readonly #builtIn: number;
+  readonly #signs: readonly number[];
+  readonly #usingReference: readonly number[];
+  readonly #other: Float64Array;
+
+  constructor(builtIn: readonly MetricId[], scores: readonly string[], lowerIsBetter: readonly string[]) {
+    this.#builtIn = builtIn.length;
+    this.#signs = scores.map((name) => (isLowerBetter(name, lowerIsBetter) ? -1 : 1));
+    const own = scores.map((name, i): MetricId => {
+      const version = this.#signs[i] < 0 ? 'lower-is-better' : 'higher-is-better';
+      return { name, version, family: USER_FAMILY, usesReference: false };
+    });
+    this.metrics = [...builtIn, ...own];
+    this.names = this.metrics.map(({ name }) => name);
+    this.#usingReference = builtIn.flatMap(({ usesReference }, m) => (usesReference ? [m] : []));
+    this.#other = new Float64Array(this.metrics.length);
+  }
+
+  /**
+   * One text's values, with lower-is-better scores negated. A text that is the reference has no
+   * reference metrics: it would match itself, and give away which side people wrote.
+   */
+  values(side: Side, into: Float64Array = new Float64Array(this.names.length)): Float64Array {
+    // The store keeps single precision; rounding here makes stored and fresh texts compare alike.
+    for (let m = 0; m < this.#builtIn; m++) into[m] = Math.fround(side.values[m]);
+    for (let m = this.#builtIn; m < this.names.length; m++) {
+      into[m] = this.#signs[m - this.#builtIn] * (side.scores.get(this.names[m]) ?? Number.NaN);
+    }
+    if (side.isReference) for (const m of this.#usingReference) into[m] = Number.NaN;
+    return into;
+  }
+
+  /** Writes a − b, and (a + b) / 2 if asked. Both are missing where either side is. */
+  spread({ a, b }: Pair, spread: Float64Array, level?: Float64Array): Float64Array {
+    this.values(a, spread);
+    const other = this.values(b, this.#other);
+    for (let m = 0; m < other.length; m++) {
+      if (level) level[m] = (spread[m] + other[m]) / 2;
+      spread[m] -= other[m];
+    }
+    return spread;
+  }
+}

@@ -1,0 +1,17 @@
+import { z } from 'zod';
+
+const UNITS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
+const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
+
+/** A setting written like `90s` or `7d`, read as milliseconds. */
+export function duration(fallback: string): z.ZodPrefault<z.ZodType<number, string>> {
+  const error = 'expected a duration such as 500ms, 30s, 10m, 1h or 7d';
+  return z
+    .string({ error })
+    .regex(DURATION, { error })
+    .transform((value): number => {
+      const [, amount, unit] = DURATION.exec(value) as RegExpExecArray;
+      return Number(amount) * UNITS[unit];
+    })
+    .prefault(fallback);
+}

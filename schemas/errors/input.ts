@@ -1,0 +1,1 @@
+export const inputErrors = {} as const;

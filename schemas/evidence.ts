@@ -1,0 +1,67 @@
+// What the retrainer knows once feedback has met its records. Models, findings and monitors read these.
+import type { Choice, Numbers, Side, Thumb } from './rows.ts';
+
+/** Two measured texts about one source: all that the preference model needs. */
+export interface Pair {
+  request: string;
+  a: Side;
+  b: Side;
+}
+
+/** A pair that the store holds. Its sides carry every score that has arrived, late ones too. */
+export interface KnownPair extends Pair {
+  /** The comparison's id, or the ids of the outputs `a` and `b`. */
+  about: readonly string[];
+  time: number;
+  tags: ReadonlyMap<string, string>;
+  verdicts: ReadonlyMap<string, Choice>;
+  /** P(a is preferred), by a model that had not seen this request. NaN if there was none. */
+  prediction: number;
+}
+
+/** The vote that stands for one rater and one pair. */
+export interface Vote extends KnownPair {
+  /** Stays the same when the rater changes their mind. */
+  id: string;
+  choice: Choice;
+  /** Made from two different ratings, not cast. */
+  fromRatings: boolean;
+  /** Chosen for being hard: it trains the model, and stays out of every estimate and monitor. */
+  targeted: boolean;
+}
+
+/** What one rater said of one text alone. It has a thumb, or ratings in `text.ratings`, or both. */
+export interface Opinion {
+  id: string;
+  /** The record's id. */
+  about: string;
+  request: string;
+  time: number;
+  tags: ReadonlyMap<string, string>;
+  text: Side;
+  thumb: Thumb | null;
+  /** The chosen aspect, or the mean of all aspects. NaN without ratings. */
+  rating: number;
+}
+
+/** Running figures over every text of one system, voted on or not. */
+export interface SystemTally {
+  texts: number;
+  /**
+   * Per metric and user score, and under `quality` and `beats_baseline`: how many texts had a value,
+   * their mean, and a mean that leans on the last thousand or so.
+   */
+  means: ReadonlyMap<string, { count: number; mean: number; recent: number }>;
+  /** Per rival system: the pairs scored, and in `predictedWins` the sum of P(this system is preferred). */
+  pairs: Numbers;
+  predictedWins: Numbers;
+}
+
+/** A snapshot of the windows, each sorted by id so that arrival order changes nothing. */
+export interface Evidence {
+  votes: readonly Vote[];
+  opinions: readonly Opinion[];
+  systems: ReadonlyMap<string, SystemTally>;
+  /** The user's scores seen so far, sorted. */
+  scores: readonly string[];
+}

@@ -1,0 +1,71 @@
+import type { Incident, MonitorStatus } from './alerts.ts';
+import type { Findings, SegmentFindings } from './findings.ts';
+import type { ModelStatus, SegmentFit, ThumbFit } from './fit.ts';
+
+export type Segment = SegmentFindings & SegmentFit;
+
+/** What one refit says about the windows. */
+export interface Analysis extends Omit<Findings, 'segments'> {
+  /** Always has `all`, `low`, `mid` and `high`; then `tag=value` for each segmenting tag. */
+  segments: Record<string, Segment>;
+  /** SHAP importances for thumbs and lone ratings. Null while there are too few. */
+  thumbFit: ThumbFit | null;
+}
+
+/** The `all` segment at one refit. The store keeps the latest few hundred. */
+export interface HistoryPoint {
+  time: number;
+  atVote: number;
+  accuracy: number | null;
+  importance: Record<string, number>;
+  agreement: Record<string, number>;
+  /** Each metric's AUC against thumbs. */
+  thumbAuc: Record<string, number>;
+}
+
+export interface Means {
+  count: number;
+  mean: number;
+  /** Leans on the last thousand texts or so. */
+  recent: number;
+}
+
+/** summary.json, and GET /v1/summary. Counts are exact and current; the analysis is the last refit's. */
+export interface Summary extends Analysis {
+  format: 1;
+  /** The traffic came from `demo`. */
+  simulated: boolean;
+  profile: string;
+  /** Every metric and user score in use. */
+  metrics: Record<string, { family: string; version: string }>;
+  /** Feedback counts as records: read = accepted + duplicate + rejected. */
+  records: { read: number; accepted: number; duplicate: number; rejected: number };
+  /** Rejections by code. */
+  rejections: Record<string, number>;
+  /** `joined` counts a changed vote once. */
+  votes: { joined: number; waiting: number; expired: number };
+  /** Thumbs and ratings of single texts, counted in the same way. */
+  opinions: { joined: number; waiting: number; expired: number };
+  /** Input that the topics no longer held when a lost store was rebuilt. */
+  gaps: { stream: string; from: number; to: number }[];
+  /** Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`. */
+  traffic: Record<string, { texts: number; means: Record<string, Means> }>;
+  /** The model that is scoring. */
+  model: ModelStatus & { pinned: boolean };
+  /** The models that can be pinned, newest first. */
+  models: ModelStatus[];
+  refits: {
+    done: number;
+    failed: number;
+    /** Why the latest refit failed; null if it did not. */
+    error: string | null;
+    /** When the last good one ended, and how long it took. Null in a replay, which has no clock. */
+    time: number | null;
+    seconds: number | null;
+    /** Whether anything has arrived that the analysis does not cover yet. */
+    behind: boolean;
+  };
+  history: HistoryPoint[];
+  alerts: Incident[];
+  monitors: MonitorStatus[];
+}

@@ -1,0 +1,16 @@
+import { metricsFor } from '../operators/featurize/metrics/index.ts';
+import type { Context, Log } from '../operators/operator.ts';
+import type { Config } from '../schemas/config/index.ts';
+
+export interface Surroundings {
+  replay: boolean;
+  log: Log;
+  now?: () => number;
+}
+
+export async function createContext(
+  config: Config,
+  { replay, log, now = Date.now }: Surroundings,
+): Promise<Context> {
+  return { config, metrics: await metricsFor(config), replay, now, log };
+}
