@@ -1,0 +1,103 @@
+// Finds libxgboost and declares the part of its C API that we call.
+import { createRequire } from 'node:module';
+import type { LibraryHandle } from 'koffi';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+
+const require = createRequire(import.meta.url);
+
+const SIGNATURES = {
+  XGDMatrixCreateFromMat_omp:
+    'const float *data, uint64_t rows, uint64_t columns, float missing, _Out_ void **out, int threads',
+  XGDMatrixSetFloatInfo: 'void *matrix, const char *field, const float *values, uint64_t length',
+  XGDMatrixFree: 'void *matrix',
+  XGBoosterCreate: 'void **matrices, uint64_t length, _Out_ void **out',
+  XGBoosterSetParam: 'void *booster, const char *name, const char *value',
+  XGBoosterUpdateOneIter: 'void *booster, int round, void *matrix',
+  XGBoosterPredictFromDMatrix:
+    'void *booster, void *matrix, const char *config, _Out_ void **shape, _Out_ uint64_t *axes, _Out_ void **out',
+  XGBoosterSaveModelToBuffer: 'void *booster, const char *config, _Out_ uint64_t *length, _Out_ void **out',
+  XGBoosterLoadModelFromBuffer: 'void *booster, const void *bytes, uint64_t length',
+  XGBoosterFree: 'void *booster',
+} as const;
+
+type Call = keyof typeof SIGNATURES;
+type Native = ReturnType<LibraryHandle['func']>;
+
+interface Library {
+  koffi: typeof import('koffi');
+  path: string;
+  version: string;
+  calls: Record<Call, Native>;
+  lastError: Native;
+}
+
+let loaded: Library | undefined;
+
+function candidatePaths(): string[] {
+  if (process.env.PLUMBLINE_XGBOOST_LIB) return [process.env.PLUMBLINE_XGBOOST_LIB];
+  const mac = process.platform === 'darwin';
+  const system = mac ? ['libxgboost.dylib'] : ['libxgboost.so', 'libxgboost.so.0'];
+  try {
+    return [require.resolve(`xgboost_node/${mac ? 'binary' : 'lib'}/${system[0]}`), ...system];
+  } catch {
+    // xgboost_node is an optional dependency.
+    return system;
+  }
+}
+
+function load(): Library {
+  const koffi: Library['koffi'] = require('koffi');
+  const failures: string[] = [];
+  for (const path of candidatePaths()) {
+    try {
+      const handle = koffi.load(path);
+      const declared = Object.entries(SIGNATURES).map(([name, parameters]) => [
+        name,
+        handle.func(`int ${name}(${parameters})`),
+      ]);
+      const version = [[0], [0], [0]];
+      handle.func('void XGBoostVersion(_Out_ int *major, _Out_ int *minor, _Out_ int *patch)')(...version);
+      const lastError = handle.func('const char *XGBGetLastError()');
+      return { koffi, path, version: version.join('.'), calls: Object.fromEntries(declared), lastError };
+    } catch (error) {
+      failures.push(`${path}: ${messageOf(error)}`);
+    }
+  }
+  throw new PlumblineError(
+    'xgboost-missing',
+    `The XGBoost library, which needs libgomp, did not load. ${failures.join('; ')}`,
+  );
+}
+
+function library(): Library {
+  loaded ??= load();
+  return loaded;
+}
+
+/** Loads the library if need be, and says which it is. */
+export function xgboostLibrary(): { path: string; version: string } {
+  const { path, version } = library();
+  return { path, version };
+}
+
+export function call(name: Call, ...parameters: unknown[]): void {
+  const { calls, lastError } = library();
+  if (calls[name](...parameters) === 0) return;
+  throw new PlumblineError('xgboost-failed', `${name} failed: ${lastError().split('\n')[0]}`);
+}
+
+/** Runs on libuv's thread pool. */
+export async function callOffThread(name: Call, ...parameters: unknown[]): Promise<void> {
+  const status = await new Promise<number>((resolve, reject) => {
+    library().calls[name].async(...parameters, (error: unknown, result: number) =>
+      error ? reject(error) : resolve(result),
+    );
+  });
+  // XGBoost keeps the message on the thread that failed, so fail again on this one to read it.
+  if (status !== 0) call(name, ...parameters);
+}
+
+/** Copies bytes that XGBoost owns, and will overwrite at its next call. */
+export function copyBytes(pointer: unknown, length: number): ArrayBuffer {
+  return length === 0 ? new ArrayBuffer(0) : library().koffi.view(pointer, length).slice(0);
+}

@@ -1,0 +1,184 @@
+// XGBoost's matrices and boosters. Each call uses one thread: OpenMP's idle threads spin on cores that
+// featurize needs, and sums taken over several threads would depend on their number.
+import { call, callOffThread, copyBytes } from './xgboost-library.ts';
+
+export { xgboostLibrary } from './xgboost-library.ts';
+
+/** By XGBoost's own names, such as `max_depth`. */
+export type BoosterParameters = Readonly<Record<string, string | number>>;
+
+/** `margin`: one log-odds per row. `shap`: per row, one value for each column and then the bias. */
+export type Prediction = 'margin' | 'shap';
+
+const PREDICTION_TYPES: Record<Prediction, number> = { margin: 1, shap: 2 };
+
+const DEFAULTS: BoosterParameters = {
+  nthread: 1,
+  verbosity: 0,
+  objective: 'binary:logistic',
+  tree_method: 'hist',
+  base_score: 0.5,
+  seed: 0,
+  // The generator belongs to the thread; reseeding keeps a booster's draws from depending on others'.
+  seed_per_iteration: 1,
+};
+
+/** Rows of numbers in XGBoost's memory; NaN is missing. Declare it with `using`, so that it is freed. */
+export class Matrix implements Disposable {
+  readonly handle: unknown;
+  readonly rows: number;
+  readonly columns: number;
+
+  /** `values` holds one row after another, and is copied. */
+  constructor(values: Float32Array, columns: number) {
+    this.rows = values.length / columns;
+    this.columns = columns;
+    const out = [null];
+    call('XGDMatrixCreateFromMat_omp', values, this.rows, columns, Number.NaN, out, 1);
+    this.handle = out[0];
+  }
+
+  set(field: 'label' | 'weight' | 'base_margin', perRow: Float32Array): this {
+    call('XGDMatrixSetFloatInfo', this.handle, field, perRow, perRow.length);
+    return this;
+  }
+
+  [Symbol.dispose](): void {
+    call('XGDMatrixFree', this.handle);
+  }
+}
+
+function createBooster(matrices: Matrix[]): unknown {
+  const out = [null];
+  const handles = matrices.map(({ handle }) => handle);
+  call('XGBoosterCreate', handles, handles.length, out);
+  return out[0];
+}
+
+function loadModel(booster: unknown, json: string): void {
+  const bytes = Buffer.from(json);
+  call('XGBoosterLoadModelFromBuffer', booster, bytes, bytes.length);
+  call('XGBoosterSetParam', booster, 'nthread', '1');
+  call('XGBoosterSetParam', booster, 'verbosity', '0');
+}
+
+/** The arguments of a prediction, and a way to read its result once the call is made. */
+function predictionCall(
+  booster: unknown,
+  matrix: Matrix,
+  kind: Prediction,
+): { parameters: unknown[]; read(): Float32Array } {
+  const config = JSON.stringify({
+    type: PREDICTION_TYPES[kind],
+    training: false,
+    iteration_begin: 0,
+    iteration_end: 0,
+    strict_shape: false,
+  });
+  const out = [null];
+  const length = matrix.rows * (kind === 'shap' ? matrix.columns + 1 : 1);
+  return {
+    parameters: [booster, matrix.handle, config, [null], [0], out],
+    read: () => new Float32Array(copyBytes(out[0], length * Float32Array.BYTES_PER_ELEMENT)),
+  };
+}
+
+/** Trains and predicts on the calling thread. Declare it with `using`, so that it is freed. */
+export class Booster implements Disposable {
+  readonly #handle: unknown;
+  #rounds = 0;
+
+  private constructor(matrices: Matrix[], prepare: (handle: unknown) => void) {
+    this.#handle = createBooster(matrices);
+    try {
+      prepare(this.#handle);
+    } catch (error) {
+      this[Symbol.dispose]();
+      throw error;
+    }
+  }
+
+  /** A binary classifier unless the parameters say otherwise. With 0 rounds, grow it by `boost`. */
+  static train(matrix: Matrix, parameters: BoosterParameters, rounds: number): Booster {
+    const booster = new Booster([matrix], (handle) => {
+      for (const [name, value] of Object.entries({ ...DEFAULTS, ...parameters })) {
+        call('XGBoosterSetParam', handle, name, String(value));
+      }
+    });
+    try {
+      while (booster.#rounds < rounds) booster.boost(matrix);
+    } catch (error) {
+      booster[Symbol.dispose]();
+      throw error;
+    }
+    return booster;
+  }
+
+  static load(json: string): Booster {
+    return new Booster([], (handle) => loadModel(handle, json));
+  }
+
+  /** Adds one tree. */
+  boost(matrix: Matrix): void {
+    call('XGBoosterUpdateOneIter', this.#handle, this.#rounds++, matrix.handle);
+  }
+
+  /** Includes the matrix's base margin, if it has one. Margins of the training matrix come from a cache. */
+  predict(matrix: Matrix, kind: Prediction = 'margin'): Float32Array {
+    const { parameters, read } = predictionCall(this.#handle, matrix, kind);
+    call('XGBoosterPredictFromDMatrix', ...parameters);
+    return read();
+  }
+
+  /** XGBoost's JSON model. Keep it as text: XGBoost tells 1.0 from 1, and JSON.parse does not. */
+  save(): string {
+    const [length, out] = [[0], [null]];
+    call('XGBoosterSaveModelToBuffer', this.#handle, '{"format":"json"}', length, out);
+    return Buffer.from(copyBytes(out[0], Number(length[0]))).toString();
+  }
+
+  [Symbol.dispose](): void {
+    call('XGBoosterFree', this.#handle);
+  }
+}
+
+/**
+ * XGBoost keeps a result buffer per booster on each thread that used it, and freeing the booster clears
+ * only the calling thread's. A server that swaps models would leak one for each swap, so the handles
+ * that have run on libuv's threads are loaded with the next model instead.
+ */
+const spareHandles: unknown[] = [];
+
+/** A saved model that predicts off the calling thread. Calls may overlap, and run in turn. */
+export class Predictor {
+  readonly #handle: unknown;
+  #last: Promise<unknown> = Promise.resolve();
+
+  constructor(json: string) {
+    this.#handle = spareHandles.pop() ?? createBooster([]);
+    try {
+      loadModel(this.#handle, json);
+    } catch (error) {
+      call('XGBoosterFree', this.#handle);
+      throw error;
+    }
+  }
+
+  predict(values: Float32Array, columns: number, kind: Prediction): Promise<Float32Array> {
+    // In turn, because the next call on the same thread would overwrite a result not yet read.
+    const result = this.#last.then(async () => {
+      using matrix = new Matrix(values, columns);
+      const { parameters, read } = predictionCall(this.#handle, matrix, kind);
+      await callOffThread('XGBoosterPredictFromDMatrix', ...parameters);
+      return read();
+    });
+    this.#last = result.catch(() => {});
+    return result;
+  }
+
+  /** Waits for the calls under way. Call it once. */
+  async close(): Promise<void> {
+    await this.#last;
+    spareHandles.push(this.#handle);
+  }
+}
