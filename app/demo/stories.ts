@@ -77,7 +77,7 @@ const PLOTS: Plot[] = [
     title: 'Fares to rise on the {town} {route}',
     facts: [
       'Fares on the {route} from {town} to {place} will rise by {percent} percent in {month}, the {body} decided on {day}. | Fares on the {route} from {town} to {place} will rise by {percent} percent. | Using the {town} {route} will cost {percent} percent more from {month}.',
-      'The increase is meant to fill a gap of {money} that was left by last winter’s {weather}. | The increase will fill a gap of {money}. | The aim is to cover a {money} shortfall.',
+      'The increase is meant to fill a gap of {money} that was left by {weather} last winter. | The increase will fill a gap of {money}. | The aim is to cover a {money} shortfall.',
       'Children and pensioners, who hold {count} passes between them, will go on paying the old price. | Children and pensioners will pay the old price. | The young and the retired are exempt.',
       'In return, the evening timetable gains {small} services, which will leave every {minutes} minutes. | The evening timetable gains {small} services. | There will be {small} more late departures.',
     ],
