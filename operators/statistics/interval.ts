@@ -1,0 +1,45 @@
+import type { Estimate } from '../../schemas/summary/findings.ts';
+
+export const Z_95 = 1.959963984540054;
+
+/** The 97.5% point of Student's t, by the Cornish-Fisher expansion: within 0.1% from 4 degrees of freedom. */
+export function studentT95(degrees: number): number {
+  const inverse = 1 / Math.max(degrees, 1);
+  return Z_95 + inverse * (2.372271 + inverse * (2.822499 + inverse * (2.55585 + inverse * 1.589534)));
+}
+
+export interface Share {
+  /** Between 0 and 1. */
+  value: number;
+  /** Of `value`, with the request as the independent unit. */
+  variance: number;
+  requests: number;
+  /** The most independent trials that the data could be worth. */
+  trials: number;
+}
+
+/**
+ * Wilson's 95% interval, with the measured variance in place of the binomial one. It stays within 0 and 1,
+ * and keeps a width when every request says the same, where value ± 2 errors would claim certainty.
+ */
+export function shareInterval({ value, variance, requests, trials }: Share): Estimate {
+  const worth = variance > 1e-15 ? (value * (1 - value)) / variance : 0;
+  const t = studentT95(requests - 1);
+  const pull = t ** 2 / Math.min(trials, Math.max(requests, worth));
+  const centre = (value + pull / 2) / (1 + pull);
+  const reach = Math.sqrt(t ** 2 * variance + pull ** 2 / 4) / (1 + pull);
+  return {
+    value,
+    low: Math.max(0, Math.min(value, centre - reach)),
+    high: Math.min(1, Math.max(value, centre + reach)),
+  };
+}
+
+/** Maps a correlation, or a difference of two shares, onto 0 to 1, so that it can be estimated as a share. */
+export function toShare(signed: number): number {
+  return (signed + 1) / 2;
+}
+
+export function toSigned({ value, low, high }: Estimate): Estimate {
+  return { value: 2 * value - 1, low: 2 * low - 1, high: 2 * high - 1 };
+}
