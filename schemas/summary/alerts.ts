@@ -1,20 +1,107 @@
+export type AlertKind = 'agreement' | 'importance' | 'quality' | 'stale';
+
+/** What a monitor holds a metric against. `texts` is no human signal: it is a system's predicted quality. */
+export type Signal = 'votes' | 'thumbs' | 'ratings' | 'texts';
+
+/** Why agreement fell: the metric is worse on pairs as hard as before, the pairs got closer, or some of each. */
+export type Cause = 'metric' | 'harder-pairs' | 'both';
+
+/** A mean with its 95% interval: agreement for votes, AUC for thumbs and ratings, a probability for texts. */
+export interface Estimate {
+  value: number;
+  low: number;
+  high: number;
+  /** The independent requests behind it. */
+  requests: number;
+}
+
+/** One monitor's part in an incident. */
+export interface Drop {
+  metric: string;
+  segment: string;
+  signal: Signal;
+  before: Estimate;
+  after: Estimate;
+  /** Only votes have pairs, so it is null for the other signals. */
+  cause: Cause | null;
+  /** What `after` would be if only the mix of close and distant pairs had changed. */
+  expectedFromMix: number | null;
+}
+
+/** How a share of mean absolute SHAP moved between two refits. */
+export interface ShareMove {
+  /** A metric, or a family of metrics. */
+  name: string;
+  family: boolean;
+  before: number;
+  after: number;
+  /** More of it used to win votes and now loses them, or the other way round. */
+  reversed: boolean;
+}
+
+/** A case in which the metric was sure and people said otherwise; for `quality`, one of the worst texts. */
+export interface Disagreement {
+  metric: string;
+  /** A record's id, or the ids of two outputs. */
+  ids: string[];
+}
+
+/** `values` stands for the values of the incident's `metrics`; `opinions` for thumbs and lone ratings. */
+export type Feed = 'records' | 'votes' | 'opinions' | 'refits' | 'values';
+
 export interface Incident {
+  /** Such as `agreement-3`. The same input gives the same ids. */
   id: string;
-  kind: 'agreement' | 'importance' | 'quality' | 'stale';
+  kind: AlertKind;
   status: 'open' | 'recovered' | 'accepted';
-  /** ISO 8601. */
+  severity: 'page' | 'warn';
+  /** What happened, in a plain sentence or two. It holds names of metrics and systems, never a record's text. */
+  message: string;
+  /** When it fired, in ISO 8601; the start of 1970 in a replay of records that have no times. */
   time: string;
   /** Votes joined when it fired. */
   atVote: number;
+  /** The most affected first. Ours is `scorer`; a `quality` incident names `quality` or `beats_baseline`. */
   metrics: string[];
   segment: string;
   system: string | null;
+  /** Of the first metric: its agreement, AUC, predicted quality or SHAP share. Null for `stale`. */
   before: number | null;
   after: number | null;
+  /** When the change is estimated to have begun. */
+  start: { time: string; atVote: number };
+  /** Of the first of `drops`. */
+  cause: Cause | null;
+  /** For `agreement` and `quality`: every monitor that fell, the most affected first, with intervals. */
+  drops: Drop[];
+  /** For `agreement` and `importance`. Empty until there is a refit on each side of the start. */
+  shares: ShareMove[];
+  disagreements: Disagreement[];
+  /** For `stale`: what stopped. */
+  stopped: Feed[];
+  /** Null while it is open. `reason` is given by whoever accepted the new baseline. */
+  closed: { time: string; atVote: number; reason: string | null } | null;
 }
 
+/** One per metric, segment and signal; for `texts`, one per metric and system. */
 export interface MonitorStatus {
+  kind: 'agreement' | 'quality';
   metric: string;
   segment: string;
+  signal: Signal;
+  system: string | null;
+  /** What its incident would be. */
+  severity: 'page' | 'warn';
+  /** Its baseline is still too short for it to fire. */
   learning: boolean;
+  /** The requests that it holds, baseline included. */
+  requests: number;
+  /** Null while it is learning. */
+  baseline: Estimate | null;
+  /** The smallest drop that it would catch half the time within `watch.horizon`. Null while it is learning. */
+  detectableDrop: number | null;
+  /** True for one of the user's scores, in `all`, for as long as it is not shown to beat chance. */
+  unproven: boolean;
+  /** The id of the open incident that it is part of. */
+  incident: string | null;
 }
