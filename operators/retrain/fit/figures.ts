@@ -1,0 +1,85 @@
+import type { FitFigures } from '../../../schemas/summary/fit.ts';
+import { auc } from '../../statistics/auc.ts';
+import { groupBy } from '../../statistics/by-request.ts';
+import { shareInterval } from '../../statistics/interval.ts';
+import { sigmoid } from '../../statistics/logistic.ts';
+import { lossOf } from './training-set.ts';
+
+/** One decisive vote, and what a model that had not seen its request made of it. */
+export interface Outcome {
+  request: string;
+  /** 1 where a was preferred. */
+  label: number;
+  margin: number;
+  /** The words of a, less those of b. */
+  longerBy: number;
+}
+
+const CALIBRATION_BINS = 10;
+
+/** How much a signed score picks a. No pick at all counts half each way. */
+function pickOfA(score: number): number {
+  return score ? Number(score > 0) : 0.5;
+}
+
+export function hit(score: number, label: number): number {
+  return label ? pickOfA(score) : 1 - pickOfA(score);
+}
+
+function total(outcomes: readonly Outcome[], measure: (outcome: Outcome) => number): number {
+  return outcomes.reduce((sum, outcome) => sum + measure(outcome), 0);
+}
+
+/** The model is symmetric, so the bins are of confidence in its pick, whichever side that is. */
+function calibrationError(outcomes: readonly Outcome[]): number {
+  const ranked = outcomes.toSorted((x, y) => Math.abs(x.margin) - Math.abs(y.margin));
+  let error = 0;
+  for (let bin = 0; bin < CALIBRATION_BINS; bin++) {
+    const [start, end] = [bin, bin + 1].map((edge) => Math.round((edge * ranked.length) / CALIBRATION_BINS));
+    error += Math.abs(
+      total(ranked.slice(start, end), ({ margin, label }) => hit(margin, label) - sigmoid(Math.abs(margin))),
+    );
+  }
+  return error / ranked.length;
+}
+
+export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
+  const count = outcomes.length;
+  const accuracy = total(outcomes, ({ margin, label }) => hit(margin, label)) / count;
+  const requests = [...groupBy(outcomes, ({ request }) => request).values()];
+  const squares = requests.reduce(
+    (sum, own) => sum + total(own, ({ margin, label }) => hit(margin, label) - accuracy) ** 2,
+    0,
+  );
+  const variance = ((squares / count ** 2) * requests.length) / Math.max(requests.length - 1, 1);
+  const { low, high } = shareInterval({
+    value: accuracy,
+    variance,
+    requests: requests.length,
+    trials: count,
+  });
+
+  const picked = total(outcomes, ({ margin }) => pickOfA(margin));
+  const chosen = total(outcomes, ({ label }) => label);
+  const both = total(outcomes, ({ margin, label }) => label * pickOfA(margin));
+  // Sets of chosen and rejected texts always prefer a. With the mirror images there are two classes.
+  const mirrored = outcomes.flatMap(({ margin, label }) => [
+    { margin, label },
+    { margin: -margin, label: 1 - label },
+  ]);
+  return {
+    accuracy,
+    accuracyLow: low,
+    accuracyHigh: high,
+    precision: both / picked || 0,
+    recall: both / chosen || 0,
+    f1: (2 * both) / (picked + chosen) || 0,
+    auc: auc(
+      mirrored.map(({ margin }) => margin),
+      mirrored.map(({ label }) => label),
+    ),
+    logLoss: total(outcomes, ({ margin, label }) => lossOf(margin, label)) / count,
+    calibrationError: calibrationError(outcomes),
+    longerWins: total(outcomes, ({ longerBy, label }) => hit(longerBy, label)) / count,
+  };
+}
