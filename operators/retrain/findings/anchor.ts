@@ -1,0 +1,26 @@
+import type { Pair } from '../../../schemas/evidence.ts';
+
+/** Whether the pair sets two different, named systems against each other. */
+export function isMatch({ a, b }: Pair): boolean {
+  return a.system !== null && b.system !== null && a.system !== b.system;
+}
+
+export function tally(names: Iterable<string>): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return counts;
+}
+
+/** Equal counts go by name, so that the order of arrival changes nothing. */
+export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
+  return [...counts].sort(([x, m], [y, n]) => n - m || (x < y ? -1 : 1)).map(([name]) => name);
+}
+
+export function matchesPerSystem(pairs: readonly Pair[]): Map<string, number> {
+  return tally(pairs.filter(isMatch).flatMap(({ a, b }) => [a.system as string, b.system as string]));
+}
+
+/** The configured anchor if it is among the systems, or else the most compared one. */
+export function chooseAnchor(matches: ReadonlyMap<string, number>, anchor: string): string {
+  return matches.has(anchor) ? anchor : (commonestFirst(matches)[0] ?? anchor);
+}
