@@ -1,9 +1,51 @@
 import { z } from 'zod';
+import { languageTag } from '../records.ts';
+import { duration } from './duration.ts';
 
 const count = z.int().positive();
 
+const RECORD_FIELD = new RegExp(
+  `^(${[
+    'id|time|rater|sampled|request|source|references|title|query|language|choice|thumb|about',
+    'controls(\\.(keywords|entities|words))?|(tags|verdicts)(\\..+)?',
+    'a|b|([ab]\\.)?(text|system|(scores|ratings)(\\..+)?)',
+  ].join('|')})$`,
+);
+
+const spellings = z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String));
+
 export const inputSettings = {
-  language: z.string().default('en').describe('The language (BCP 47) of records that name none.'),
+  language: languageTag.default('en').describe('The language (BCP 47) of records that name none.'),
+  input: z
+    .strictObject({
+      fields: z
+        .record(z.string().regex(RECORD_FIELD), z.string().min(1), {
+          error: (issue) =>
+            issue.code === 'invalid_key'
+              ? 'not a field of a record; write ours first and yours second, such as `a.text: left`'
+              : undefined,
+        })
+        .default({})
+        .describe(
+          'Our field, then the column or dotted path that holds it, such as `a.text: answers.0.body`.',
+        ),
+      choices: spellings
+        .min(2)
+        .max(3)
+        .optional()
+        .describe('How your data writes a, b and (optionally) a tie, such as `[1, 2, 0]`.'),
+      thumbs: spellings.length(2).optional().describe('How your data writes up and down, such as `[1, 0]`.'),
+      dates: z.enum(['day-first', 'month-first']).optional().describe('How to read a date like 03/04/2027.'),
+      decimal: z
+        .enum(['point', 'comma'])
+        .optional()
+        .describe('The decimal mark, which settles a number like 1,234.'),
+      dropCitations: z
+        .boolean()
+        .default(false)
+        .describe('Drop marks like `[12]` from every text. Off, because in forum posts they are ages.'),
+    })
+    .prefault({}),
   limits: z
     .strictObject({
       recordBytes: count.default(1_000_000).describe('Bytes per record.'),
@@ -12,8 +54,15 @@ export const inputSettings = {
       scores: count.default(64).describe('Distinct names among your scores and verdicts.'),
       systems: count.default(200).describe('Distinct systems; later ones are reported together as `other`.'),
       tags: count.default(32).describe('Tags per record.'),
-      depth: count.default(32).describe('Levels of nesting in JSON.'),
+      depth: count.max(1000).default(32).describe('Levels of nesting in JSON.'),
       bodyBytes: count.default(16_000_000).describe('Bytes per HTTP body.'),
+      future: duration('366d').describe("How far ahead of the clock a record's time may be."),
+      expansion: count
+        .default(500)
+        .describe('How many times its size a gzip file may expand to, past 64 MB.'),
+      blockBytes: count
+        .default(300_000_000)
+        .describe('Bytes in a Parquet row group or an Arrow batch, which is read whole.'),
     })
     .prefault({}),
 };

@@ -1,1 +1,21 @@
-export const inputErrors = {} as const;
+export const inputErrors = {
+  'bad-json': 'Write each record as one JSON object, on one line or in one array.',
+  'bad-row': 'Put a cell that holds the delimiter, a quote or a line break in quotes, and double its quotes.',
+  'not-utf8': 'Save the data as UTF-8.',
+  'not-a-record': 'A record has `a` and `b`, or `text`, or `about`. Map other names with input.fields.',
+  'bad-field': 'Correct the field that the message names; docs/records.md lists them all.',
+  ambiguous: 'Set what the message names, in the config or with --set.',
+  'empty-feedback': 'Give the feedback a choice, thumb, scores, ratings or verdicts.',
+  'far-future': "Check the time's unit and the producer's clock, or raise limits.future.",
+  'record-too-large': 'Shorten the record, or raise limits.recordBytes.',
+  'too-deep': 'Flatten the record, or raise limits.depth.',
+  'too-many-words': 'Check that the source is not in the place of a summary, or raise limits.words.',
+  'too-many-references': 'Send fewer references, or raise limits.references.',
+  'too-many-tags': 'Send fewer tags, or raise limits.tags.',
+  'expansion-too-large': 'Decompress the file first, or raise limits.expansion.',
+  'block-too-large': 'Write the file in smaller row groups or batches, or raise limits.blockBytes.',
+  'unreadable-input':
+    'Check the path, and that the file is whole and in a format that docs/records.md lists.',
+  'bad-otlp': 'Send OTLP/HTTP as application/x-protobuf or application/json.',
+  'send-failed': 'Check the address and the token, then send again: what has arrived is not counted twice.',
+} as const;

@@ -1,0 +1,128 @@
+import { isUtf8 } from 'node:buffer';
+import { finished } from 'node:stream/promises';
+import { type Options, parse } from 'csv-parse';
+import { parse as parseAll } from 'csv-parse/sync';
+import { faulty, NOT_UTF8, type Payload } from '../../operators/clean/payload.ts';
+import { Refusal, shown, tooLarge } from '../../operators/clean/refusal.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { peek } from './bytes.ts';
+import { type Column, columnsOf, placeOfColumn } from './columns.ts';
+import type { Chunks, Found } from './frame.ts';
+import { tableRow } from './table-row.ts';
+
+const DELIMITERS = [',', '\t', ';', '|'];
+const HEADER_WITHIN = { bytes: 32_768, rows: 30 };
+/** A row this many times past limits.recordBytes ends the file: its quotes cannot be trusted to close. */
+const RUNAWAY = 8;
+const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+
+const LENIENT: Options = {
+  record_delimiter: ['\r\n', '\n', '\r'],
+  relax_column_count: true,
+  relax_quotes: true,
+  ltrim: true,
+  skip_records_with_error: true,
+};
+
+interface Header {
+  delimiter: string;
+  /** How many rows stand above it. */
+  index: number;
+  cells: string[];
+}
+
+/** How many of our fields a row names. A lone `a` or `b` is a vote rather than a name. */
+function fieldsNamed(cells: string[], config: Config): number {
+  const places = cells.flatMap((cell) => placeOfColumn(cell, config) ?? []);
+  const distinct = new Set(places.map(({ side, field, part }) => `${side}.${field}.${part}`));
+  return distinct.size === 1 && /^[ab]$/.test(places[0].field) ? 0 : distinct.size;
+}
+
+/** The delimiter and row that name the most fields, which skips any title above the header. */
+function findHeader(head: Buffer, config: Config): Header {
+  const candidates = DELIMITERS.flatMap((delimiter) => {
+    const rows = parseAll(head.subarray(0, HEADER_WITHIN.bytes), {
+      ...LENIENT,
+      delimiter,
+      to: HEADER_WITHIN.rows,
+    });
+    return rows.map((cells, index) => ({ delimiter, index, cells, named: fieldsNamed(cells, config) }));
+  });
+  const [best] = candidates.toSorted(
+    (x, y) => y.named - x.named || x.index - y.index || y.cells.length - x.cells.length,
+  );
+  if (best?.named > 0) return best;
+  const [first] = candidates.toSorted((x, y) => x.index - y.index || y.cells.length - x.cells.length);
+  if (!first && head.length > config.limits.recordBytes) throw tooLarge(config);
+  const columns =
+    first?.cells.length > 1 ? ` Its first row has: ${first.cells.slice(0, 12).map(shown).join(', ')}.` : '';
+  const reason = `The file is not JSON, and has no header with a known column such as text or summary_a.${columns}`;
+  throw new Refusal('not-a-record', `${reason} Map other names with input.fields.`);
+}
+
+function recordOf(cells: string[], columns: Column[], config: Config): Payload {
+  if (cells.length < columns.length || cells.slice(columns.length).some((cell) => cell.trim() !== '')) {
+    return faulty(
+      new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`),
+    );
+  }
+  return tableRow(Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])])), config);
+}
+
+function linesIn(cells: string[]): number {
+  let lines = 1;
+  for (const cell of cells)
+    for (let at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) lines++;
+  return lines;
+}
+
+/** CSV and TSV. */
+export async function* readDelimited(source: Chunks, config: Config): AsyncGenerator<Found[]> {
+  const { head, chunks } = await peek(source, ({ length }) => length >= HEADER_WITHIN.bytes);
+  let skip = head.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0;
+  const header = findHeader(head.subarray(skip), config);
+  const columns = columnsOf(header.cells, header.delimiter, config);
+  const found: Found[] = [];
+  let [rows, line, unfinishedBytes] = [0, 1, 0];
+
+  function onRow(raw: Buffer[]): null {
+    const cells = raw.map((cell) => cell.toString());
+    // Joined files repeat their header.
+    const isHeader =
+      rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
+    if (!isHeader && cells.some((cell) => cell.trim() !== '')) {
+      found.push({
+        ...(raw.every((cell) => isUtf8(cell)) ? recordOf(cells, columns, config) : faulty(NOT_UTF8)),
+        line,
+      });
+    }
+    line += linesIn(cells);
+    unfinishedBytes = 0;
+    return null;
+  }
+
+  const onSkip = (): undefined => {
+    const refusal = new Refusal(
+      'bad-row',
+      'A quote opens in this row and is never closed, so no later row is read.',
+    );
+    found.push({ ...faulty(refusal), line });
+  };
+  const options = {
+    ...LENIENT,
+    delimiter: header.delimiter,
+    encoding: null,
+    on_record: onRow,
+    on_skip: onSkip,
+  };
+  const parser = parse(options as unknown as Options).resume();
+  for await (const chunk of chunks) {
+    unfinishedBytes += chunk.length;
+    await new Promise((written) => parser.write(chunk.subarray(skip), written));
+    skip = 0;
+    yield found.splice(0);
+    if (unfinishedBytes > RUNAWAY * config.limits.recordBytes) throw tooLarge(config);
+  }
+  await finished(parser.end());
+  yield found;
+}

@@ -1,0 +1,62 @@
+import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+
+export const STDIN = '-';
+
+export interface InputFile {
+  path: string;
+  /** Null for a pipe. */
+  size: number | null;
+}
+
+const DATA_FILE = /\.(jsonl|ndjson|json|csv|tsv|parquet|arrows?|feather|ipc)(\.gz)?$/i;
+
+/** part-2 comes before part-10, in every locale. */
+function byName(x: string, y: string): number {
+  const [first, second] = [x, y].map((name) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0')));
+  return first < second ? -1 : 1;
+}
+
+function isResultFolder(folder: string): boolean {
+  return ['scored.jsonl', 'rejected.jsonl', 'metrics.jsonl'].every((name) => existsSync(join(folder, name)));
+}
+
+function statOf(path: string): Stats {
+  try {
+    return statSync(path);
+  } catch (cause) {
+    const why =
+      (cause as NodeJS.ErrnoException).code === 'ENOENT' ? 'no such file or folder' : messageOf(cause);
+    throw new PlumblineError('unreadable-input', `Cannot read ${path}: ${why}.`, { cause });
+  }
+}
+
+function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
+  for (const entry of readdirSync(folder, { withFileTypes: true }).sort((x, y) => byName(x.name, y.name))) {
+    const path = join(folder, entry.name);
+    // Spark and Hive keep their own notes under names that start with an underscore.
+    if (/^[._]/.test(entry.name)) continue;
+    if (entry.isDirectory() && !isResultFolder(path)) yield* filesIn(path, skipped);
+    else if (DATA_FILE.test(entry.name) && statOf(path).isFile()) yield { path, size: statOf(path).size };
+    else skipped.push(path);
+  }
+}
+
+/** The files behind the paths, in order. It fails before anything is read if one is missing. */
+export function listFiles(paths: readonly string[], notice?: (message: string) => void): InputFile[] {
+  return paths.flatMap((path): InputFile[] => {
+    if (path === STDIN) return [{ path, size: null }];
+    const stats = statOf(path);
+    if (!stats.isDirectory()) return [{ path, size: stats.isFile() ? stats.size : null }];
+    const skipped: string[] = [];
+    const files = [...filesIn(path, skipped)];
+    if (files.length === 0) {
+      const formats = 'JSON Lines, JSON, CSV, TSV, Parquet or Arrow';
+      throw new PlumblineError('unreadable-input', `The folder ${path} holds no ${formats} file.`);
+    }
+    const more = skipped.length > 3 ? ` and ${skipped.length - 3} more` : '';
+    if (skipped.length > 0) notice?.(`Skipped, as not data files: ${skipped.slice(0, 3).join(', ')}${more}.`);
+    return files;
+  });
+}

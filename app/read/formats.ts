@@ -1,0 +1,73 @@
+import { Refusal } from '../../operators/clean/refusal.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { CHUNK_BYTES, gunzipped, isGzip, peek } from './bytes.ts';
+import type { Chunks, Found } from './frame.ts';
+import { readJsonArray } from './json-array.ts';
+import { readJsonLines } from './json-lines.ts';
+import { openSeekable } from './seekable.ts';
+
+/** Files that people may hand us by mistake, by their first bytes. */
+const OTHER_FORMATS: [start: string, advice: string][] = [
+  ['PK\x03\x04', 'This is a zip archive or a spreadsheet. Unpack it, or save it as CSV.'],
+  ['\xd0\xcf\x11\xe0', 'This is a spreadsheet. Save it as CSV.'],
+  ['\x28\xb5\x2f\xfd', 'This is compressed with zstd. Pipe it in through `zstd -dc`.'],
+  ['\xfd7zXZ', 'This is compressed with xz. Pipe it in through `xz -dc`.'],
+  ['\xff\xfe', 'This is UTF-16. Save it as UTF-8.'],
+  ['\xfe\xff', 'This is UTF-16. Save it as UTF-8.'],
+];
+
+function opening(head: Buffer): string {
+  return head.toString('utf8', 0, CHUNK_BYTES).trimStart();
+}
+
+function showsFormat(head: Buffer): boolean {
+  return head.length >= CHUNK_BYTES || /^(\{.*\}\s*\n|[^{].*\n[\s\S]{8})/.test(opening(head));
+}
+
+/** JSON Lines, unless it opens with an array of objects or with an object spread over lines. */
+export function readJson(head: Buffer, chunks: Chunks, config: Config): AsyncIterable<Found[]> {
+  const spread = /^(\[\s*(\{|\]\s*$)|\[.*\{.*\]\s*$|\[\r?\n|\{ *\r?\n\s+")/.test(opening(head));
+  return (spread ? readJsonArray : readJsonLines)(chunks, config);
+}
+
+/**
+ * The records in a file or pipe. The content tells the format, and the name only settles text that opens
+ * with neither a bracket nor a brace. `seekable` says that `path` can be read again, out of order.
+ */
+export async function* readAnyFormat(
+  source: Chunks,
+  path: string,
+  seekable: boolean,
+  config: Config,
+  onProgress: (share: number) => void,
+): AsyncGenerator<Found[]> {
+  const raw = await peek(source, (head) => head.length >= 2);
+  const zipped = isGzip(raw.head);
+  const { head, chunks } = await peek(zipped ? gunzipped(raw.chunks, config) : raw.chunks, showsFormat);
+  const magic = head.toString('latin1', 0, 6);
+  const other = OTHER_FORMATS.find(([start]) => magic.startsWith(start));
+  if (other) throw new Refusal('unreadable-input', other[1]);
+  const isParquet = magic.startsWith('PAR1');
+  if (isParquet || magic === 'ARROW1' || magic.startsWith('\xff\xff\xff\xff')) {
+    const read = isParquet
+      ? (await import('./parquet.ts')).readParquet
+      : (await import('./arrow.ts')).readArrow;
+    const file = await openSeekable(seekable && !zipped ? path : chunks);
+    try {
+      yield* read(file, config, onProgress);
+    } finally {
+      await file.close();
+    }
+  } else if (isJson(opening(head), path)) {
+    yield* readJson(head, chunks, config);
+  } else {
+    const { readDelimited } = await import('./delimited.ts');
+    yield* readDelimited(chunks, config);
+  }
+}
+
+function isJson(text: string, path: string): boolean {
+  if (/^(\{|\[\s*[{\]]|$)/.test(text)) return true;
+  if (/\.[ct]sv(\.gz)?$/i.test(path)) return false;
+  return /\.(jsonl|ndjson|json)(\.gz)?$/i.test(path) || /^\{"/m.test(text);
+}

@@ -1,0 +1,92 @@
+import { createReadStream } from 'node:fs';
+import { faulty } from '../../operators/clean/payload.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import type { RawRow } from '../../schemas/rows.ts';
+import { CHUNK_BYTES } from './bytes.ts';
+import { type InputFile, listFiles, STDIN } from './files.ts';
+import { readAnyFormat } from './formats.ts';
+import type { Chunks, Found } from './frame.ts';
+import { withPositionIds } from './position-ids.ts';
+import { PostReferences } from './post-references.ts';
+
+export interface ReadHooks {
+  /** `bytesTotal` is null when an input is a pipe. */
+  progress?(bytesRead: number, bytesTotal: number | null): void;
+  /** Something that the user should hear of: a file skipped, or read only in part. */
+  notice?(message: string): void;
+  /** Hand on a pipe's records as they arrive, for a producer that may pause. */
+  live?: boolean;
+}
+
+/** A file that breaks part-way keeps its earlier records, and ends with one rejection that says why. */
+async function* readFile(
+  { path, size }: InputFile,
+  config: Config,
+  onProgress: (bytes: number) => void,
+  notice: ReadHooks['notice'],
+): AsyncGenerator<Found[]> {
+  const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
+  let bytes = 0;
+  async function* counted(): Chunks {
+    for await (const chunk of stream) {
+      bytes += chunk.length;
+      onProgress(bytes);
+      yield chunk;
+    }
+  }
+  const onShare = (share: number): void => onProgress(Math.max(bytes, Math.round(share * (size ?? 0))));
+  let line = 0;
+  try {
+    for await (const found of readAnyFormat(counted(), path, size !== null, config, onShare)) {
+      line = found.at(-1)?.line ?? line;
+      yield found;
+    }
+  } catch (cause) {
+    if ((cause as NodeJS.ErrnoException).syscall) {
+      throw new PlumblineError('unreadable-input', `Cannot read ${path}: ${messageOf(cause)}.`, { cause });
+    }
+    const refusal =
+      cause instanceof Refusal
+        ? cause
+        : new Refusal('unreadable-input', `The file is damaged or cut short (${messageOf(cause)}).`);
+    notice?.(`${originOf(path)} is not read${line > 0 ? ` past line ${line}` : ''}. ${refusal.reason}`);
+    yield [{ ...faulty(refusal), line: line + 1 }];
+  } finally {
+    stream.destroy();
+  }
+}
+
+function originOf(path: string): string {
+  return path === STDIN ? 'stdin' : path;
+}
+
+/** The records of files, folders and standard input (`-`), in order and in bounded memory. */
+export async function* readRecords(
+  paths: readonly string[],
+  config: Config,
+  hooks: ReadHooks = {},
+): AsyncGenerator<RawRow[]> {
+  const files = listFiles(paths, hooks.notice);
+  const sizes = files.map(({ size }) => size ?? Number.NaN);
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  const references = new PostReferences();
+  let bytesRead = 0;
+  let sequence = 0;
+  for (const file of files) {
+    const origin = originOf(file.path);
+    const before = bytesRead;
+    const onProgress = (bytes: number): void => {
+      bytesRead = before + bytes;
+      hooks.progress?.(bytesRead, Number.isNaN(total) ? null : total);
+    };
+    const found = references.fill(readFile(file, config, onProgress, hooks.notice));
+    for await (const batch of withPositionIds(found, file.size === null && hooks.live === true)) {
+      if (batch.length === 0) continue;
+      yield batch.map(({ json, fault, line, positionId }) => {
+        return { origin, line, sequence: sequence++, json, positionId, received: Number.NaN, fault };
+      });
+    }
+  }
+}

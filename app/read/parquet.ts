@@ -1,0 +1,79 @@
+import type { FileHandle } from 'node:fs/promises';
+import {
+  type AsyncBuffer,
+  cachedAsyncBuffer,
+  parquetMetadataAsync,
+  parquetReadObjects,
+  parquetSchema,
+} from 'hyparquet';
+import { compressors } from 'hyparquet-compressors';
+import type { Config } from '../../schemas/config/index.ts';
+import type { Found } from './frame.ts';
+import { checkBlock } from './seekable.ts';
+import { tableRows } from './table-row.ts';
+
+const SLICE = { bytes: 16_000_000, rows: 100_000 };
+
+async function bufferOf(handle: FileHandle, config: Config): Promise<AsyncBuffer> {
+  const { size } = await handle.stat();
+  return {
+    byteLength: size,
+    async slice(start, end = size): Promise<ArrayBuffer> {
+      checkBlock(end - start, 'A part of the file', config);
+      const bytes = new Uint8Array(end - start);
+      await handle.read(bytes, 0, bytes.length, start);
+      return bytes.buffer;
+    },
+  };
+}
+
+/**
+ * pandas puts up to a million rows in one group. Its plain columns are decoded a slice at a time; lists
+ * and structs can only be decoded from the group's start, so they are decoded once and held.
+ */
+export async function* readParquet(
+  handle: FileHandle,
+  config: Config,
+  onProgress: (share: number) => void,
+): AsyncGenerator<Found[]> {
+  const whole = await bufferOf(handle, config);
+  const metadata = await parquetMetadataAsync(whole);
+  const { children } = parquetSchema(metadata);
+  const nested = children.filter((column) => column.children.length > 0).map(({ element }) => element.name);
+  const plain = children.map(({ element }) => element.name).filter((name) => !nested.includes(name));
+  let first = 0;
+  for (const group of metadata.row_groups) {
+    const rows = Number(group.num_rows);
+    let [held, decoded] = [0, 0];
+    for (const { meta_data: chunk } of group.columns) {
+      if (!chunk) continue;
+      const size = Number(chunk.total_uncompressed_size);
+      held += Number(chunk.total_compressed_size);
+      if (nested.includes(chunk.path_in_schema[0])) held += size + 16 * Number(chunk.num_values);
+      else decoded += size;
+    }
+    const step = Math.min(SLICE.rows, Math.ceil((rows * SLICE.bytes) / (decoded + 1)), rows);
+    checkBlock(Math.ceil(held + (decoded * step) / (rows || 1)), 'A row group', config);
+    const read = async (file: AsyncBuffer, columns: string[], from: number, to: number): Promise<object[]> =>
+      columns.length === 0
+        ? []
+        : parquetReadObjects({
+            file,
+            metadata,
+            compressors,
+            columns,
+            rowStart: first + from,
+            rowEnd: first + to,
+          });
+    const structures = await read(whole, nested, 0, rows);
+    const cached = cachedAsyncBuffer(whole);
+    for (let from = 0; from < rows; from += step) {
+      const to = Math.min(from + step, rows);
+      const values = await read(cached, plain, from, to);
+      const slice = Array.from({ length: to - from }, (_, i) => ({ ...values[i], ...structures[from + i] }));
+      yield* tableRows(slice, first + from + 1, config);
+      onProgress((first + to) / Number(metadata.num_rows));
+    }
+    first += rows;
+  }
+}

@@ -1,0 +1,39 @@
+import { digest } from '../../operators/clean/rows.ts';
+import type { Found } from './frame.ts';
+
+export type Identified = Found & { positionId: string };
+
+const OPENING_RECORDS = 1000;
+const OPENING_CHARACTERS = 8_000_000;
+
+/**
+ * Gives each record of one file an id from its number and the file's content: everything up to the
+ * record, and the file's opening records, which tell apart files that start alike. That takes one pass,
+ * so a pipe, a gzipped copy and a log that has since grown all give the same ids. Ids sort in file order.
+ * With `live`, nothing is held back to see the opening.
+ */
+export async function* withPositionIds(
+  batches: AsyncIterable<Found[]>,
+  live: boolean,
+): AsyncGenerator<Identified[]> {
+  let content = '';
+  let count = 0;
+  const identify = ({ json, fault, line }: Found): Identified => {
+    content = digest(content + json);
+    return { json, fault, line, positionId: `${String(++count).padStart(9, '0')}-${content.slice(0, 16)}` };
+  };
+  const held: Found[] = [];
+  let characters = 0;
+  let isOpening = !live;
+  for await (const batch of batches) {
+    for (const found of batch) {
+      held.push(found);
+      if (!isOpening) continue;
+      content = digest(content + found.json);
+      characters += found.json.length;
+      isOpening = held.length < OPENING_RECORDS && characters < OPENING_CHARACTERS;
+    }
+    if (!isOpening) yield held.splice(0).map(identify);
+  }
+  yield held.map(identify);
+}

@@ -1,0 +1,33 @@
+import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { tooLarge } from '../../operators/clean/refusal.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { CHUNK_BYTES } from './bytes.ts';
+import type { Found } from './frame.ts';
+
+/** The values of typed columns that JSON has no form for. NaN, a gap in pandas, becomes null. */
+function asJson(_key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : String(value);
+  if (value instanceof Uint8Array) return new TextDecoder().decode(value);
+  return typeof value === 'number' && Math.abs(value) === Number.POSITIVE_INFINITY ? String(value) : value;
+}
+
+export function tableRow(row: object, config: Config): Payload {
+  const json = JSON.stringify(row, asJson);
+  return json.length > config.limits.recordBytes ? faulty(tooLarge(config)) : { json, fault: null };
+}
+
+/** Rows of a Parquet or Arrow block, a chunk's worth at a time: a dictionary can hide many large values. */
+export function* tableRows(rows: Iterable<object>, firstLine: number, config: Config): Generator<Found[]> {
+  let found: Found[] = [];
+  let size = 0;
+  let line = firstLine;
+  for (const row of rows) {
+    const payload = tableRow(row, config);
+    found.push({ ...payload, line: line++ });
+    size += payload.json.length + 100;
+    if (size < CHUNK_BYTES) continue;
+    yield found;
+    [found, size] = [[], 0];
+  }
+  yield found;
+}

@@ -1,0 +1,36 @@
+import { type Fields, isFields } from './json.ts';
+
+export type Message = Fields & { role: string };
+
+const ASSISTANT = /^(assistant|model|gpt|bot|ai)$/i;
+const INSTRUCTOR = /^(system|developer)$/i;
+
+/** The value as chat messages: `{role, content}`, or `{role, parts}` as OpenTelemetry writes them. */
+export function messagesIn(value: unknown): Message[] | null {
+  if (!Array.isArray(value) || value.length === 0) return null;
+  return value.every((item) => isFields(item) && typeof item.role === 'string') ? value : null;
+}
+
+/** Null when the message holds no text, as when it only calls a tool. */
+export function textOf(message: Message): string | null {
+  const content = message.content ?? message.parts;
+  if (typeof content === 'string') return content;
+  if (!Array.isArray(content)) return null;
+  const texts = content
+    .map((part) => (isFields(part) && (part.type ?? 'text') === 'text' ? (part.text ?? part.content) : part))
+    .filter((text) => typeof text === 'string');
+  return texts.length > 0 ? texts.join('\n') : null;
+}
+
+/** What the model was given. System instructions count only when there is nothing else. */
+export function promptOf(messages: readonly Message[]): string {
+  const spoken = messages.filter(({ role }) => !INSTRUCTOR.test(role));
+  return (spoken.length > 0 ? spoken : messages).flatMap((message) => textOf(message) ?? []).join('\n\n');
+}
+
+/** A conversation's last answer, and all that led to it. */
+export function splitAtAnswer(messages: readonly Message[]): { prompt: string; answer: string | null } {
+  const last = messages.findLastIndex(({ role }) => ASSISTANT.test(role));
+  if (last < 0) return { prompt: promptOf(messages), answer: null };
+  return { prompt: promptOf(messages.slice(0, last)), answer: textOf(messages[last]) };
+}

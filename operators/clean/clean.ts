@@ -1,0 +1,52 @@
+import { cleanedLayout, feedbackLayout, rawLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
+import type { CleanedRow, FeedbackRow, RawRow, RejectedRow } from '../../schemas/rows.ts';
+import type { Batches, Context, Operator } from '../operator.ts';
+import { conform } from './conform.ts';
+import { limitCheck } from './limits.ts';
+import { Refusal } from './refusal.ts';
+import { cleanedRow, feedbackRow } from './rows.ts';
+import { reportOnce } from './unused-fields.ts';
+
+/** records → cleaned, feedback and rejected. */
+export function openClean(context: Context): Operator {
+  const { config, log } = context;
+  const checkLimits = limitCheck(context);
+  const unused = reportOnce((field, message) => log.warn({ field }, message));
+  let lastTime = 0;
+
+  function clean(raw: RawRow): CleanedRow | FeedbackRow | NonNullable<RawRow['fault']> {
+    if (raw.fault) return raw.fault;
+    try {
+      const record = conform(raw.json, config, unused);
+      const stamp = Number.isNaN(raw.received) ? lastTime : raw.received;
+      const row =
+        'about' in record ? feedbackRow(record, raw, stamp) : cleanedRow(record, raw, stamp, config.language);
+      checkLimits(row);
+      lastTime = row.time;
+      return row;
+    } catch (error) {
+      if (error instanceof Refusal) return error;
+      throw error;
+    }
+  }
+
+  return {
+    async process({ records }): Promise<Batches> {
+      const cleaned: CleanedRow[] = [];
+      const feedback: FeedbackRow[] = [];
+      const rejected: RejectedRow[] = [];
+      for (const raw of rawLayout.rows(records)) {
+        const row = clean(raw);
+        if ('prompt' in row) cleaned.push(row);
+        else if ('about' in row) feedback.push(row);
+        else rejected.push({ origin: raw.origin, line: raw.line, sequence: raw.sequence, ...row });
+      }
+      return {
+        ...(cleaned.length > 0 && { cleaned: cleanedLayout.batch(cleaned) }),
+        ...(feedback.length > 0 && { feedback: feedbackLayout.batch(feedback) }),
+        ...(rejected.length > 0 && { rejected: rejectedLayout.batch(rejected) }),
+      };
+    },
+    async close(): Promise<void> {},
+  };
+}

@@ -1,0 +1,80 @@
+import type { z } from 'zod';
+import type { Config } from '../../schemas/config/index.ts';
+import {
+  type Comparison,
+  type Feedback,
+  type Output,
+  type RecordKind,
+  recordSchemas,
+} from '../../schemas/records.ts';
+import { type Draft, draftOf, type OnUnused } from './draft.ts';
+import { type Fields, parseFields } from './json.ts';
+import { Refusal, shown } from './refusal.ts';
+
+export type ValidRecord = Comparison | Output | Feedback;
+
+/** Set on a record that is already in our shape, so that `input.fields` is not applied to it again. */
+export const MAPPED = 'mapped';
+
+/** What `sample` prints for the person who labels, and gets back with their vote. */
+const SAMPLE_NOTES = ['show', 'why', 'needs'];
+
+function kindOf(draft: Draft, record: Fields): RecordKind {
+  const { about, text, a, b } = draft;
+  // A table that mixes kinds has an empty cell for each text that a row lacks.
+  const sides = Boolean(a?.text || b?.text);
+  if (about !== undefined) {
+    if (!text && !sides) return 'feedback';
+    throw new Refusal('not-a-record', 'The record has both `about` and a summary. Send feedback on its own.');
+  }
+  if (text && sides) {
+    throw new Refusal(
+      'ambiguous',
+      'The record has `text` as well as sides. Say what `text` is in input.fields.',
+    );
+  }
+  if (sides || (text === undefined && (a || b)) || (text === '' && a && b && draft.choice))
+    return 'comparison';
+  if (text !== undefined) return 'output';
+  const keys = Object.keys(record).slice(0, 12).map(shown).join(', ');
+  const has = keys ? ` It has: ${keys}. Map other names with input.fields.` : '';
+  throw new Refusal(
+    'not-a-record',
+    `The record has no \`text\`, no \`a\` and \`b\`, and no \`about\`.${has}`,
+  );
+}
+
+function describe(issue: z.core.$ZodIssue, outer: PropertyKey[] = []): string {
+  const path = [...outer, ...issue.path];
+  // A draft holds a list wherever the schema takes a list or one item, and the list is the first option.
+  if (issue.code === 'invalid_union') return describe(issue.errors[0][0], path);
+  const problem = issue.message.replace(/^Invalid \w+: /, '').replace(/.*received undefined$/, 'missing');
+  const hint = path[0] === 'choice' ? ' (input.choices takes other spellings)' : '';
+  return `${path.map((step) => shown(String(step))).join('.')}: ${problem}${hint}`;
+}
+
+function saysNothing(value: unknown): boolean {
+  return value === '' || (value?.constructor === Object && Object.values(value).every(saysNothing));
+}
+
+/** One record's JSON, in any shape and spelling that we read, as a valid record. Throws a Refusal. */
+export function conform(json: string, config: Config, unused: OnUnused): ValidRecord {
+  const record = parseFields(json, config);
+  let reading = config.input;
+  if (record[MAPPED] === true) {
+    record[MAPPED] = undefined;
+    reading = { ...reading, fields: {}, choices: undefined, thumbs: undefined };
+  }
+  if (record.sampled !== undefined) for (const note of SAMPLE_NOTES) record[note] = undefined;
+  const draft = draftOf(record, reading, unused);
+  const schema = recordSchemas[kindOf(draft, record)];
+  const result = schema.safeParse(draft);
+  if (!result.success) {
+    const problems = result.error.issues.slice(0, 3).map((issue) => describe(issue));
+    throw new Refusal('bad-field', `${problems.join('; ')}.`);
+  }
+  for (const [field, value] of Object.entries(draft)) {
+    if (!(field in schema.shape) && !saysNothing(value)) unused(field, 'misplaced');
+  }
+  return result.data;
+}

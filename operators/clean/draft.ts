@@ -1,0 +1,170 @@
+import { messagesIn, promptOf, splitAtAnswer } from './chat.ts';
+import { fromDataSet } from './data-sets.ts';
+import { type FieldName, NAMED_FIELDS, placeOf, SIDE_FIELDS } from './field-names.ts';
+import { type Fields, isFields } from './json.ts';
+import { type Entry, takeMapped } from './mapping.ts';
+import { Refusal } from './refusal.ts';
+import { readTime } from './times.ts';
+import {
+  type Reading,
+  readChoice,
+  readLanguage,
+  readName,
+  readNumber,
+  readText,
+  readTexts,
+  readThumb,
+} from './values.ts';
+
+/** A record in our names and spellings, not yet checked against its schema. */
+export type Draft = Partial<Record<Exclude<FieldName, 'a' | 'b'>, unknown>> & { a?: Draft; b?: Draft };
+
+/** Hears of each key that is left out, and why. */
+export type OnUnused = (key: string, why: 'unknown' | 'repeated' | 'misplaced') => void;
+
+const CONTROLS = ['keywords', 'entities', 'words'];
+
+function isBlank(value: unknown): boolean {
+  return value == null || (typeof value === 'string' && value.trim() === '');
+}
+
+function collect(record: Fields, side: 'a' | 'b' | null, entries: Entry[], unused: OnUnused): void {
+  for (const name of Object.keys(record)) {
+    const value = record[name];
+    if (value == null) continue;
+    const place = placeOf(name);
+    const key = side ? `${side}.${name}` : name;
+    if (place && !side) entries.push({ key, place, value });
+    else if (place && !place.side && SIDE_FIELDS.has(place.field)) {
+      entries.push({ key, place: { ...place, side }, value });
+    } else unused(key, 'unknown');
+  }
+}
+
+/** Every value with its place, the sides opened up, best-named first. */
+function entriesOf(record: Fields, reading: Reading, unused: OnUnused): Entry[] {
+  const outer = takeMapped(record, reading.fields);
+  collect(fromDataSet(record), null, outer, unused);
+  const entries: Entry[] = [];
+  for (const entry of outer) {
+    const { field } = entry.place;
+    if (field !== 'a' && field !== 'b') entries.push(entry);
+    else if (isFields(entry.value) && !messagesIn([entry.value]))
+      collect(entry.value, field, entries, unused);
+    else entries.push({ ...entry, place: { ...entry.place, side: field, field: 'text' } });
+  }
+  return entries.sort((x, y) => x.place.rank - y.place.rank);
+}
+
+function readPart(field: FieldName, name: string, value: unknown, reading: Reading): unknown {
+  const label = `${field}.${name}`;
+  if (field === 'verdicts') return readChoice(value, label, reading);
+  if (field === 'tags') return typeof value === 'boolean' ? String(value) : readName(value);
+  if (field === 'controls' && name !== 'words') return readTexts(value, reading);
+  return readNumber(value, label, reading.decimal);
+}
+
+/** Adds to `scores`, `tags` and the like: one name, or an object of them. */
+function addNamed(holder: Draft, { key, place, value }: Entry, reading: Reading, unused: OnUnused): void {
+  const field = place.field as 'scores' | 'ratings' | 'verdicts' | 'tags' | 'controls';
+  let parts: [string, unknown][];
+  if (place.part !== null) parts = [[String(place.part), value]];
+  else if (isFields(value)) parts = Object.entries(value);
+  // A lone `score` or `rating` is its own name.
+  else if (place.rank > 1 && typeof value !== 'object') parts = [[field.slice(0, -1), value]];
+  else throw new Refusal('bad-field', `${field}: expected an object of names and values.`);
+  for (const [written, part] of parts) {
+    if (isBlank(part)) continue;
+    const name = readName(written) as string;
+    holder[field] ??= new Map();
+    const named = holder[field] as Map<string, unknown>;
+    if (field === 'controls' && !CONTROLS.includes(name)) unused(`controls.${name}`, 'unknown');
+    else if (named.has(name)) unused(key, 'repeated');
+    else named.set(name, readPart(field, name, part, reading));
+  }
+}
+
+function readWhole(field: FieldName, value: unknown, reading: Reading): unknown {
+  switch (field) {
+    case 'source': {
+      const messages = messagesIn(value);
+      return readTexts(messages ? promptOf(messages) : value, reading);
+    }
+    case 'references':
+      return readTexts(value, reading);
+    case 'text':
+    case 'title':
+    case 'query':
+      return readText(value, reading);
+    case 'about':
+      return (Array.isArray(value) ? value : [value]).map(readName);
+    case 'time':
+      return readTime(value, reading.dates);
+    case 'language':
+      return readLanguage(value);
+    case 'thumb':
+      return readThumb(value, reading);
+    case 'sampled':
+      return typeof value === 'string' ? value.trim().toLowerCase() : value;
+    default:
+      return readName(value);
+  }
+}
+
+/** `reference_1`, `reference_2` and so on, as one list in their numbers' order. */
+function joinNumbered(entries: Entry[]): Entry[] {
+  const numbered = entries.filter(({ place, value }) => typeof place.part === 'number' && !isBlank(value));
+  numbered.sort((x, y) => Number(x.place.part) - Number(y.place.part));
+  const lists = new Map<FieldName, Entry>();
+  for (const { key, place, value } of numbered) {
+    const list = lists.get(place.field) ?? { key, place: { ...place, part: null }, value: [] };
+    (list.value as unknown[]).push(value);
+    lists.set(place.field, list);
+  }
+  return [...entries.filter(({ place }) => typeof place.part !== 'number'), ...lists.values()];
+}
+
+/** The winner may be given by its system's name. */
+function readWinner(draft: Draft, reading: Reading): unknown {
+  const choice = readChoice(draft.choice, 'choice', reading);
+  if (choice === 'a' || choice === 'b' || draft.a?.system === draft.b?.system) return choice;
+  if (choice === draft.a?.system) return 'a';
+  return choice === draft.b?.system ? 'b' : choice;
+}
+
+export function draftOf(record: Fields, reading: Reading, unused: OnUnused): Draft {
+  const draft: Draft = {};
+  let conversation = '';
+  let rivalText = false;
+  for (const entry of joinNumbered(entriesOf(record, reading, unused))) {
+    const { key, place } = entry;
+    const field = place.field as Exclude<FieldName, 'a' | 'b'>;
+    let { value } = entry;
+    if (field === 'text' ? value == null : isBlank(value)) continue;
+    if (place.side) draft[place.side] ??= {};
+    const holder = place.side ? (draft[place.side] as Draft) : draft;
+    const messages = field === 'text' ? messagesIn(isFields(value) ? [value] : value) : null;
+    if (messages) {
+      const { prompt, answer } = splitAtAnswer(messages);
+      if (place.side !== 'b') conversation ||= prompt;
+      value = answer ?? value;
+    }
+    if (NAMED_FIELDS.has(field)) addNamed(holder, entry, reading, unused);
+    // Under a borrowed name such as `model` or `input`, an object is someone else's field.
+    else if (place.rank > 1 && isFields(value)) unused(key, 'unknown');
+    else if (holder[field] === undefined) holder[field] = readWhole(field, value, reading);
+    else {
+      rivalText ||= field === 'text' && !place.side && !isBlank(value);
+      unused(key, 'repeated');
+    }
+  }
+  if (conversation) draft.source ??= readTexts(conversation, reading);
+  if (rivalText && draft.source === undefined) {
+    const reason =
+      'Two fields may be the summary, and none is the source. Say which is which in input.fields.';
+    throw new Refusal('ambiguous', reason);
+  }
+  if (draft.choice !== undefined) draft.choice = readWinner(draft, reading);
+  if (draft.controls) draft.controls = Object.fromEntries(draft.controls as Map<string, unknown>);
+  return draft;
+}

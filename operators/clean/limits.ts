@@ -1,0 +1,48 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { ErrorCode } from '../../schemas/errors/index.ts';
+import type { CleanedRow, FeedbackRow } from '../../schemas/rows.ts';
+import type { Context } from '../operator.ts';
+import { Refusal } from './refusal.ts';
+
+const OUR_SCORES = ['quality', 'scorer', 'beats_baseline'];
+
+/** Throws a Refusal for a row that is past a limit, or that takes a name of ours. */
+export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) => void {
+  const { limits } = context.config;
+  const reserved = new Set([...OUR_SCORES, ...context.metrics.map(({ name }) => name)]);
+
+  function atMost(count: number, limit: keyof Config['limits'], code: ErrorCode, what: string): void {
+    if (count <= limits[limit]) return;
+    throw new Refusal(code, `${count} ${what}, over the limit of ${limits[limit]} (limits.${limit}).`);
+  }
+
+  function checkWords(text: string, what: string): void {
+    if (text.length > limits.words)
+      atMost(text.match(/[\p{L}\p{M}\p{N}]+/gu)?.length ?? 0, 'words', 'too-many-words', what);
+  }
+
+  return (row) => {
+    if (row.time > context.now() + limits.future) {
+      const days = Math.round((row.time - context.now()) / 864e5);
+      throw new Refusal('far-future', `time: ${days} days ahead of the clock, past limits.future.`);
+    }
+    const sides = row.b ? [row.a, row.b] : [row.a];
+    const names = new Set(row.verdicts.keys());
+    for (const { scores, ratings } of sides) {
+      for (const name of scores.keys()) names.add(name);
+      atMost(ratings.size, 'scores', 'too-many-scores', 'rated aspects');
+    }
+    atMost(names.size, 'scores', 'too-many-scores', 'scores');
+    for (const name of names) {
+      const [base] = name.split('@', 1);
+      if (reserved.has(base))
+        throw new Refusal('reserved-score', `${base} is the name of a built-in metric.`);
+    }
+    if (!('prompt' in row)) return;
+    atMost(row.tags.size, 'tags', 'too-many-tags', 'tags');
+    atMost(row.prompt.references.length, 'references', 'too-many-references', 'references');
+    checkWords(row.a.text, 'words in a summary');
+    checkWords(row.b?.text ?? '', 'words in a summary');
+    for (const reference of row.prompt.references) checkWords(reference, 'words in a reference');
+  };
+}

@@ -1,0 +1,23 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { ErrorCode } from '../../schemas/errors/index.ts';
+
+/** Why one record is rejected. It is not an Error: a stack trace costs more than cleaning a record. */
+export class Refusal {
+  readonly code: ErrorCode;
+  readonly reason: string;
+
+  constructor(code: ErrorCode, reason: string) {
+    this.code = code;
+    this.reason = reason;
+  }
+}
+
+export function tooLarge({ limits }: Config): Refusal {
+  const reason = `The record is over the limit of ${limits.recordBytes} bytes (limits.recordBytes).`;
+  return new Refusal('record-too-large', reason);
+}
+
+/** A field's name, for a message. A key that reads like prose may be the user's text, and is withheld. */
+export function shown(name: string): string {
+  return name.length <= 64 && /^[^\s]+( [^\s]+){0,3}$/.test(name) ? name : '(name withheld)';
+}

@@ -1,0 +1,27 @@
+import type { OnUnused } from './draft.ts';
+import { likelyField } from './field-names.ts';
+import { shown } from './refusal.ts';
+
+const MOST_REPORTED = 100;
+
+function explain(name: string, why: Parameters<OnUnused>[1]): string {
+  if (why === 'repeated') return `The field "${name}" is ignored where another field gives the same thing.`;
+  if (why === 'misplaced')
+    return `The field "${name}" is ignored on a kind of record that has no use for it.`;
+  const likely = likelyField(name.replace(/^[ab]\./, ''));
+  const advice = likely ? `Did you mean "${likely}"?` : 'To use it, map it with input.fields.';
+  return `The field "${name}" is unknown and is ignored. ${advice}`;
+}
+
+/** Tells of each ignored field once. */
+export function reportOnce(warn: (field: string, message: string) => void): OnUnused {
+  const reported = new Set<string>();
+  return (key, why) => {
+    if (reported.size > MOST_REPORTED) return;
+    const name = shown(key);
+    if (reported.has(name)) return;
+    reported.add(name);
+    if (reported.size <= MOST_REPORTED) warn(name, explain(name, why));
+    else warn('', `Over ${MOST_REPORTED} fields are ignored; the rest are not listed.`);
+  };
+}

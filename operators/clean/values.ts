@@ -1,0 +1,132 @@
+// Values as people write them, turned into the record's own. What fits no form is returned as it came,
+// for the schema to refuse.
+import { LRUCache } from 'lru-cache';
+import type { Config } from '../../schemas/config/index.ts';
+import { fold } from './field-names.ts';
+import { Refusal, shown } from './refusal.ts';
+
+export type Reading = Config['input'];
+
+export function readText(value: unknown, { dropCitations }: Reading): unknown {
+  if (typeof value !== 'string') return value;
+  let text = value.normalize('NFC');
+  if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
+  if (dropCitations) text = text.replace(/ ?\[\d+\]/g, '');
+  return text.trim();
+}
+
+/** One text or several, as a list without the empty ones. */
+export function readTexts(value: unknown, reading: Reading): unknown[] {
+  const items = Array.isArray(value) ? value : [value];
+  return items.map((item) => readText(item, reading)).filter((text) => text != null && text !== '');
+}
+
+/** An id or a name. Only the spaces that pad a cell are dropped. */
+export function readName(value: unknown): unknown {
+  if (typeof value === 'number') return String(value);
+  if (typeof value !== 'string') return value;
+  let [start, end] = [0, value.length];
+  while (value[start] === ' ' || value[start] === '\u00a0') start++;
+  while (value[end - 1] === ' ' || value[end - 1] === '\u00a0') end--;
+  return value.slice(start, end).normalize('NFC');
+}
+
+const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+const GROUPED = {
+  point: /^[+-]?[1-9]\d{0,2}([,' ]\d{3})+(\.\d+)?$/,
+  comma: /^[+-]?[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$/,
+};
+
+function withMark(text: string, mark: 'point' | 'comma'): number {
+  const digits = GROUPED[mark].test(text) ? text.replace(mark === 'point' ? /[,' ]/g : /[.' ]/g, '') : text;
+  const plain = mark === 'comma' ? digits.replace(',', '.') : digits;
+  return DECIMAL.test(plain) ? Number(plain) : Number.NaN;
+}
+
+export function readNumber(value: unknown, label: string, decimal: Reading['decimal']): unknown {
+  if (typeof value === 'boolean') return Number(value);
+  if (typeof value !== 'string' || value.length > 64) return value;
+  const text = value.trim().replace('−', '-').replace(/\s/g, ' ');
+  if (/^(true|false)$/i.test(text)) return Number(/^t/i.test(text));
+  const [point, comma] = [withMark(text, 'point'), withMark(text, 'comma')];
+  if (Number.isNaN(point)) return Number.isNaN(comma) ? value : comma;
+  if (decimal === 'comma' && !Number.isNaN(comma)) return comma;
+  if (decimal === undefined && text.includes(',') && !Number.isNaN(comma)) {
+    const reason = `${shown(label)}: ${text} may be ${comma} or ${point}. Set input.decimal to comma or point.`;
+    throw new Refusal('ambiguous', reason);
+  }
+  return point;
+}
+
+function spelt(value: unknown): string | null {
+  if (typeof value === 'object') return null;
+  // pandas writes 1 as 1.0 in a column with gaps.
+  return String(value)
+    .trim()
+    .toLowerCase()
+    .replace(/^(-?\d+)\.0$/, '$1');
+}
+
+function pick(
+  word: string,
+  spellings: readonly string[] | undefined,
+  meanings: string[],
+): string | undefined {
+  return spellings && meanings[spellings.findIndex((spelling) => spelt(spelling) === word)];
+}
+
+const SIDE = /^(?:model|summary|response|text|option|output)?([ab])$/;
+const TIE = /^(tie(\(bothbad\))?|tied|draw|equal|same|bothbad|bothgood)$/;
+
+export function readChoice(value: unknown, label: string, { choices }: Reading): unknown {
+  const word = spelt(value);
+  if (word === null) return value;
+  const folded = fold(word);
+  const choice = pick(word, choices, ['a', 'b', 'tie']) ?? SIDE.exec(folded)?.[1];
+  if (choice !== undefined) return choice;
+  if (TIE.test(folded)) return 'tie';
+  if (!/^(-?\d(\.5)?|true|false)$/.test(word)) return value;
+  const remedy = 'Set input.choices to the values that mean a, b and tie, such as [1, 2, 0] or [0, 1].';
+  throw new Refusal('ambiguous', `${shown(label)}: ${word} does not say which side won. ${remedy}`);
+}
+
+export function readThumb(value: unknown, { thumbs }: Reading): unknown {
+  const word = spelt(value);
+  if (word === null) return value;
+  const thumb = pick(word, thumbs, ['up', 'down']);
+  if (thumb !== undefined) return thumb;
+  if (/^((thumbs?)?up|true|👍)$/u.test(fold(word))) return 'up';
+  if (/^((thumbs?)?down|false|👎)$/u.test(fold(word))) return 'down';
+  if (!/^[+-]?\d$/.test(word)) return value;
+  const remedy = 'Set input.thumbs to the values that mean up and down, such as [1, 0].';
+  throw new Refusal('ambiguous', `thumb: ${word} does not say up or down. ${remedy}`);
+}
+
+let tagsByName: Map<string, string> | undefined;
+
+/** Data sets such as the arena's say `English` where a record says `en`. */
+function tagOfLanguageNamed(name: string): string | undefined {
+  if (!tagsByName) {
+    const names = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
+    const letters = [...'abcdefghijklmnopqrstuvwxyz'];
+    const tags = letters.flatMap((first) => letters.map((second) => first + second));
+    tagsByName = new Map(tags.map((tag) => [fold(names.of(tag) ?? tag), tag]));
+  }
+  return tagsByName.get(fold(name));
+}
+
+const languages = new LRUCache<string, string>({
+  max: 500,
+  memoMethod(written): string {
+    const named = /^[a-z ]{4,}$/i.test(written) ? tagOfLanguageNamed(written) : undefined;
+    try {
+      return Intl.getCanonicalLocales(named ?? written.replaceAll('_', '-'))[0];
+    } catch {
+      return written;
+    }
+  },
+});
+
+export function readLanguage(value: unknown): unknown {
+  return typeof value === 'string' && value.length <= 64 ? languages.memo(value.trim()) : value;
+}
