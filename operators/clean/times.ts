@@ -77,7 +77,7 @@ export function readTime(value: unknown, order: DateOrder): number {
   let time = Number.NaN;
   if (typeof value === 'number') time = fromEpoch(value);
   if (typeof value === 'string') time = fromText(value.trim(), order);
-  if (!Number.isFinite(time)) throw UNREADABLE;
+  if (Number.isNaN(new Date(time).getTime())) throw UNREADABLE;
   if (time < 0) throw new Refusal('bad-field', 'time: before 1970.');
   return Math.round(time);
 }

@@ -1,0 +1,118 @@
+// OpenTelemetry's GenAI conventions as records: responses become outputs, and evaluations become scores.
+import { LRUCache } from 'lru-cache';
+import { type Message, messagesIn, promptOf, textOf } from '../../operators/clean/chat.ts';
+import { MAPPED } from '../../operators/clean/conform.ts';
+import { type Fields, structureIn } from '../../operators/clean/json.ts';
+import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
+import { digest } from '../../operators/clean/rows.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { Found } from './frame.ts';
+import { isProtobuf, type Observation, observationsIn, type Signal } from './otlp-wire.ts';
+import { tableRow } from './table-row.ts';
+
+export { otlpReply } from './otlp-wire.ts';
+
+const OUR_PREFIX = 'plumbline.';
+const LABEL_SCORES = new Map([
+  ['pass', 1],
+  ['fail', 0],
+]);
+
+interface SpanNotes {
+  /** A span and its event may both carry one response. The first one's time makes the second a duplicate. */
+  response?: { id: unknown; time: number | undefined };
+  /** Evaluations that named only the span, and came before it. */
+  early?: Fields[];
+}
+
+/** An evaluation may name only its span, while the output goes by its response id. */
+const spans = new LRUCache<string, SpanNotes>({
+  maxSize: 8_000_000,
+  maxEntrySize: 20_000,
+  sizeCalculation: (notes) => JSON.stringify(notes).length,
+});
+
+/** Spans hold the messages as a JSON string, and log events as a structure. */
+function messagesOf(attribute: unknown): Message[] | null {
+  return messagesIn(typeof attribute === 'string' ? structureIn(attribute) : attribute);
+}
+
+function feedbackAbout(about: unknown, said: Fields): Fields {
+  return { id: `otlp-${digest(JSON.stringify([about, said]))}`, about, ...said };
+}
+
+function* outputsOf({ attributes, inherited, spanId, time }: Observation): Generator<Fields | Refusal> {
+  const given = attributes['gen_ai.output.messages'];
+  if (given === undefined || /^\[\s*\]$|^$/.test(typeof given === 'string' ? given : JSON.stringify(given)))
+    return;
+  const all = { ...inherited, ...attributes };
+  const answers = messagesOf(given);
+  const asked = messagesOf(all['gen_ai.input.messages']);
+  if (!answers) {
+    const reason =
+      'gen_ai.output.messages is not a list of messages. An attribute length limit may have cut it.';
+    yield new Refusal('bad-otlp', reason);
+    return;
+  }
+  const id = all['gen_ai.response.id'] ?? spanId;
+  const notes = spanId === undefined ? undefined : spans.get(spanId);
+  const response = notes?.response?.id === id && notes?.response ? notes.response : { id, time };
+  if (spanId !== undefined) spans.set(spanId, { ...notes, response });
+  const ours = Object.entries(all).flatMap(([key, value]) =>
+    key.startsWith(OUR_PREFIX) ? [[key.slice(OUR_PREFIX.length), value]] : [],
+  );
+  for (const [index, answer] of answers.entries()) {
+    const text = textOf(answer);
+    if (text === null) continue;
+    yield {
+      id: index === 0 || id === undefined ? id : `${id}:${index}`,
+      time: response.time,
+      source: asked && promptOf(asked),
+      text,
+      system: all['gen_ai.response.model'] ?? all['gen_ai.request.model'],
+      tags: { service: all['service.name'] },
+      ...Object.fromEntries(ours),
+    };
+  }
+  if (id !== spanId) for (const said of notes?.early ?? []) yield feedbackAbout(id, said);
+}
+
+function* evaluationOf({ attributes, inherited, spanId, time }: Observation): Generator<Fields | Refusal> {
+  const name = attributes['gen_ai.evaluation.name'];
+  if (name === undefined || attributes['error.type'] !== undefined) return;
+  const label = String(attributes['gen_ai.evaluation.score.label']).toLowerCase();
+  const score = attributes['gen_ai.evaluation.score.value'] ?? LABEL_SCORES.get(label);
+  const notes = spanId === undefined ? undefined : spans.get(spanId);
+  const response = attributes['gen_ai.response.id'] ?? inherited['gen_ai.response.id'] ?? notes?.response?.id;
+  if (score === undefined || (response ?? spanId) === undefined) {
+    const lacks = score === undefined ? 'gen_ai.evaluation.score.value' : 'gen_ai.response.id and a span';
+    yield new Refusal('bad-otlp', `The evaluation lacks ${lacks}.`);
+    return;
+  }
+  const said = { time, scores: { [String(name)]: score } };
+  if (response === undefined && spanId !== undefined)
+    spans.set(spanId, { early: [...(notes?.early ?? []), said] });
+  yield feedbackAbout(response ?? spanId, said);
+}
+
+/** The records in an OTLP/HTTP export request. Telemetry that is not about a GenAI response is passed over. */
+export async function readOtlp(
+  signal: Signal,
+  bytes: Buffer,
+  contentType: string,
+  config: Config,
+): Promise<Found[]> {
+  const payloadOf = (record: Fields | Refusal): Payload =>
+    record instanceof Refusal ? faulty(record) : tableRow({ ...record, [MAPPED]: true }, config);
+  try {
+    return observationsIn(signal, bytes, contentType)
+      .flatMap((observation) => [...outputsOf(observation), ...evaluationOf(observation)])
+      .map((record, index) => ({ ...payloadOf(record), line: index + 1 }));
+  } catch {
+    // The decoder's own message may quote the body.
+    const encoding = isProtobuf(contentType) ? 'protobuf' : 'JSON';
+    throw new PlumblineError('bad-otlp', `The body is not an OTLP ${signal} export request in ${encoding}.`);
+  }
+}
