@@ -1,0 +1,20 @@
+import type * as Onnx from 'onnxruntime-web';
+
+export interface OnnxRuntime {
+  name: 'onnxruntime-node' | 'onnxruntime-web';
+  api: typeof Onnx;
+}
+
+/** The native runtime where it is installed and loads; otherwise the same API on WebAssembly, which is slower. */
+export async function loadOnnxRuntime(): Promise<OnnxRuntime> {
+  process.env.ORT_DISABLE_TELEMETRY = '1';
+  // Held in a variable so that the project still compiles without this optional package.
+  const name = 'onnxruntime-node';
+  try {
+    return { name, api: await import(name) };
+  } catch {
+    const api = await import('onnxruntime-web');
+    api.env.wasm.numThreads = 1;
+    return { name: 'onnxruntime-web', api };
+  }
+}
