@@ -1,0 +1,45 @@
+import type { Config } from '../../schemas/config/index.ts';
+import { type ErrorCode, messageOf, PlumblineError, REMEDIES } from '../../schemas/errors/index.ts';
+
+export function urlOf(host: string, port: number): string {
+  const reachable = host === '0.0.0.0' || host === '::' ? '127.0.0.1' : host;
+  return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
+}
+
+/** A server's refusal, under the server's own code. */
+export class Refused extends PlumblineError {
+  /** In milliseconds; null if sending the same again would not help. */
+  readonly retryAfter: number | null;
+
+  constructor(code: ErrorCode, message: string, { headers }: Response) {
+    super(code, message);
+    this.retryAfter = headers.has('retry-after') ? 1000 * (Number(headers.get('retry-after')) || 1) : null;
+  }
+}
+
+/**
+ * Calls a running pipeline and returns its JSON answer: a POST if there is a body, else a GET.
+ * `base` defaults to where this config would serve. Throws `Refused`, or `no-server`.
+ */
+export async function callServer<T>(
+  { serve }: Config,
+  base: string | undefined,
+  path: string,
+  body?: string,
+): Promise<T> {
+  const address = `${base?.replace(/\/+$/, '') ?? urlOf(serve.host, serve.port)}${path}`;
+  if (!/^https?:\/\//.test(address) || !URL.canParse(address) || new URL(address).password)
+    throw new PlumblineError('usage', 'Give the server as an address such as http://127.0.0.1:8080.');
+  const { origin } = new URL(address);
+  const headers = serve.token === undefined ? undefined : { authorization: `Bearer ${serve.token}` };
+  const method = body === undefined ? 'GET' : 'POST';
+  const response = await fetch(address, { method, headers, body }).catch((error: Error): never => {
+    const said = messageOf(error.cause ?? error) || 'the connection was refused';
+    throw new PlumblineError('no-server', `Cannot reach ${origin}: ${said}.`, { cause: error });
+  });
+  const answer = (await response.json().catch(() => null)) as { code?: ErrorCode; message?: string } | null;
+  if (response.ok && answer !== null) return answer as T;
+  if (answer?.code && Object.hasOwn(REMEDIES, answer.code))
+    throw new Refused(answer.code, String(answer.message), response);
+  throw new Refused('no-server', `${origin} answered ${response.status}, and not as Plumbline.`, response);
+}
