@@ -26,7 +26,7 @@ function showsFormat(head: Buffer): boolean {
 
 /** JSON Lines, unless it opens with an array of objects or with an object spread over lines. */
 export function readJson(head: Buffer, chunks: Chunks, config: Config): AsyncIterable<Found[]> {
-  const spread = /^(\[\s*(\{|\]\s*$)|\[.*\{.*\]\s*$|\[\r?\n|\{ *\r?\n\s+")/.test(opening(head));
+  const spread = /^(\[\s*(\{|\]\s*$)|\[.*\{.*\]\s*$|\[\r?\n|\{(.*[,{[])? *\r?\n\s*")/.test(opening(head));
   return (spread ? readJsonArray : readJsonLines)(chunks, config);
 }
 

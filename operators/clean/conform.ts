@@ -57,8 +57,7 @@ function saysNothing(value: unknown): boolean {
   return value === '' || (value?.constructor === Object && Object.values(value).every(saysNothing));
 }
 
-/** One record's JSON, in any shape and spelling that we read, as a valid record. Throws a Refusal. */
-export function conform(json: string, config: Config, unused: OnUnused): ValidRecord {
+function drafted(json: string, config: Config, unused: OnUnused): { draft: Draft; record: Fields } {
   const record = parseFields(json, config);
   let reading = config.input;
   if (record[MAPPED] === true) {
@@ -66,8 +65,11 @@ export function conform(json: string, config: Config, unused: OnUnused): ValidRe
     reading = { ...reading, fields: {}, choices: undefined, thumbs: undefined };
   }
   if (record.sampled !== undefined) for (const note of SAMPLE_NOTES) record[note] = undefined;
-  const draft = draftOf(record, reading, unused);
-  const schema = recordSchemas[kindOf(draft, record)];
+  return { draft: draftOf(record, reading, unused), record };
+}
+
+function validated(draft: Draft, kind: RecordKind, unused: OnUnused): ValidRecord {
+  const schema = recordSchemas[kind];
   const result = schema.safeParse(draft);
   if (!result.success) {
     const problems = result.error.issues.slice(0, 3).map((issue) => describe(issue));
@@ -77,4 +79,22 @@ export function conform(json: string, config: Config, unused: OnUnused): ValidRe
     if (!(field in schema.shape) && !saysNothing(value)) unused(field, 'misplaced');
   }
   return result.data;
+}
+
+/** One record's JSON, in any shape and spelling that we read, as a valid record. Throws a Refusal. */
+export function conform(json: string, config: Config, unused: OnUnused): ValidRecord {
+  const { draft, record } = drafted(json, config, unused);
+  return validated(draft, kindOf(draft, record), unused);
+}
+
+/** As `conform`, but a record with no summary yet, which `summarize` takes, is an output with an empty one. */
+export function conformSource(
+  json: string,
+  config: Config,
+  unused: OnUnused,
+): { record: ValidRecord; hasText: boolean } {
+  const { draft, record } = drafted(json, config, unused);
+  const hasText = (draft.text ?? draft.a ?? draft.b) !== undefined;
+  if (!hasText && draft.about === undefined) draft.text = '';
+  return { record: validated(draft, kindOf(draft, record), unused), hasText };
 }

@@ -1,0 +1,55 @@
+import { conform, MAPPED, type ValidRecord } from '../../operators/clean/conform.ts';
+import type { OnUnused } from '../../operators/clean/draft.ts';
+import { placeOf } from '../../operators/clean/field-names.ts';
+import { parseFields } from '../../operators/clean/json.ts';
+import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import type { RawRow } from '../../schemas/rows.ts';
+
+function hasOwnReading({ input: { fields, ...settings } }: Config): boolean {
+  return Object.keys(fields).length > 0 || Object.values(settings).some(Boolean);
+}
+
+function inOurShape(record: ValidRecord, positionId: string): string {
+  const time = record.time === undefined ? undefined : new Date(record.time);
+  return JSON.stringify({ id: positionId, ...record, time, [MAPPED]: true }, (_, value) =>
+    value instanceof Map ? Object.fromEntries(value) : value,
+  );
+}
+
+function orRefusal<T>(read: () => T): T | Refusal {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
+/**
+ * A row as one line to send, with an id. If the sender has `input` settings, it reads the record itself.
+ * Otherwise the record goes as it is, even a bad one: the pipeline's own mapping may make sense of it,
+ * and if not, the pipeline counts the rejection.
+ */
+export function outgoing({ json, fault, positionId }: RawRow, config: Config, unused: OnUnused): Payload {
+  if (fault) return { json, fault };
+  const readsItself = hasOwnReading(config);
+  const ignored: Parameters<OnUnused>[] = [];
+  const record = orRefusal(() => conform(json, config, (...field) => ignored.push(field)));
+  const isValid = !(record instanceof Refusal);
+  if (isValid || readsItself) for (const field of ignored) unused(...field);
+  if (isValid && readsItself) return { json: inOurShape(record, positionId), fault: null };
+  // In a body, a list would be taken for many records.
+  if (!isValid && (readsItself || json.startsWith('['))) return faulty(record);
+  const line = json.replace(/[\r\n]/g, ' ');
+  if (isValid ? record.id !== undefined : !lacksId(json, config)) return { json: line, fault: null };
+  const comma = /^\{\s*\}$/.test(line) ? '' : ',';
+  return { json: `${line.slice(0, -1)}${comma}"id":"${positionId}"}`, fault: null };
+}
+
+function lacksId(json: string, config: Config): boolean {
+  const fields = orRefusal(() => parseFields(json, config));
+  if (fields instanceof Refusal) return false;
+  return Object.entries(fields).every(([key, value]) => placeOf(key)?.field !== 'id' || (value ?? '') === '');
+}

@@ -1,0 +1,80 @@
+import { reportOnce } from '../../operators/clean/unused-fields.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { Position, RawRow } from '../../schemas/rows.ts';
+import { readRecords } from '../read/index.ts';
+import { outgoing } from './outgoing.ts';
+import { openPoster, type Receipt } from './post.ts';
+
+const BATCH = { rows: 2000, characters: 1_000_000 };
+
+interface Destination {
+  deliver(lines: string[]): Promise<Receipt>;
+  close(): Promise<void>;
+}
+
+async function openDestination(url: string | undefined, config: Config): Promise<Destination> {
+  if (url !== undefined) return { deliver: openPoster(url, config.serve.token), close: async () => {} };
+  const { openSender } = await import('../../topologies/kafka/sender.ts');
+  const sender = await openSender(config);
+  return {
+    async deliver(lines): Promise<Receipt> {
+      await sender.send(lines);
+      return { duplicate: 0, rejections: [] };
+    },
+    close: () => sender.close(),
+  };
+}
+
+function* batchesOf(rows: readonly RawRow[]): Generator<RawRow[]> {
+  let [start, characters] = [0, 0];
+  for (const [index, { json }] of rows.entries()) {
+    characters += json.length;
+    if (index + 1 < rows.length && index + 1 - start < BATCH.rows && characters < BATCH.characters) continue;
+    yield rows.slice(start, index + 1);
+    [start, characters] = [index + 1, 0];
+  }
+}
+
+/** Sends files to `url`, or else to Kafka. One batch is in flight at a time, which keeps their order. */
+export async function send(files: string[], url: string | undefined, config: Config): Promise<void> {
+  const counts = { read: 0, duplicate: 0, rejected: 0 };
+  const unused = reportOnce((_, message) => console.error(message));
+  const destination = await openDestination(url, config);
+
+  function reject({ origin, line }: Position, { code, reason }: { code: string; reason: string }): void {
+    counts.rejected++;
+    console.error(`${origin}:${line}: ${reason} [${code}]`);
+  }
+
+  async function deliver(batch: RawRow[]): Promise<void> {
+    counts.read += batch.length;
+    for (const row of batch) if (row.fault) reject(row, row.fault);
+    const sound = batch.filter(({ fault }) => !fault);
+    if (sound.length === 0) return;
+    const { duplicate, rejections } = await destination.deliver(sound.map(({ json }) => json));
+    counts.duplicate += duplicate;
+    for (const rejection of rejections) reject(sound[rejection.line - 1], rejection);
+  }
+
+  let flight = Promise.resolve();
+  try {
+    for await (const rows of readRecords(files, config, { notice: console.error, live: true })) {
+      for (const batch of batchesOf(rows)) {
+        const ready = batch.map((row) => ({ ...row, ...outgoing(row, config, unused) }));
+        await flight;
+        flight = deliver(ready);
+        // The next batch is read meanwhile; a failure is thrown where the flight is next awaited.
+        flight.catch(() => {});
+      }
+    }
+    await flight;
+  } finally {
+    await destination.close();
+  }
+  const { read, duplicate, rejected } = counts;
+  const passed = read - duplicate - rejected;
+  const outcome = url === undefined ? `${passed} sent` : `${passed} accepted, ${duplicate} duplicate`;
+  console.log(`${read} read: ${outcome}, ${rejected} rejected.`);
+  if (rejected === read) throw new PlumblineError('nothing-sent', 'The input holds no usable record.');
+}
