@@ -15,6 +15,8 @@ export interface KnownPair extends Pair {
   time: number;
   tags: ReadonlyMap<string, string>;
   verdicts: ReadonlyMap<string, Choice>;
+  /** The judges that were shown `b` first, as feedback about two outputs may do. */
+  swappedVerdicts?: ReadonlySet<string>;
   /** P(a is preferred), by a model that had not seen this request. NaN if there was none. */
   prediction: number;
 }
@@ -24,6 +26,10 @@ export interface Vote extends KnownPair {
   /** Stays the same when the rater changes their mind. */
   id: string;
   choice: Choice;
+  /** Rises as votes and opinions join; it breaks ties in time. */
+  arrival: number;
+  /** The rater was shown `b` first. */
+  swapped?: boolean;
   /** Made from two different ratings, not cast. */
   fromRatings: boolean;
   /** Chosen for being hard: it trains the model, and stays out of every estimate and monitor. */
@@ -35,6 +41,7 @@ export interface Opinion {
   id: string;
   /** The record's id. */
   about: string;
+  arrival: number;
   request: string;
   time: number;
   tags: ReadonlyMap<string, string>;

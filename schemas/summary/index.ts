@@ -36,6 +36,8 @@ export interface Summary extends Analysis {
   /** The traffic came from `demo`. */
   simulated: boolean;
   profile: string;
+  segmentedBy: 'score' | 'system';
+  features: 'all' | 'thesis';
   /** Every metric and user score in use. */
   metrics: Record<string, { family: string; version: string }>;
   /** Feedback counts as records: read = accepted + duplicate + rejected. */
@@ -46,6 +48,8 @@ export interface Summary extends Analysis {
   votes: { joined: number; waiting: number; expired: number };
   /** Thumbs and ratings of single texts, counted in the same way. */
   opinions: { joined: number; waiting: number; expired: number };
+  /** Feedback that holds only scores or verdicts, counted in the same way. */
+  lateScores: { joined: number; waiting: number; expired: number };
   /** Input that the topics no longer held when a lost store was rebuilt. */
   gaps: { stream: string; from: number; to: number }[];
   /** Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`. */

@@ -1,0 +1,43 @@
+const WIDTH = 28;
+const REDRAW_MS = 100;
+
+/** A one-line progress bar on stderr. It draws nothing unless that is a terminal. */
+export class Progress {
+  #queued = 0;
+  #read: number | null = null;
+  #drawnAt = 0;
+
+  /** `total` is null for a stream of unknown length. */
+  read(bytes: number, total: number | null): void {
+    this.#read = total ? bytes / total : null;
+  }
+
+  queued(records: number): void {
+    this.#queued += records;
+  }
+
+  /** `records` have passed through the whole pipeline so far. */
+  done(records: number): void {
+    if (performance.now() - this.#drawnAt < REDRAW_MS) return;
+    this.#drawnAt = performance.now();
+    const count = `${records.toLocaleString('en')} records`;
+    if (this.#read === null) {
+      this.say(count);
+      return;
+    }
+    // The reader runs ahead of the pipeline, so its share of the file is scaled by what has come through.
+    const share = Math.min(1, (this.#read * records) / Math.max(1, this.#queued));
+    const bar = '█'.repeat(Math.round(share * WIDTH)).padEnd(WIDTH, '░');
+    this.say(`${bar} ${Math.floor(share * 100)}%  ${count}`);
+  }
+
+  say(text: string): void {
+    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
+  }
+
+  /** Prints a line that stays, clear of the bar. */
+  note(text: string): void {
+    this.say('');
+    console.error(text);
+  }
+}
