@@ -1,0 +1,47 @@
+// Figures and names as people read them, the same on the page and in the terminal.
+import type { Estimate } from '../../schemas/summary/findings.ts';
+
+export type Format = (value: number | null | undefined) => string;
+
+const NAME_LENGTH = 80;
+
+function formatWith(write: (value: number) => string): Format {
+  return (value) =>
+    typeof value === 'number' && Number.isFinite(value) ? write(value).replace('-', '−') : '–';
+}
+
+/** Adding 0 turns the −0 that rounding can leave into 0. */
+const fixed = (value: number, digits: number): string => (Number(value.toFixed(digits)) + 0).toFixed(digits);
+
+export const count = formatWith((value) => fixed(value, 0).replace(/\B(?=(\d{3})+$)/g, ','));
+export const percent = formatWith((value) => `${fixed(value * 100, 0)}%`);
+export const finePercent = formatWith((value) => `${fixed(value * 100, 1)}%`);
+export const points = formatWith((value) => `${value >= 0.0005 ? '+' : ''}${fixed(value * 100, 1)}`);
+export const decimal = formatWith((value) => fixed(value, 2));
+export const fineDecimal = formatWith((value) => fixed(value, 3));
+
+export function interval({ low, high }: Pick<Estimate, 'low' | 'high'>, format: Format): string {
+  return low < 0 ? `${format(low)} to ${format(high)}` : `${format(low).replace('%', '')}–${format(high)}`;
+}
+
+export function plural(amount: number, noun: string, nouns = `${noun}s`): string {
+  return `${count(amount)} ${amount === 1 ? noun : nouns}`;
+}
+
+/** Null for the start of 1970, which stands for no time in a replay of records that have none. */
+export function moment(time: string | number): string | null {
+  const date = new Date(time);
+  return date.getTime() > 0 ? `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC` : null;
+}
+
+export function shortened(name: string): string {
+  return name.length > NAME_LENGTH ? `${[...name].slice(0, NAME_LENGTH - 1).join('')}…` : name;
+}
+
+/** Control characters, and the marks that reorder the text around them, written out as `\u001b`. */
+export function printable(text: string): string {
+  return text.replace(
+    /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -1,0 +1,174 @@
+import type { Cause, Drop, Incident, MonitorStatus, ShareMove } from '../../../schemas/summary/alerts.ts';
+import type { Summary } from '../../../schemas/summary/index.ts';
+import {
+  type Column,
+  fold,
+  foldedTable,
+  lacking,
+  name,
+  nameColumn,
+  note,
+  phrase,
+  type Section,
+  splitAt,
+  tag,
+  withInterval,
+} from '../blocks.ts';
+import { count, decimal, type Format, finePercent, moment, percent, plural, points } from '../format.ts';
+import { type Content, type Html, html } from '../html.ts';
+import { openIncidents } from '../standings.ts';
+import { incidentTitle } from '../verdict.ts';
+
+const FULL_CARDS = 3;
+const CARDS = 20;
+const CARD_ROWS = 12;
+
+const CAUSES: Record<Cause, string> = {
+  metric: 'the metric got worse',
+  'harder-pairs': 'the pairs got harder',
+  both: 'worse, and harder pairs',
+};
+
+const formatOf = ({ signal }: Pick<Drop, 'signal'>): Format =>
+  signal === 'thumbs' || signal === 'ratings' ? decimal : percent;
+const measureOf = ({ signal }: Pick<Drop, 'signal'>): string =>
+  ({
+    votes: 'agreement with votes',
+    thumbs: 'AUC on thumbs',
+    ratings: 'AUC on ratings',
+    texts: 'predicted quality',
+  })[signal];
+
+const DROP_COLUMNS: Column<Drop>[] = [
+  nameColumn('Metric', (drop) => drop.metric),
+  {
+    head: 'Measure',
+    kind: 'words',
+    cell: (drop) => [measureOf(drop), drop.segment !== 'all' && [' in ', name(drop.segment)]],
+  },
+  { head: 'Before', cell: (drop) => withInterval(drop.before, formatOf(drop)) },
+  { head: 'After', cell: (drop) => withInterval(drop.after, formatOf(drop)) },
+  { head: 'Cause', kind: 'minor', cell: (drop) => drop.cause && CAUSES[drop.cause] },
+];
+
+function when({ time, atVote }: Incident['start']): string {
+  return [moment(time), atVote > 0 && `vote ${count(atVote)}`].filter(Boolean).join(', ') || 'no known time';
+}
+
+function shareMove({ name: subject, family, before, after, reversed }: ShareMove): Html {
+  return html`<li>${name(subject)}${family && ' family'} ${finePercent(before)} → ${finePercent(after)}${reversed && ', reversed'}</li>`;
+}
+
+function recordLink(id: string, traceUrl: string | undefined): Html {
+  if (traceUrl === undefined) return name(id);
+  // Through UTF-8 first, because encodeURIComponent throws on half a surrogate pair.
+  const address = traceUrl.replaceAll('{id}', encodeURIComponent(Buffer.from(id).toString()));
+  return html`<a href="${address}" rel="noreferrer">${name(id)}</a>`;
+}
+
+function card(incident: Incident, traceUrl: string | undefined): Html {
+  const { id, status, severity, drops, shares, disagreements, closed } = incident;
+  const cases = disagreements
+    .slice(0, CARD_ROWS)
+    .map(
+      ({ ids }) =>
+        html`<li>${ids.map((one, index) => [index > 0 && ' vs ', recordLink(one, traceUrl)])}</li>`,
+    );
+  const facts: [string, Content][] = [
+    ['Began', `about ${when(incident.start)}`],
+    ['Raised', when(incident)],
+    [
+      status === 'accepted' ? 'Accepted' : 'Recovered',
+      closed && [when(closed), closed.reason && `: “${closed.reason}”`],
+    ],
+    [
+      'SHAP share',
+      shares.length > 0 && html`<ul class="inline">${shares.slice(0, CARD_ROWS).map(shareMove)}</ul>`,
+    ],
+    [
+      incident.kind === 'quality' ? 'Worst texts' : 'Look at',
+      cases.length > 0 && html`<ul class="inline">${cases}</ul>`,
+    ],
+  ];
+  const tone = status !== 'open' ? 'closed' : severity;
+  return html`<article class="incident ${tone}">
+    <h3>${phrase(incidentTitle(incident))} ${tag(status === 'open' ? `open · ${severity}` : status, tone)} <small>${id}</small></h3>
+    <p>${incident.message}</p>
+    ${drops.length > 0 && foldedTable(DROP_COLUMNS, splitAt(drops.slice(0, CARD_ROWS * 2), 3), 'monitors that fell')}
+    <dl>${facts.map(([label, text]) => text && html`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
+  </article>`;
+}
+
+function monitorState({ incident, learning, unproven }: MonitorStatus): Html {
+  if (incident !== null) return tag(incident, 'fell');
+  if (learning) return tag('learning', 'unsure');
+  return unproven ? tag('not above chance', 'weak') : tag('watching', 'agrees');
+}
+
+const MONITOR_COLUMNS: Column<MonitorStatus>[] = [
+  nameColumn('Metric', (monitor) => monitor.metric),
+  {
+    head: 'Measure',
+    kind: 'words',
+    cell: (monitor) => [
+      measureOf(monitor),
+      monitor.system === null ? ' in ' : ' of ',
+      name(monitor.system ?? monitor.segment),
+    ],
+  },
+  { head: 'State', kind: 'words', cell: monitorState },
+  { head: 'Baseline', cell: (monitor) => formatOf(monitor)(monitor.baseline?.value) },
+  {
+    head: 'Would catch',
+    cell: ({ detectableDrop }) => (detectableDrop === null ? '–' : `${points(-detectableDrop)} points`),
+  },
+  { head: 'Requests', kind: 'minor', cell: (monitor) => count(monitor.requests) },
+];
+
+function monitorList(monitors: MonitorStatus[]): Content {
+  if (monitors.length === 0) {
+    return lacking(
+      'Monitors start with the first votes, thumbs or ratings, and with the first outputs of each system.',
+    );
+  }
+  const urgency = ({ incident, severity, segment, learning }: MonitorStatus): number =>
+    8 * Number(incident !== null) +
+    4 * Number(severity === 'page') +
+    2 * Number(!learning) +
+    Number(segment === 'all');
+  const learning = monitors.filter((monitor) => monitor.learning).length;
+  return fold(
+    `${plural(monitors.length, 'monitor')}: ${count(monitors.length - learning)} watching, ${count(learning)} still learning a baseline`,
+    [
+      note(
+        '“Would catch” is the smallest drop that a monitor is likely to notice soon, at its present rate of feedback.',
+      ),
+      foldedTable(
+        MONITOR_COLUMNS,
+        splitAt(
+          monitors.toSorted((x, y) => urgency(y) - urgency(x)),
+          15,
+        ),
+        'monitors',
+      ),
+    ],
+  );
+}
+
+export function incidentsSection(summary: Summary, traceUrl: string | undefined): Section {
+  const open = openIncidents(summary);
+  const closed = summary.alerts.filter(({ status }) => status !== 'open').reverse();
+  const cards = [...open, ...closed].slice(0, CARDS).map((incident) => card(incident, traceUrl));
+  const [shown, folded] = splitAt(cards, Math.min(FULL_CARDS, open.length || 1));
+  const unshown = summary.alerts.length - cards.length;
+  const body = [
+    cards.length === 0 ? note('No incident has been raised.') : shown,
+    folded.length > 0 &&
+      fold(plural(folded.length + unshown, 'more incident'), [
+        folded,
+        unshown > 0 && note(`The summary’s JSON has the other ${count(unshown)}.`),
+      ]),
+    monitorList(summary.monitors),
+  ];
+  return { id: 'incidents', label: 'Incidents', title: 'Incidents', body };
+}

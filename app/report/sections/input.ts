@@ -1,0 +1,41 @@
+import { REMEDIES } from '../../../schemas/errors/index.ts';
+import type { Summary } from '../../../schemas/summary/index.ts';
+import { type Column, nameColumn, note, type Section, table } from '../blocks.ts';
+import { count, plural } from '../format.ts';
+import { html } from '../html.ts';
+import { entry } from '../standings.ts';
+
+const REJECTION_COLUMNS: Column<[string, number]>[] = [
+  nameColumn('Cause', ([code]) => code),
+  { head: 'Records', cell: ([, amount]) => count(amount) },
+  { head: 'What to do', kind: 'words', cell: ([code]) => entry<string>(REMEDIES, code) },
+];
+
+function tally(counts: Record<string, number>): string {
+  return Object.entries(counts)
+    .map(([state, amount]) => `${count(amount)} ${state}`)
+    .join(', ');
+}
+
+export function inputSection(summary: Summary): Section {
+  const { records, votes, opinions, model, refits, gaps } = summary;
+  const origin = model.starter ? 'the starter model' : `trained on ${plural(model.votes, 'vote')}`;
+  const rejections = Object.entries(summary.rejections)
+    .filter(([, amount]) => amount > 0)
+    .sort(([, x], [, y]) => y - x);
+  const body = [
+    html`<dl>
+      <dt>Records</dt><dd>${tally(records)}</dd>
+      <dt>Votes</dt><dd>${tally(votes)}</dd>
+      <dt>Thumbs, ratings</dt><dd>${tally(opinions)}</dd>
+      <dt>Metrics</dt><dd>${count(Object.keys(summary.metrics).length)}, on the <code>${summary.profile}</code> profile</dd>
+      <dt>Scoring model</dt><dd><code>${model.id}</code>, ${origin}${model.pinned && ', pinned'}</dd>
+      <dt>Refits</dt><dd>${tally({ done: refits.done, failed: refits.failed })}</dd>
+      ${gaps.slice(0, 20).map(({ stream, from, to }) => html`<dt>Lost input</dt><dd><code>${stream}</code>, offsets ${count(from)} to ${count(to)}</dd>`)}
+    </dl>`,
+    rejections.length > 0
+      ? [html`<h3>Rejections</h3>`, table(REJECTION_COLUMNS, rejections)]
+      : note('No record was rejected.'),
+  ];
+  return { id: 'input', label: 'Input', title: 'What went in', body };
+}

@@ -1,0 +1,79 @@
+// The ExplainSumm thesis's second experiment.
+import type { AspectFindings, RatingCorrelation } from '../../../schemas/summary/findings.ts';
+import type { Summary } from '../../../schemas/summary/index.ts';
+import {
+  type Column,
+  estimateColumns,
+  fold,
+  foldedTable,
+  lacking,
+  name,
+  nameColumn,
+  note,
+  type Section,
+} from '../blocks.ts';
+import { decimal, fineDecimal, percent, plural } from '../format.ts';
+import { type Content, html } from '../html.ts';
+import { leadersFirst, standingsOf } from '../standings.ts';
+import { standingsTable } from './agreement.ts';
+
+type Row = RatingCorrelation & { metric: string };
+
+function aspectPart(summary: Summary, aspect: string, findings: AspectFindings, isFirst: boolean): Content {
+  const rows = Object.entries(findings.metrics)
+    .map(([metric, correlation]): Row => ({ metric, ...correlation }))
+    .sort(
+      (x, y) =>
+        (y.summaryLevel?.value ?? -2) - (x.summaryLevel?.value ?? -2) ||
+        (y.systemLevel ?? -2) - (x.systemLevel ?? -2),
+    );
+  const columns: Column<Row>[] = [
+    nameColumn('Metric', (row) => row.metric),
+    ...estimateColumns(rows, {
+      head: 'Summary level',
+      estimateOf: (row) => row.summaryLevel,
+      format: fineDecimal,
+      mark: 0,
+    }),
+    { head: 'System level', cell: (row) => decimal(row.systemLevel) },
+    { head: 'Pairwise', cell: (row) => percent(row.agreement?.value) },
+  ];
+  const best = rows[0]?.summaryLevel && [
+    ', led by ',
+    name(rows[0].metric),
+    ` at ${decimal(rows[0].summaryLevel.value)}`,
+  ];
+  const title = html`${name(aspect)} <small>${plural(findings.texts, 'text')} of ${plural(findings.requests, 'request')}${best}</small>`;
+  const content =
+    rows.length > 0
+      ? foldedTable(columns, leadersFirst(summary, rows), 'metrics')
+      : lacking('This needs more requests with two or more rated outputs.');
+  return isFirst ? [html`<h3>${title}</h3>`, content] : fold(title, content);
+}
+
+function body(summary: Summary): Content {
+  const aspects = Object.entries(summary.ratings.aspects);
+  const standings = standingsOf(summary, 'ratings');
+  if (aspects.length === 0 && standings.length === 0) {
+    return lacking(html`This needs people’s Likert ratings on outputs, such as <code>"ratings": {"relevance": 4}</code>,
+      best on several outputs of each <code>request</code>.`);
+  }
+  return [
+    note(
+      'Spearman’s correlation with people’s ratings: among the summaries of one request, averaged over requests, ' +
+        'and among the systems’ means. “Pairwise” is the agreement on two summaries that were rated differently.',
+    ),
+    aspects.map(([aspect, findings], index) => aspectPart(summary, aspect, findings, index === 0)),
+    standings.length > 0 &&
+      fold('AUC against ratings, across requests', standingsTable(summary, standings, [])),
+  ];
+}
+
+export function ratingsSection(summary: Summary): Section {
+  return {
+    id: 'ratings',
+    label: 'Ratings',
+    title: 'Do the metrics follow the ratings?',
+    body: body(summary),
+  };
+}

@@ -1,0 +1,125 @@
+import type { Estimate, SystemStanding } from '../../../schemas/summary/findings.ts';
+import type { Means, Summary } from '../../../schemas/summary/index.ts';
+import {
+  bar,
+  type Column,
+  estimateColumns,
+  fold,
+  foldedTable,
+  lacking,
+  name,
+  nameColumn,
+  note,
+  type Section,
+  splitAt,
+  withInterval,
+} from '../blocks.ts';
+import { count, percent, plural } from '../format.ts';
+import { type Content, html } from '../html.ts';
+import { entry } from '../standings.ts';
+
+type Row = SystemStanding & { system: string };
+
+const SHOWN_SYSTEMS = 16;
+const SHOWN_GROUPS = 3;
+
+function winRateOf({ winRate, low, high }: SystemStanding): Estimate | null {
+  return winRate === null || low === null || high === null ? null : { value: winRate, low, high };
+}
+
+function toneOf({ low, high }: Row): string {
+  if (low !== null && low > 0.5) return 'agrees';
+  return high !== null && high < 0.5 ? 'reversed' : 'chance';
+}
+
+function groupTable(against: string, members: Row[]): Content {
+  const rows = members.toSorted(
+    (x, y) =>
+      (y.winRate ?? -1) - (x.winRate ?? -1) || (y.predictedWinRate ?? -1) - (x.predictedWinRate ?? -1),
+  );
+  const columns: Column<Row>[] = [
+    nameColumn('System', (row) => row.system),
+    ...estimateColumns(rows, { head: 'Win rate', estimateOf: winRateOf, format: percent, mark: 0.5, toneOf }),
+    { head: 'At equal length', cell: (row) => withInterval(row.lengthControlled, percent) },
+    { head: 'Predicted', cell: (row) => percent(row.predictedWinRate) },
+    { head: 'Votes', kind: 'minor', cell: (row) => count(row.votes) },
+  ];
+  return [
+    html`<h3>Against ${name(against)}</h3>`,
+    foldedTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
+  ];
+}
+
+function leaderboard({ systems }: Summary): Content {
+  const groups = new Map<string, Row[]>();
+  for (const [system, standing] of Object.entries(systems)) {
+    const members = groups.get(standing.against) ?? [];
+    if (system !== standing.against) groups.set(standing.against, [...members, { ...standing, system }]);
+  }
+  if (groups.size === 0) {
+    return lacking(html`A leaderboard needs a <code>system</code> on each text, and pairs in which two systems meet:
+      comparisons, or outputs that share a <code>request</code>.`);
+  }
+  const tables = [...groups]
+    .sort(([, x], [, y]) => y.length - x.length)
+    .map(([against, rows]) => groupTable(against, rows));
+  const [shown, folded] = splitAt(tables, SHOWN_GROUPS);
+  return [
+    note([
+      'How often people prefer each system, by a Bradley-Terry fit to the votes, with 95% intervals. ',
+      '“Predicted” is the scorer’s view of all pairs, voted on or not.',
+      groups.size > 1 && ' Systems in different tables never met, and cannot be compared.',
+    ]),
+    shown,
+    folded.length > 0 && fold(plural(folded.length, 'more group'), folded),
+  ];
+}
+
+/** What needs no votes: each system's predicted quality, and its chance against the baseline summarizer. */
+function predictions({ traffic }: Summary): Content {
+  const rows = Object.entries(traffic)
+    .map(([system, { texts, means }]) => ({
+      system,
+      texts,
+      quality: entry(means, 'quality'),
+      baseline: entry(means, 'beats_baseline'),
+    }))
+    .sort((x, y) => (y.quality?.mean ?? -1) - (x.quality?.mean ?? -1));
+  if (rows.length === 0) return null;
+  type Traffic = (typeof rows)[number];
+  const meanColumns = (head: string, meansOf: (row: Traffic) => Means | undefined): Column<Traffic>[] => [
+    { head: '', kind: 'bar', cell: (row) => bar(meansOf(row)?.mean ?? 0, 1) },
+    {
+      head,
+      cell: (row) =>
+        html`${percent(meansOf(row)?.mean)} <small>lately ${percent(meansOf(row)?.recent)}</small>`,
+    },
+  ];
+  const hasBaseline = rows.some((row) => row.baseline?.count);
+  const columns: Column<Traffic>[] = [
+    nameColumn('System', (row) => row.system),
+    ...meanColumns('Quality', (row) => row.quality),
+    ...(hasBaseline ? meanColumns('Beats baseline', (row) => row.baseline) : []),
+    { head: 'Texts', kind: 'minor', cell: (row) => count(row.texts) },
+  ];
+  return [
+    html`<h3>All traffic, voted on or not</h3>`,
+    note([
+      'Quality is the predicted chance that a text is preferred to a typical one. ',
+      hasBaseline
+        ? '“Beats baseline” is its predicted chance against a fixed summarizer’s summary of the same source. '
+        : html`Add <code>--baseline lead</code> to see each output’s chance against a fixed summarizer too. `,
+      '“Lately” leans on the last thousand texts.',
+    ]),
+    foldedTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
+  ];
+}
+
+export function systemsSection(summary: Summary): Section {
+  return {
+    id: 'systems',
+    label: 'Systems',
+    title: 'Which system people prefer',
+    body: [leaderboard(summary), predictions(summary)],
+  };
+}

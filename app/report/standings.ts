@@ -1,0 +1,118 @@
+// Turns each metric's estimate into a word that a reader can act on, and picks the few worth leading with.
+import type { Incident, Signal } from '../../schemas/summary/alerts.ts';
+import type { Estimate } from '../../schemas/summary/findings.ts';
+import type { Summary } from '../../schemas/summary/index.ts';
+
+export type Grade = 'agrees' | 'weak' | 'chance' | 'unsure' | 'reversed' | 'fell';
+export type HumanSignal = Exclude<Signal, 'texts'>;
+
+export interface Standing {
+  metric: string;
+  signal: HumanSignal;
+  /** Agreement for votes, AUC for thumbs and ratings. Chance is 0.5 for both. */
+  estimate: Estimate;
+  grade: Grade;
+}
+
+export const GRADE_WORDS: Record<Grade, string> = {
+  agrees: 'agrees',
+  weak: 'weak',
+  chance: 'chance',
+  unsure: 'unclear',
+  reversed: 'reversed',
+  fell: 'has fallen',
+};
+
+export const TIERS: readonly string[] = ['low', 'mid', 'high'];
+
+/** Our own predictions: on pairs, and on single texts. */
+export const OURS: readonly string[] = ['scorer', 'quality'];
+
+/** What readers look for first, however they did. */
+export const FAMILIAR: readonly string[] = [
+  'rouge_1',
+  'rouge_2',
+  'rouge_l',
+  'bleu',
+  'source_cosine',
+  'reference_cosine',
+  'words',
+];
+
+// With enough votes 51% is "significant", and still of no use to anyone.
+const USEFUL = 0.55;
+// An interval that holds chance and also this much has not ruled out a useful metric.
+const PROMISING = 0.6;
+const LEADING_SCORES = 8;
+const LEADING_BUILT_INS = 5;
+
+/** Names come from users, and `constructor` is one of them. */
+export function entry<T>(record: Record<string, T> | null | undefined, name: string): T | undefined {
+  return record && Object.hasOwn(record, name) ? record[name] : undefined;
+}
+
+export function gradeOf({ low, high }: Estimate): Grade {
+  if (low >= USEFUL) return 'agrees';
+  if (low > 0.5) return 'weak';
+  if (high < 0.5) return 'reversed';
+  return high >= PROMISING ? 'unsure' : 'chance';
+}
+
+/** Those that page first, then the latest. */
+export function openIncidents(summary: Summary): Incident[] {
+  return summary.alerts
+    .filter((incident) => incident.status === 'open')
+    .sort((x, y) => Number(y.severity === 'page') - Number(x.severity === 'page') || y.atVote - x.atVote);
+}
+
+export function isUsers(summary: Summary, metric: string): boolean {
+  return Object.hasOwn(summary.judges, metric);
+}
+
+/** The best first. A window still holds the votes from before a fall, so an open incident overrules it. */
+export function standingsOf(summary: Summary, signal: HumanSignal, segment = 'all'): Standing[] {
+  const estimates = signal === 'votes' ? entry(summary.segments, segment)?.agreement : summary[signal].auc;
+  const fallen = new Set(
+    openIncidents(summary)
+      .flatMap((incident) => incident.drops)
+      .filter((drop) => drop.signal !== 'texts' && drop.cause !== 'harder-pairs')
+      .filter((drop) => drop.segment === segment || drop.segment === 'all')
+      .map((drop) => drop.metric),
+  );
+  return Object.entries<Estimate>(estimates ?? {})
+    .map(([metric, estimate]): Standing => {
+      return { metric, signal, estimate, grade: fallen.has(metric) ? 'fell' : gradeOf(estimate) };
+    })
+    .sort((x, y) => y.estimate.value - x.estimate.value);
+}
+
+/** Each metric by the most telling signal that covers it: a sampled judge may have thumbs and hardly a vote. */
+export function bestKnownStandings(summary: Summary): Standing[] {
+  const known = new Map<string, Standing>();
+  for (const signal of ['votes', 'thumbs', 'ratings'] as const) {
+    for (const standing of standingsOf(summary, signal)) {
+      const earlier = known.get(standing.metric);
+      const settles = earlier?.grade === 'unsure' && standing.grade !== 'unsure';
+      if (!earlier || settles) known.set(standing.metric, standing);
+    }
+  }
+  if (known.has('scorer')) known.delete('quality');
+  return [...known.values()].sort((x, y) => y.estimate.value - x.estimate.value);
+}
+
+/**
+ * Splits rows, given best first, into those to show at once and the rest. Shown are ours, those in an open
+ * incident, the user's own scores, the best built-in metrics and the familiar ones.
+ */
+export function leadersFirst<Row extends { metric: string }>(summary: Summary, rows: Row[]): [Row[], Row[]] {
+  const names = rows.map((row) => row.metric).filter((name) => !OURS.includes(name));
+  const troubled = openIncidents(summary).flatMap((incident) => incident.metrics);
+  const leaders = new Set([
+    ...OURS,
+    ...FAMILIAR,
+    ...troubled.slice(0, LEADING_SCORES),
+    ...names.filter((name) => isUsers(summary, name)).slice(0, LEADING_SCORES),
+    ...names.filter((name) => !isUsers(summary, name)).slice(0, LEADING_BUILT_INS),
+  ]);
+  return [rows.filter((row) => leaders.has(row.metric)), rows.filter((row) => !leaders.has(row.metric))];
+}

@@ -1,0 +1,124 @@
+import { Html } from './html.ts';
+
+export const STYLE = new Html(`
+:root {
+  color-scheme: light dark;
+  --paper: #fcfbf9; --card: #fff; --ink: #1d2129; --faint: #646b76; --rule: #e5e3de; --wash: #f2f0ec;
+  --accent: #2a62b0; --good: #17714f; --warn: #8f5c00; --bad: #bb332a; --other: #7a4fb5;
+  --series-0: #c8452f; --series-1: #2a62b0; --series-2: #1f8f68; --series-3: #c99200;
+  --series-4: #8f63c9; --series-5: #858c97;
+}
+@media screen and (prefers-color-scheme: dark) {
+  :root {
+    --paper: #15171b; --card: #1c1f25; --ink: #e6e7ea; --faint: #9aa1ad; --rule: #2d313a; --wash: #23262d;
+    --accent: #7fb0f5; --good: #5bc99b; --warn: #e3b04f; --bad: #f58a80; --other: #bb9cf0;
+    --series-0: #f58a80; --series-1: #7fb0f5; --series-2: #5bc99b; --series-3: #e3b04f;
+    --series-4: #bb9cf0; --series-5: #9aa1ad;
+  }
+}
+* { box-sizing: border-box; }
+body {
+  max-width: 62rem; margin: 0 auto; padding: 2rem 1.5rem 4rem; background: var(--paper); color: var(--ink);
+  font: 1rem/1.55 Inter, system-ui, sans-serif; overflow-wrap: anywhere; -webkit-text-size-adjust: 100%;
+}
+code { font: 0.9em ui-monospace, "SF Mono", "JetBrains Mono", Menlo, Consolas, monospace; unicode-bidi: isolate; }
+a { color: var(--accent); text-underline-offset: 0.2em; }
+small, .faint { color: var(--faint); font-weight: 400; }
+small { font-size: 0.78rem; }
+.strong { font-weight: 600; }
+h1 { margin: 2rem 0 1.25rem; font-size: 2rem; line-height: 1.2; letter-spacing: -0.02em; font-weight: 650; }
+h1 code { font-weight: inherit; }
+h1.alarmed code { color: var(--bad); }
+h2 { margin: 3.5rem 0 0.4rem; font-size: 1.3rem; letter-spacing: -0.01em; font-weight: 650; }
+h3 { margin: 1.9rem 0 0.3rem; font-size: 1rem; font-weight: 600; }
+h3 code { font-weight: inherit; }
+section { scroll-margin-top: 1rem; }
+.masthead { display: flex; flex-wrap: wrap; gap: 0 1.5rem; justify-content: space-between; color: var(--faint); font-size: 0.875rem; }
+.masthead b { color: var(--ink); }
+.caveat { margin: 0.75rem 0 0; padding: 0.4rem 0.8rem; border-radius: 6px; background: var(--wash); color: var(--warn); font-size: 0.875rem; }
+.note, .lacking { max-width: 48rem; margin: 0.3rem 0 0.9rem; color: var(--faint); font-size: 0.9rem; }
+.lacking { margin-top: 0.7rem; padding: 0.7rem 1rem; border: 1px dashed var(--rule); border-radius: 8px; }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 0.35rem 1.5rem; margin: 0.9rem 0; font-size: 0.9rem; }
+dt { color: var(--faint); }
+dd { margin: 0; }
+.verdict { gap: 0.55rem 1.75rem; font-size: 1rem; }
+.verdict dt { color: var(--ink); font-weight: 600; }
+nav { display: flex; flex-wrap: wrap; gap: 0.3rem 1.3rem; margin-top: 1.75rem; padding: 0.7rem 0; border-block: 1px solid var(--rule); font-size: 0.875rem; }
+nav a { text-decoration: none; }
+footer { margin-top: 3.5rem; padding-top: 1rem; border-top: 1px solid var(--rule); color: var(--faint); font-size: 0.8rem; }
+.inline { display: flex; flex-wrap: wrap; gap: 0.1rem 1.2rem; margin: 0; padding: 0; list-style: none; }
+details { margin: 0.55rem 0; }
+details details { margin-left: 1rem; }
+summary { color: var(--accent); font-size: 0.9rem; cursor: pointer; }
+
+.table { overflow-x: auto; }
+table { width: 100%; border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums; }
+th, td { padding: 0.36rem 0.55rem; border-bottom: 1px solid var(--rule); text-align: right; white-space: nowrap; }
+th { color: var(--faint); font-size: 0.78rem; font-weight: 500; vertical-align: bottom; }
+tr > :first-child { padding-left: 0; }
+tr > :last-child { padding-right: 0; }
+.name, .words { text-align: left; white-space: normal; }
+.name { width: 28%; min-width: 8.5rem; }
+.words { overflow-wrap: break-word; }
+.about { display: block; line-height: 1.3; }
+.name:has(.about) { width: 36%; }
+.bar { width: 24%; min-width: 4rem; }
+.fill { display: block; height: 0.55rem; border-radius: 2px; background: var(--accent); }
+.fill.negative { background: var(--other); }
+.tier { display: inline-block; width: 3.2rem; margin-right: 0.3rem; opacity: 0.6; }
+.tier + small { white-space: nowrap; }
+td:has(.tier) { white-space: nowrap; }
+.axis { display: block; width: max-content; margin-left: var(--mark); transform: translateX(-50%); }
+.ends { display: flex; justify-content: space-between; gap: 1rem; white-space: normal; }
+.range {
+  position: relative; display: block; height: 1.3rem; color: var(--tone, var(--accent));
+  background: linear-gradient(var(--faint) 0 0) var(--mark) 0 / 1px 100% no-repeat;
+}
+.range::before, .range::after { content: ""; position: absolute; top: 50%; background: currentColor; border-radius: 5px; }
+.range::before { left: var(--low); right: calc(100% - var(--high)); height: 4px; margin-top: -2px; opacity: 0.4; }
+.range::after { left: var(--at); width: 9px; height: 9px; margin: -4.5px; }
+.tag {
+  padding: 0.1rem 0.5rem; border-radius: 1rem; color: var(--tone); font-size: 0.75rem; font-weight: 550;
+  white-space: nowrap; background: color-mix(in srgb, var(--tone) 11%, transparent);
+}
+.agrees { --tone: var(--good); }
+.weak, .warn { --tone: var(--warn); }
+.chance, .unsure, .closed, .equal { --tone: var(--faint); }
+.reversed { --tone: var(--other); }
+.fell, .page { --tone: var(--bad); }
+.higher { --tone: var(--series-0); }
+.lower { --tone: var(--series-1); }
+
+.incident { margin: 0.9rem 0; padding: 1rem 1.25rem 0.4rem; border: 1px solid var(--rule); border-top: 3px solid var(--tone); border-radius: 8px; background: var(--card); }
+.incident h3 { margin: 0; }
+.incident > p { margin: 0.4rem 0 0.6rem; font-size: 0.9rem; }
+.incident .name { width: auto; min-width: 4.5rem; }
+
+.figures { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 21rem), 1fr)); gap: 1rem 1.5rem; margin: 1rem 0; }
+.figures.small { grid-template-columns: repeat(auto-fill, minmax(min(100%, 17rem), 1fr)); }
+figure { margin: 0; break-inside: avoid; }
+figcaption { font-size: 0.875rem; font-weight: 550; }
+.plot { display: block; width: 100%; height: auto; overflow: visible; color: var(--faint); font-family: inherit; font-size: 12px; }
+.legend { font-size: 0.875rem; }
+.legend li::before, .key::before { content: ""; display: inline-block; margin-right: 0.35rem; vertical-align: middle; }
+.legend li::before { width: 1rem; height: 3px; background: var(--key); }
+.key::before { width: 0.5rem; height: 0.5rem; border-radius: 50%; background: var(--tone); }
+.swarms td { padding-block: 0; }
+.swarms .bar { width: auto; }
+.swarm { display: block; width: 100%; height: 34px; }
+.swarm line { stroke: var(--rule); }
+.swarm g { fill: var(--tone); fill-opacity: 0.7; }
+
+@media (max-width: 44rem) {
+  body { padding: 1.25rem 1rem 3rem; }
+  h1 { font-size: 1.5rem; }
+  .verdict { display: block; }
+  .verdict dt { margin-top: 0.7rem; }
+  dl { column-gap: 0.9rem; }
+  th, td { padding-inline: 0.3rem; }
+  th { white-space: normal; overflow-wrap: normal; }
+  td > small { display: block; }
+  .minor, td > small.minor, td > small.about { display: none; }
+  .incident { padding-inline: 0.8rem; }
+}
+`);

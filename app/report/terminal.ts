@@ -1,0 +1,42 @@
+import type { Summary } from '../../schemas/summary/index.ts';
+import { count, plural, printable, shortened } from './format.ts';
+import { openIncidents } from './standings.ts';
+import { caveatsOf, type Phrase, verdictOf } from './verdict.ts';
+
+const WIDTH = 100;
+const LABEL_WIDTH = 14;
+const INCIDENTS = 5;
+
+function plain(phrase: Phrase): string {
+  if (typeof phrase === 'string') return printable(phrase);
+  return 'name' in phrase ? printable(shortened(phrase.name)) : phrase.map(plain).join('');
+}
+
+function labelled(label: string, text: Phrase): string {
+  const lines = plain(text).match(new RegExp(`\\S.{0,${WIDTH - LABEL_WIDTH - 1}}(?= |$)|\\S+`, 'gu')) ?? [];
+  return `  ${label}`.padEnd(LABEL_WIDTH) + lines.join(`\n${' '.repeat(LABEL_WIDTH)}`);
+}
+
+/** The verdict as plain text, ending with any open incidents. It has no final newline. */
+export function terminalSummary(summary: Summary): string {
+  const { headline, lines, alarmed } = verdictOf(summary);
+  const { read, accepted, duplicate, rejected } = summary.records;
+  const open = openIncidents(summary);
+  const counts = `${count(read)} read: ${count(accepted)} accepted, ${count(duplicate)} duplicate, ${count(rejected)} rejected.`;
+  const body = [
+    ...lines
+      .filter(({ label }) => !alarmed || label !== 'Changed')
+      .map(({ label, text }) => labelled(label, text)),
+    labelled('Records', counts),
+    ...caveatsOf(summary).map((caveat) => labelled('Note', caveat)),
+  ];
+  const incidents = open
+    .slice(0, INCIDENTS)
+    .map(({ id, message }) => labelled('Incident', `${id}: ${message}`));
+  if (open.length > INCIDENTS)
+    incidents.push(labelled('', `And ${plural(open.length - INCIDENTS, 'other')}.`));
+  return [[plain(headline)], body, incidents]
+    .filter((block) => block.length > 0)
+    .map((block) => block.join('\n'))
+    .join('\n\n');
+}
