@@ -1,0 +1,39 @@
+import type { Command } from 'commander';
+import { configOf, defineCommand, settingFlag } from './command.ts';
+
+interface Flags {
+  out: string;
+  live?: boolean;
+}
+
+/** Short windows and frequent refits, so that a few thousand records make a history. */
+const DEMO_SETTINGS = {
+  profile: 'fast',
+  baseline: 'lead',
+  'retrain.window': 1500,
+  'retrain.votes': 400,
+  'serve.log': 'warn',
+};
+
+async function demo({ out, live }: Flags, self: Command): Promise<void> {
+  const [config, { replayDemo }] = await Promise.all([
+    configOf(self, DEMO_SETTINGS),
+    import('../demo/replay.ts'),
+  ]);
+  await replayDemo(config, out);
+  if (live) await (await import('../demo/live.ts')).serveDemo(config);
+}
+
+export const command: Command = defineCommand(
+  'demo',
+  'Run simulated traffic in which a judge goes wrong, and write the report.',
+  'plumbline demo\nplumbline demo --live --port 8080',
+)
+  .option('--out <dir>', 'where the records, the report and the results go', 'plumbline-demo')
+  .option('--live', 'then keep serving, and feed the server, until interrupted')
+  .addOption(settingFlag('--port <n>', 'serve.port', 'with --live, the port to listen on (default: 8080)'))
+  .addOption(
+    settingFlag('--profile <name>', 'profile', 'fast (default, no download) or standard (with MiniLM)'),
+  )
+  .addOption(settingFlag('--workers <n>', 'workers', 'threads for CPU work (default: one per core)'))
+  .action(demo);
