@@ -88,12 +88,12 @@ export function predictionPowered(units: readonly Unit[]): PoweredMean {
   const coefficients = gram.solve(design.map((column) => dot(column, values)));
 
   const levers = rows.map((row) => gram.solve(row));
-  // Each residual is that of a fit without its own label, or the fitted weights would flatter the variance.
+  // A fit leans towards its own labels, so each residual is scaled back up by its leverage (HC2).
   const errors = rows.map((row, i) => {
     const leverage = Math.min(dot(levers[i], row), 0.9);
-    return (levers[i][0] * (values[i] - dot(coefficients, row))) / (1 - leverage);
+    return (levers[i][0] * (values[i] - dot(coefficients, row))) / Math.sqrt(1 - leverage);
   });
-  const fromLabels = (dot(errors, errors) * (size - 1)) / size;
+  const fromLabels = dot(errors, errors);
 
   // The means that the predictions were centred on are estimates too, and share their units.
   const shifts = columns.map(({ index, covered, mean, count }, k) => {

@@ -5,9 +5,10 @@ export function isMatch({ a, b }: Pair): boolean {
   return a.system !== null && b.system !== null && a.system !== b.system;
 }
 
-export function tally(names: Iterable<string>): Map<string, number> {
+/** How often each name occurs among the items. */
+export function tally<Item>(items: Iterable<Item>, namesOf: (item: Item) => Iterable<string>): Map<string, number> {
   const counts = new Map<string, number>();
-  for (const name of names) counts.set(name, (counts.get(name) ?? 0) + 1);
+  for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return counts;
 }
 
@@ -17,7 +18,7 @@ export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
 }
 
 export function matchesPerSystem(pairs: readonly Pair[]): Map<string, number> {
-  return tally(pairs.filter(isMatch).flatMap(({ a, b }) => [a.system as string, b.system as string]));
+  return tally(pairs.filter(isMatch), ({ a, b }) => [a.system as string, b.system as string]);
 }
 
 /** The configured anchor if it is among the systems, or else the most compared one. */

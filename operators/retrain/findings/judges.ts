@@ -1,11 +1,11 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Evidence, Opinion, Pair, Vote } from '../../../schemas/evidence.ts';
 import type { Estimate, JudgeFindings, Lean, VersionComparison } from '../../../schemas/summary/findings.ts';
-import { isLowerBetter } from '../../pair/spread.ts';
+import { isLowerBetter, MetricSpace } from '../../pair/spread.ts';
 import { groupBy, meansByRequest } from '../../statistics/by-request.ts';
 import { toShare, toSigned } from '../../statistics/interval.ts';
 import { isEnough } from './enough.ts';
-import type { Panel } from './panel.ts';
+import { Panel } from './panel.ts';
 import { pickOfChoice, pickOfSpread, towards } from './picks.ts';
 
 interface Judge {
@@ -33,14 +33,15 @@ export class Judges {
 
   constructor(votes: readonly Vote[], scores: readonly string[], panel: Panel, config: Config) {
     const start = panel.space.names.length - scores.length;
+    const own = new Panel(new MetricSpace([], scores, config.lowerIsBetter), panel.judges, new Map());
     const judges = [...scores, ...panel.judges].map((name, j): Judge => {
       const kind = j < scores.length ? 'score' : 'verdict';
       return { name, key: panel.names[start + j], kind, picks: new Float32Array(votes.length) };
     });
-    const picks = new Float64Array(panel.names.length);
+    const picks = new Float64Array(own.names.length);
     for (const [v, vote] of judges.length > 0 ? votes.entries() : []) {
-      panel.picks(vote, picks);
-      for (let j = 0; j < judges.length; j++) judges[j].picks[v] = picks[start + j];
+      own.picks(vote, picks);
+      for (let j = 0; j < judges.length; j++) judges[j].picks[v] = picks[j];
     }
     this.#judges = judges;
     this.#votes = votes;

@@ -5,7 +5,7 @@ import { BradleyTerry } from '../../statistics/bradley-terry.ts';
 import { byRequest, groupBy } from '../../statistics/by-request.ts';
 import { commonestFirst, isMatch, matchesPerSystem, tally } from './anchor.ts';
 import { MIN_REQUESTS } from './enough.ts';
-import { formLeagues, type League, type Meeting } from './league.ts';
+import { formLeagues, type League, type Meeting, playersOf } from './league.ts';
 import { pickOfChoice } from './picks.ts';
 
 const UNKNOWN = 'unknown';
@@ -78,9 +78,8 @@ function votedStandings(league: League<VotedMeeting>): [string, VotedStanding][]
     const matches = requests.map((meetings) => meetings.map((meeting) => league.match(meeting, control)));
     return new BradleyTerry(league.players.length, matches.flat()).winRates(matches);
   });
-  const playersOf = (meetings: readonly Meeting[]): string[] => meetings.flatMap(({ a, b }) => [a, b]);
-  const votes = tally(playersOf(league.meetings));
-  const seen = tally(requests.flatMap((meetings) => [...new Set(playersOf(meetings))]));
+  const votes = tally(league.meetings, playersOf);
+  const seen = tally(requests, (meetings) => tally(meetings, playersOf).keys());
   const [against] = league.players;
   return league.players.map((system, place) => {
     const enough = [system, against].every((player) => (seen.get(player) as number) >= MIN_REQUESTS);

@@ -1,12 +1,16 @@
 import { BradleyTerry, type Match } from '../../statistics/bradley-terry.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { chooseAnchor } from './anchor.ts';
+import { chooseAnchor, tally } from './anchor.ts';
 
 /** A match between two named players. */
 export interface Meeting extends Omit<Match, 'a' | 'b'> {
   a: string;
   b: string;
+}
+
+export function playersOf({ a, b }: Meeting): string[] {
+  return [a, b];
 }
 
 /** Players that chains of meetings link. Nothing can be said of one against a player of another league. */
@@ -18,11 +22,9 @@ export class League<Game extends Meeting = Meeting> {
   #fit: BradleyTerry | undefined;
 
   constructor(meetings: readonly Game[], anchor: string) {
-    const weights = new Map<string, number>();
-    for (const { a, b } of meetings)
-      weights.set(a, (weights.get(a) ?? 0) + 1).set(b, (weights.get(b) ?? 0) + 1);
-    const first = chooseAnchor(weights, anchor);
-    this.players = [first, ...[...weights.keys()].filter((player) => player !== first).sort()];
+    const met = tally(meetings, playersOf);
+    const first = chooseAnchor(met, anchor);
+    this.players = [first, ...[...met.keys()].filter((player) => player !== first).sort()];
     this.meetings = meetings;
     this.#places = new Map(this.players.map((player, place) => [player, place]));
   }
@@ -49,7 +51,7 @@ export class League<Game extends Meeting = Meeting> {
 }
 
 /** Splits meetings into leagues, the largest first. */
-export function formLeagues<Game extends Meeting>(meetings: readonly Game[], anchor = ''): League<Game>[] {
+export function formLeagues<Game extends Meeting>(meetings: readonly Game[], anchor: string): League<Game>[] {
   const parents = new Map<string, string>();
   const rootOf = (player: string): string => {
     const parent = parents.get(player);

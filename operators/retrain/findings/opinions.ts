@@ -70,7 +70,7 @@ export function thumbFindings(
   space: MetricSpace,
   config: Config,
 ): ThumbFindings {
-  const nameOf = systemNamer(evidence, tally(thumbs.flatMap(({ text }) => text.system ?? [])), config);
+  const nameOf = systemNamer(evidence, tally(thumbs, ({ text }) => (text.system === null ? [] : [text.system])), config);
   const perSystem = [...groupBy(thumbs, ({ text }) => nameOf(text.system))].sort(([x], [y]) =>
     x < y ? -1 : 1,
   );

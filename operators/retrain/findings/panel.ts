@@ -18,7 +18,7 @@ export class Panel {
   }
 
   /** P(a is preferred) by a model that never saw the request: the refit's, or else the one that scored it. */
-  prediction(vote: Vote): number {
+  #prediction(vote: Vote): number {
     const outOfFold = this.#outOfFold.get(vote.id) ?? Number.NaN;
     return Number.isNaN(outOfFold) ? vote.prediction : outOfFold;
   }
@@ -29,13 +29,13 @@ export class Panel {
     let m = 0;
     for (const width = this.space.names.length; m < width; m++) into[m] = pickOfSpread(into[m]);
     for (const judge of this.judges) into[m++] = pickOfChoice(vote.verdicts.get(judge));
-    into[m] = pickOfSpread(this.prediction(vote) - 0.5);
+    into[m] = pickOfSpread(this.#prediction(vote) - 0.5);
     return into;
   }
 }
 
 /** The names under which the votes' pairs have verdicts: the commonest, up to `limit`, sorted. */
 export function pairwiseJudges(votes: readonly Vote[], limit: number): string[] {
-  const counts = tally(votes.flatMap(({ verdicts }) => (verdicts.size > 0 ? [...verdicts.keys()] : [])));
+  const counts = tally(votes, ({ verdicts }) => verdicts.keys());
   return commonestFirst(counts).slice(0, limit).sort();
 }

@@ -11,7 +11,8 @@ export function pickOfChoice(choice: Choice | undefined): number {
 }
 
 export function pickOfSpread(spread: number): number {
-  return (Math.sign(spread) + 1) / 2;
+  // Without a branch on the sign, which the processor would guess wrong half of the time.
+  return Number.isNaN(spread) ? spread : (1 + Number(spread > 0) - Number(spread < 0)) / 2;
 }
 
 /** Restates a pick as for (1) or against (0) the side that `direction` picks; NaN if that picks neither. */

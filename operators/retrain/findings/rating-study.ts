@@ -87,7 +87,7 @@ export function ratingStudy(
   const names = [...space.names, SCORER];
   const scorer = new Float64Array(texts.map(({ id }) => outOfFoldQuality.get(id) ?? Number.NaN));
   const columns = columnsOf(texts, space).with(-1, scorer);
-  const aspects = commonestFirst(tally(opinions.flatMap(({ text }) => [...text.ratings.keys()])));
+  const aspects = commonestFirst(tally(opinions, ({ text }) => text.ratings.keys()));
 
   const study = (aspect: string): AspectFindings => {
     const ratings = new Float64Array(perText.map((own) => meanRating(own, aspect)));

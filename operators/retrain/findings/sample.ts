@@ -1,14 +1,8 @@
 import type { Config } from '../../../schemas/config/index.ts';
-import type { KnownPair, Vote } from '../../../schemas/evidence.ts';
+import type { KnownPair } from '../../../schemas/evidence.ts';
 import type { SampledPair, SampleOptions, ShownText } from '../../../schemas/sample.ts';
-import { isLowerBetter } from '../../pair/spread.ts';
 import { hash32, mix32 } from '../../statistics/hash.ts';
-import { pickOfChoice, pickOfSpread } from './picks.ts';
-
-export interface VotedPair {
-  pair: KnownPair;
-  votes: readonly Vote[];
-}
+import { judgePicks, type VotedPair } from './voted-pair.ts';
 
 /**
  * Targeted picks keep off this front part of the random queue while they can. The queue cannot pass over
@@ -24,18 +18,6 @@ interface Candidate {
   /** How many of its request's pairs have a vote that counts, or come before it. */
   round: number;
   voted: boolean;
-}
-
-/** What each of the user's judges picks in this pair, by verdict or else by score. */
-export function judgePicks({ a, b, verdicts }: KnownPair, config: Config): Map<string, number> {
-  const picks = new Map<string, number>();
-  for (const [name, score] of a.scores) {
-    const spread = score - (b.scores.get(name) ?? Number.NaN);
-    if (Number.isNaN(spread)) continue;
-    picks.set(name, pickOfSpread(isLowerBetter(name, config.lowerIsBetter) ? -spread : spread));
-  }
-  for (const [name, verdict] of verdicts) picks.set(name, pickOfChoice(verdict));
-  return picks;
 }
 
 function isWanted({ a, b, verdicts }: KnownPair, { score, systems }: SampleOptions): boolean {

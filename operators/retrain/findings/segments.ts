@@ -102,7 +102,7 @@ function drawBounds(
   }
   for (const tag of new Set(config.segmentTags)) {
     const admitted = saved?.tags.find(([name]) => name === tag)?.[1] ?? [];
-    const counts = tally(votes.flatMap(({ tags }) => tags.get(tag) ?? []));
+    const counts = tally(votes, ({ tags }) => (tags.has(tag) ? [tags.get(tag) as string] : []));
     const values = [...new Set([...admitted, ...commonestFirst(counts)])].slice(0, config.segmentValues);
     const isSettled = (value: string): boolean => (counts.get(value) ?? 0) >= config.minVotes;
     current.tags.push([tag, values]);
