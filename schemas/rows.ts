@@ -69,6 +69,8 @@ export interface Marks {
 export interface FeedbackRow extends Identity, Remarks {
   /** One record's id, or two outputs' ids, which `choice`, `a` and `b` take in this order. */
   about: readonly string[];
+  /** Its scores or ratings named no side, so it must be about one output. */
+  sideless: boolean;
   a: Marks;
   b: Marks;
 }

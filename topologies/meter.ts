@@ -1,15 +1,12 @@
 import type { Batches } from '../operators/operator.ts';
+import { LATENCY_BUCKETS, type Reading } from '../schemas/prometheus/health.ts';
 
-/** Upper bounds, in seconds, of the buckets for a batch's time in an operator. */
-export const LATENCY_BUCKETS: readonly number[] = [0.005, 0.02, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
-
-/** What one process has seen of one operator since it started. Runtimes keep it, so operators don't. */
-export class Meter {
+/** Counts and times an operator's batches. Runtimes keep it, so operators don't. */
+export class Meter implements Reading {
   rows = 0;
   rejected = 0;
   batches = 0;
   seconds = 0;
-  /** Batches that took no longer than each of LATENCY_BUCKETS. */
   readonly buckets: number[] = LATENCY_BUCKETS.map(() => 0);
   /** Input not processed yet, which the runtime sets: records when embedded, messages in Kafka. */
   lag = 0;

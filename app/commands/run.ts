@@ -22,7 +22,7 @@ async function run(files: string[], { out, failOnAlert }: Flags, self: Command):
   });
   const summary = await runToFolder(config, rows, out, { progress });
   console.log(`${terminalSummary(summary).trimEnd()}\n\nReport: ${join(out, 'report.html')}`);
-  if (failOnAlert && summary.alerts.some(({ status }) => status === 'open')) process.exitCode = EXIT.gate;
+  if (failOnAlert && summary.alerts.length > 0) process.exitCode = EXIT.gate;
 }
 
 export const command: Command = withPipelineFlags(
@@ -34,5 +34,5 @@ export const command: Command = withPipelineFlags(
 )
   .argument('<files...>', 'files or folders, in order; - for standard input')
   .option('--out <dir>', 'where the report and the results go', 'out')
-  .option('--fail-on-alert', 'exit 3 if an incident is open at the end')
+  .option('--fail-on-alert', 'exit 3 if any incident was raised')
   .action(run);

@@ -89,6 +89,7 @@ export const rejectedLayout: Layout<RejectedRow> = layout<RejectedRow>({
 export const feedbackLayout: Layout<FeedbackRow> = layout<FeedbackRow>({
   ...identity,
   about: list(text),
+  sideless: flag,
   ...remarks,
   a: struct<Marks>(marks),
   b: struct<Marks>(marks),

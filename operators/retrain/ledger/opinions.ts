@@ -129,7 +129,7 @@ export class Opinions {
       request: record.request,
       time: Math.max(...[...view.values()].map(([, time]) => time)),
       tags: record.tags,
-      text: { ...record.sides[side], ratings, raters: undefined },
+      text: { ...record.sides[side], ratings },
       thumb: (view.get(THUMB)?.[0] as Thumb | undefined) ?? null,
       rating: ratingOf(ratings, this.#books.context.config.rating),
     };

@@ -10,9 +10,13 @@ import type { Tallies } from './tallies.ts';
 /** What becomes of feedback. Anything else is the reason why it cannot be about those records. */
 export type Outcome = 'joined' | 'waiting' | 'expired' | 'dropped' | { mismatch: string };
 
-function mismatchOf({ choice, thumb, verdicts, b }: FeedbackRow, records: StoredRecord[]): string | null {
+function mismatchOf(
+  { choice, thumb, verdicts, b, sideless }: FeedbackRow,
+  records: StoredRecord[],
+): string | null {
   const sides = records.reduce((count, record) => count + record.sides.length, 0);
   if (sides > 2) return 'Feedback about two ids needs two outputs, but one of them is a comparison.';
+  if (sides === 2 && sideless) return 'Scores or ratings about two texts must be under `a` or `b`.';
   if (sides === 2) return thumb === null ? null : 'A thumb is about one output, but this is about two texts.';
   const needsTwo = choice !== null || verdicts.size + b.scores.size + b.ratings.size > 0;
   return needsTwo ? 'A choice, a verdict or a side `b` needs two texts, but this is about one output.' : null;
@@ -52,7 +56,7 @@ export class Remarks {
 
   /** `records` are in the row's order. `anonymous` names the voter if the row names no rater. */
   apply(
-    row: Omit<FeedbackRow, 'about'>,
+    row: Omit<FeedbackRow, 'about' | 'sideless'>,
     records: StoredRecord[],
     anonymous: string,
     prediction: number,
