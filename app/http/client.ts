@@ -8,11 +8,13 @@ export function urlOf(host: string, port: number): string {
 
 /** A server's refusal, under the server's own code. */
 export class Refused extends PlumblineError {
+  readonly status: number;
   /** In milliseconds; null if sending the same again would not help. */
   readonly retryAfter: number | null;
 
-  constructor(code: ErrorCode, message: string, { headers }: Response) {
+  constructor(code: ErrorCode, message: string, { status, headers }: Response) {
     super(code, message);
+    this.status = status;
     this.retryAfter = headers.has('retry-after') ? 1000 * (Number(headers.get('retry-after')) || 1) : null;
   }
 }
@@ -33,12 +35,16 @@ export async function callServer<T>(
   const { origin } = new URL(address);
   const headers = serve.token === undefined ? undefined : { authorization: `Bearer ${serve.token}` };
   const method = body === undefined ? 'GET' : 'POST';
-  const response = await fetch(address, { method, headers, body }).catch((error: Error): never => {
-    const said = messageOf(error.cause ?? error) || 'the connection was refused';
-    throw new PlumblineError('no-server', `Cannot reach ${origin}: ${said}.`, { cause: error });
-  });
+  const response = await fetch(address, { method, headers, body, redirect: 'manual' }).catch(
+    (error: Error): never => {
+      const said = messageOf(error.cause ?? error) || 'the connection was refused';
+      throw new PlumblineError('no-server', `Cannot reach ${origin}: ${said}.`, { cause: error });
+    },
+  );
   const answer = (await response.json().catch(() => null)) as { code?: ErrorCode; message?: string } | null;
   if (response.ok && answer !== null) return answer as T;
+  if (response.ok)
+    throw new PlumblineError('no-server', `The answer from ${origin} is cut short, or not JSON.`);
   if (answer?.code && Object.hasOwn(REMEDIES, answer.code))
     throw new Refused(answer.code, String(answer.message), response);
   throw new Refused('no-server', `${origin} answered ${response.status}, and not as Plumbline.`, response);

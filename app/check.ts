@@ -1,0 +1,107 @@
+import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { Admin } from 'kafkajs';
+import type { Config } from '../schemas/config/index.ts';
+import { hasErrorCode, messageOf, PlumblineError, REMEDIES } from '../schemas/errors/index.ts';
+import { createContext } from '../topologies/context.ts';
+import { chosenOperators } from '../topologies/runtime.ts';
+import { checkExposure } from './http/access.ts';
+import { openLog } from './http/log.ts';
+
+/** Tries one thing, prints the result, and says whether it worked. */
+type Attempt = (name: string, trial: () => Promise<string>) => Promise<boolean>;
+
+function print(mark: string, name: string, text: string): void {
+  console.log(`${mark.padEnd(6)}${name.padEnd(9)}${text}`);
+}
+
+async function tryAddress(config: Config): Promise<string> {
+  checkExposure(config);
+  const { host, port, token } = config.serve;
+  return `${host}:${port}, ${token === undefined ? 'loopback only' : 'with a token'}`;
+}
+
+async function tryDataFolder({ serve }: Config): Promise<string> {
+  const folder = resolve(serve.data);
+  let nearest = folder;
+  while (!existsSync(nearest)) nearest = dirname(nearest);
+  try {
+    if (!statSync(nearest).isDirectory()) throw new Error(`${nearest} is not a folder`);
+    accessSync(nearest, constants.W_OK);
+    const { bavail, bsize } = statfsSync(nearest);
+    if (bavail === 0) throw new Error('the disk is full');
+    return `${folder}, ${((bavail * bsize) / 1e9).toFixed(1)} GB free`;
+  } catch (cause) {
+    throw new PlumblineError('store-write', `Cannot write to ${folder}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+async function tryXgboost(): Promise<string> {
+  const { path, version } = (await import('../operators/model/xgboost.ts')).xgboostLibrary();
+  return `${version}, from ${path}`;
+}
+
+async function tryModel(config: Config): Promise<string> {
+  const { Scorers } = await import('../operators/score/scorers.ts');
+  const context = await createContext(config, { replay: false, log: openLog(config) });
+  const scorers = new Scorers(context);
+  await scorers.close();
+  return `${config.model ?? 'the starter'} (${scorers.file.status.id}), on ${context.metrics.length} metrics`;
+}
+
+async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
+  const { createClient, explain } = await import('../topologies/kafka/client.ts');
+  const { createTopics, topicFaults, topicsOf } = await import('../topologies/kafka/topics.ts');
+  const asking = (ask: (admin: Admin) => Promise<string>) => async (): Promise<string> => {
+    const admin = createClient(config).admin();
+    try {
+      await admin.connect();
+      return await ask(admin);
+    } catch (error) {
+      throw explain(error, config);
+    } finally {
+      await admin.disconnect();
+    }
+  };
+  const login = asking(async (admin) => {
+    const { brokers } = await admin.describeCluster();
+    const { username } = config.kafka.sasl;
+    const addresses = brokers.map(({ host, port }) => `${host}:${port}`).join(', ');
+    return username === undefined ? addresses : `${addresses}, logged in as ${username}`;
+  });
+  const topics = asking(async (admin) => {
+    const faults = await topicFaults(admin, config);
+    if (faults.length > 0) throw new PlumblineError('kafka-topic', `${faults.join('; ')}.`);
+    const missing = await createTopics(admin, config, { dryRun: true });
+    if (missing.length === 0) return `all ${topicsOf(config).size} exist`;
+    return `serve will create ${missing.join(', ')}`;
+  });
+  if (await attempt('broker', login)) await attempt('topics', topics);
+}
+
+/** Goes on after a failure, so that one run shows all that needs mending. It changes nothing in Kafka. */
+export async function check(config: Config): Promise<void> {
+  print('ok', 'config', `profile ${config.profile}; ${chosenOperators(config).join(', ')}`);
+  const failed: string[] = [];
+  const attempt: Attempt = async (name, trial) => {
+    try {
+      print('ok', name, await trial());
+      return true;
+    } catch (error) {
+      print('FAIL', name, messageOf(error));
+      if (hasErrorCode(error)) print('', '', `${REMEDIES[error.code]} [${error.code}]`);
+      failed.push(name);
+      return false;
+    }
+  };
+  await attempt('address', () => tryAddress(config));
+  await attempt('data', () => tryDataFolder(config));
+  if (await attempt('xgboost', tryXgboost)) await attempt('model', () => tryModel(config));
+  if (config.profile === 'fast') print('-', 'encoder', 'the fast profile needs none');
+  else
+    await attempt('encoder', async () => (await import('../operators/text/encoder.ts')).tryEncoder(config));
+  if (config.kafka.brokers.length === 0) print('-', 'broker', 'the embedded runtime needs none');
+  else await tryKafka(config, attempt);
+  if (failed.length > 0)
+    throw new PlumblineError('check-failed', `Not ready to serve: ${failed.join(', ')}.`);
+}

@@ -1,0 +1,50 @@
+import type { FastifyReply, FastifyRequest } from 'fastify';
+import type { Log } from '../../operators/operator.ts';
+import { type ErrorCode, hasErrorCode, PlumblineError, REMEDIES } from '../../schemas/errors/index.ts';
+import { errorFields } from './log.ts';
+
+/** Any other code of ours is about what the client sent. */
+const STATUSES: Partial<Record<ErrorCode, number>> = {
+  'wrong-token': 401,
+  'foreign-page': 403,
+  'unknown-route': 404,
+  'unknown-record': 404,
+  'unknown-model': 404,
+  'unknown-incident': 404,
+  'no-retrainer': 404,
+  'body-too-large': 413,
+  'unknown-encoding': 415,
+  overloaded: 429,
+  internal: 500,
+  'kafka-denied': 502,
+  'kafka-login': 502,
+  'kafka-message-size': 502,
+  'kafka-tls': 502,
+  'kafka-unreachable': 503,
+  'shutting-down': 503,
+  'inbox-write': 507,
+  'store-write': 507,
+};
+
+function asOurs(error: unknown): PlumblineError {
+  if (hasErrorCode(error)) return error;
+  const { statusCode = 500, code } = Object(error) as { statusCode?: number; code?: string };
+  return statusCode < 500
+    ? new PlumblineError('bad-request', `The request is malformed (${code}).`)
+    : new PlumblineError('internal', 'The server failed; its log says where.');
+}
+
+/** Answers every failure as `{code, message, remedy}`. */
+export function errorReplier(
+  log: Log,
+): (error: unknown, request: FastifyRequest, reply: FastifyReply) => void {
+  return (error, request, reply) => {
+    const { code, message } = asOurs(error);
+    const status = STATUSES[code] ?? 400;
+    if (status >= 500)
+      log.error({ route: request.routeOptions.url, ...errorFields(error) }, 'a request failed');
+    if (status === 401) reply.header('www-authenticate', ['Bearer', 'Basic realm="Plumbline"']);
+    if (status === 429 || status === 503) reply.header('retry-after', 1);
+    reply.status(status).type('application/json').send({ code, message, remedy: REMEDIES[code] });
+  };
+}

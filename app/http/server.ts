@@ -1,0 +1,63 @@
+import type { AddressInfo } from 'node:net';
+import fastify, { type FastifyInstance } from 'fastify';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { checkAccess } from './access.ts';
+import { urlOf } from './client.ts';
+import { errorReplier } from './errors.ts';
+import { addRoutes, type Service } from './routes.ts';
+
+const PROBES = ['/healthz', '/readyz'];
+
+export interface Health {
+  stopping: boolean;
+  /** Why no traffic should come here just now, or null. */
+  trouble(): string | null;
+}
+
+export function createServer(service: Service, health: Health): FastifyInstance {
+  const { config, log } = service.context;
+  const replyWithError = errorReplier(log);
+  const server = fastify({
+    requestTimeout: 120_000,
+    return503OnClosing: false,
+    frameworkErrors: replyWithError,
+  });
+  // Routes read their own bodies, whatever type the client gave: curl calls JSON a form.
+  server.removeAllContentTypeParsers();
+  server.addContentTypeParser('*', (_request, _payload, done) => done(null));
+  server.setErrorHandler(replyWithError);
+  server.setNotFoundHandler(async ({ method }) => {
+    throw new PlumblineError('unknown-route', `There is no such route for ${method}.`);
+  });
+
+  server.addHook('onRequest', async (request) => {
+    if (PROBES.includes(request.routeOptions.url ?? '')) return;
+    checkAccess(request.raw, config.serve.token);
+    if (health.stopping) throw new PlumblineError('shutting-down', 'The server is shutting down.');
+  });
+  server.addHook('onSend', async (_, reply) => {
+    reply.headers({ 'cache-control': 'no-store', 'x-content-type-options': 'nosniff' });
+    // A connection that is kept alive would hold up the shutdown.
+    if (health.stopping) reply.header('connection', 'close');
+  });
+
+  server.get('/healthz', async () => ({ status: 'alive' }));
+  server.get('/readyz', async (_, reply) => {
+    const trouble = health.stopping ? 'stopping' : health.trouble();
+    return reply.status(trouble === null ? 200 : 503).send({ status: trouble ?? 'ready' });
+  });
+  addRoutes(server, service);
+  return server;
+}
+
+/** Returns the server's address. */
+export async function listen(server: FastifyInstance, host: string, port: number): Promise<string> {
+  try {
+    await server.listen({ host, port });
+  } catch (cause) {
+    throw new PlumblineError('cannot-listen', `Cannot listen on ${host}:${port}: ${messageOf(cause)}`, {
+      cause,
+    });
+  }
+  return urlOf(host, (server.server.address() as AddressInfo).port);
+}

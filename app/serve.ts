@@ -1,0 +1,90 @@
+import type { Config } from '../schemas/config/index.ts';
+import { PlumblineError } from '../schemas/errors/index.ts';
+import { createContext } from '../topologies/context.ts';
+import { InstantScorer } from '../topologies/instant-scorer.ts';
+import { chosenOperators, type Runtime, type RuntimeListener } from '../topologies/runtime.ts';
+import { checkExposure } from './http/access.ts';
+import { errorFields, openLog } from './http/log.ts';
+import { createServer, listen } from './http/server.ts';
+
+export interface Serving {
+  url: string;
+  /** Resolves with the cause if the pipeline cannot go on. The server should then be closed. */
+  failure: Promise<unknown>;
+  close(): Promise<void>;
+}
+
+/** Listens first, so that probes are answered while a model downloads or a group forms. */
+export async function startServing(config: Config, { simulated = false } = {}): Promise<Serving> {
+  checkExposure(config);
+  const operators = chosenOperators(config);
+  const onKafka = config.kafka.brokers.length > 0;
+  const log = openLog(config);
+  const context = await createContext(config, { replay: false, log });
+  const scorer = new InstantScorer(context);
+
+  let running: Runtime | undefined;
+  let settle!: { resolve(runtime: Runtime): void; reject(error: unknown): void };
+  const runtime = new Promise<Runtime>((resolve, reject) => {
+    settle = { resolve, reject };
+  });
+  runtime.catch(() => {});
+  const health = { stopping: false, trouble: () => (running ? running.trouble : 'starting') };
+  const server = createServer({ context, runtime, scorer, simulated }, health);
+  const url = await listen(server, config.serve.host, config.serve.port);
+  log.info({ url }, 'listening');
+
+  let fail!: (error: unknown) => void;
+  const failure = new Promise<unknown>((resolve) => {
+    fail = resolve;
+  });
+  failure.then((error) => {
+    health.stopping = true;
+    log.error(errorFields(error), 'the pipeline cannot go on');
+  });
+
+  try {
+    const listener: RuntimeListener = { models: (entries) => scorer.hear(entries), failed: fail };
+    running = onKafka
+      ? await (await import('../topologies/kafka/runtime.ts')).openKafka(context, operators, listener)
+      : await (await import('../topologies/embedded/runtime.ts')).openEmbedded(context, listener);
+  } catch (error) {
+    health.stopping = true;
+    settle.reject(new PlumblineError('shutting-down', 'The server could not start.'));
+    await server.close();
+    throw error;
+  }
+  settle.resolve(running);
+  log.info({ url, runtime: onKafka ? 'kafka' : 'embedded', operators, profile: config.profile }, 'ready');
+
+  async function close(): Promise<void> {
+    health.stopping = true;
+    log.info({}, 'stopping');
+    await server.close();
+    await Promise.all([running?.close(), scorer.close()]);
+    log.info({}, 'stopped');
+  }
+  let closing: Promise<void> | undefined;
+  return { url, failure, close: () => (closing ??= close()) };
+}
+
+/** Serves until SIGINT or SIGTERM, or a failure, which it throws. A second signal ends it at once. */
+export async function serveUntilStopped(config: Config): Promise<void> {
+  const serving = await startServing(config);
+  const signals = ['SIGINT', 'SIGTERM'] as const;
+  const failure = await new Promise<unknown>((resolve) => {
+    const stop = (): void => {
+      for (const signal of signals) process.off(signal, stop);
+      resolve(undefined);
+    };
+    for (const signal of signals) process.on(signal, stop);
+    serving.failure.then(resolve);
+  });
+  setTimeout(() => {
+    const late = new PlumblineError('slow-shutdown', 'Work was still under way when serve.shutdown ran out.');
+    openLog(config).error(errorFields(late), 'stopping at once');
+    process.exit(1);
+  }, config.serve.shutdown).unref();
+  await serving.close().catch((error) => Promise.reject(failure ?? error));
+  if (failure !== undefined) throw failure;
+}

@@ -1,0 +1,154 @@
+// What `serve` promises, whichever runtime is behind it.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, describe, expect, it } from 'vitest';
+import { simulateTraffic } from '../../app/demo/traffic.ts';
+import { comparison, figuresOf, QUICK } from '../services/figures.ts';
+import { freshTopics, kcat, lacksBroker, useBroker } from '../services/kafka.ts';
+import { flagsFor, killServers, startServer, until } from '../services/server.ts';
+import { plumbline, scratch, writeLines } from '../support/cli.ts';
+import { dataSet, lacksData, lacksProgram } from '../support/needs.ts';
+
+const broker = useBroker();
+afterEach(killServers);
+
+const replays = new Map();
+function replayed(file) {
+  const run = async () => {
+    const out = scratch();
+    const { code, stderr } = await plumbline([
+      'run',
+      file,
+      '--out',
+      out,
+      '--profile',
+      'fast',
+      ...flagsFor(QUICK),
+    ]);
+    expect(code, stderr).toBe(0);
+    return JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
+  };
+  if (!replays.has(file)) replays.set(file, run());
+  return replays.get(file);
+}
+
+const simulated = writeLines([
+  ...simulateTraffic({ count: 600, shapes: ['comparison', 'output', 'feedback', 'malformed'] }),
+]);
+
+for (const runtime of ['embedded', 'kafka']) {
+  describe.skipIf(runtime === 'kafka' && (lacksBroker() || lacksProgram('kcat')))(runtime, () => {
+    const fresh = () => ({
+      ...QUICK,
+      'serve.data': scratch(),
+      ...(runtime === 'kafka' && freshTopics(broker)),
+    });
+
+    async function expectSameAsRun(file) {
+      const settings = fresh();
+      const server = await startServer(settings);
+      const kafka = () => ['--kafka', broker.address, '--set', `kafka.prefix=${settings['kafka.prefix']}`];
+      const sent = await plumbline(['send', file, ...(runtime === 'kafka' ? kafka() : ['--to', server.url])]);
+      expect(sent.code, sent.stderr).toBe(0);
+      const expected = await replayed(file);
+      expect(Object.keys(expected.segments.all.agreement).length).toBeGreaterThan(10);
+      expect(figuresOf(await server.settled(expected.records.read))).toEqual(figuresOf(expected));
+    }
+
+    it('gives the counts, metric values and agreement of `run` on simulated traffic', () =>
+      expectSameAsRun(simulated));
+
+    it.skipIf(lacksData('openai.jsonl'))('and on openai.jsonl', () =>
+      expectSameAsRun(dataSet('openai.jsonl')),
+    );
+
+    it('lists each rejection, counts an id once, and keeps text out of what it says', async () => {
+      const settings = fresh();
+      const server = await startServer(settings);
+      const secret = 'xylophone';
+      const { id: _, ...unnamed } = comparison('');
+      const receipt = await server.post([
+        comparison('c1', { source: secret }),
+        `{"text": ${secret}}`,
+        comparison('c1', { source: secret }),
+        comparison('c1', { source: `another ${secret}` }),
+        comparison('c2', { choice: secret }),
+        unnamed,
+        unnamed,
+      ]);
+      const records = { read: 7, accepted: 3, duplicate: 1, rejected: 3 };
+      expect(receipt).toMatchObject(records);
+      expect(receipt.rejections.map(({ line }) => line)).toEqual([2, 4, 5]);
+      expect(receipt.rejections[1].code).toBe('id-conflict');
+      expect((await server.read(7)).records).toEqual(records);
+      expect(await server.post([comparison('c1', { source: secret })])).toMatchObject({ duplicate: 1 });
+
+      const said = [JSON.stringify([receipt, await server.settled(8)]), await server.metrics()];
+      if (runtime === 'kafka')
+        said.push(await kcat(broker.address, ['-C', '-e', '-t', `${settings['kafka.prefix']}.rejected`]));
+      expect(await server.stop()).toBe(0);
+      expect([...said, ...server.lines].join('\n')).not.toContain(secret);
+      expect(server.lines.map((line) => JSON.parse(line).msg).slice(-2)).toEqual(['stopping', 'stopped']);
+    });
+
+    it('joins votes that come early or after a restart, and counts a changed vote once', async () => {
+      const settings = fresh();
+      const output = (id, system) => ({
+        id,
+        request: 'r',
+        system,
+        text: `Summary by ${system}.`,
+        source: 'Rain.',
+      });
+      const vote = (about, choice, time) => ({ about, choice, rater: 'u7', time });
+      let server = await startServer(settings);
+      await server.post([vote('early', 'a')]);
+      expect((await server.read(1)).votes).toMatchObject({ joined: 0, waiting: 1 });
+      await server.post([comparison('early'), comparison('late'), output('o1', 'v1')]);
+      expect((await server.read(4)).votes).toMatchObject({ joined: 1, waiting: 0 });
+
+      expect(await server.stop()).toBe(0);
+      server = await startServer(settings);
+      const midnight = Math.floor(Date.now() / 86_400_000) * 86_400_000 - 86_400_000;
+      const [before, after] = [-60_000, 60_000].map((shift) => new Date(midnight + shift).toISOString());
+      await server.post([vote('late', 'a', before), vote('late', 'a', after), vote('early', 'b')]);
+      await server.post([output('o2', 'v2')]);
+      expect((await server.read(8)).votes).toEqual({ joined: 2, waiting: 0, expired: 0 });
+      // The two outputs met across the restart, and are the only pair left to label.
+      expect((await server.call('/v1/sample?n=5')).map(({ about }) => about.toSorted())).toEqual([
+        ['o1', 'o2'],
+      ]);
+    });
+
+    it('swaps in a refit, and pins, rolls back and deletes on command', async () => {
+      const settings = fresh();
+      let server = await startServer(settings);
+      const admin = async (...args) => (await plumbline(['admin', ...args, '--to', server.url])).code;
+      const scoresWith = (model) =>
+        until(async () => (await server.call('/v1/score', JSON.stringify(comparison('x')))).model === model);
+      const starter = (await server.summary()).model.id;
+      await scoresWith(starter);
+
+      await server.post(simulateTraffic({ count: 800, shapes: ['comparison'] }));
+      const { model, votes } = await server.settled(800);
+      expect(model).toMatchObject({ starter: false, pinned: false });
+      await scoresWith(model.id);
+
+      expect(await admin('pin', 'no-such-model')).toBe(1);
+      expect(await admin('pin', starter)).toBe(0);
+      expect(await admin('delete', 'c-1-1')).toBe(0);
+      await scoresWith(starter);
+
+      await server.stop();
+      server = await startServer(settings);
+      const restarted = await server.settled(800);
+      expect(restarted.model).toMatchObject({ id: starter, pinned: true });
+      expect(restarted.segments.all.votes).toBe(votes.joined - 1);
+      await scoresWith(starter);
+      expect(await admin('unpin')).toBe(0);
+      const unpinned = (await server.summary()).model;
+      expect(unpinned).toMatchObject({ starter: false, pinned: false });
+      await scoresWith(unpinned.id);
+    });
+  });
+}

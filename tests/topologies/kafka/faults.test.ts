@@ -1,0 +1,187 @@
+import { rmSync } from 'node:fs';
+import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { simulateTraffic } from '../../../app/demo/traffic.ts';
+import { parseConfig } from '../../../schemas/config/parse.ts';
+import { OPERATOR_NAMES } from '../../../topologies/graph.ts';
+import { createClient } from '../../../topologies/kafka/client.ts';
+import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
+import { freshTopics, kcat, lacksOwnBroker, messagesIn } from '../../services/kafka.ts';
+import { startBroker } from '../../services/kafka-broker.ts';
+import { jsonLines, killServers, spawnServer, startServer, until } from '../../services/server.ts';
+import { scratch } from '../../support/cli.ts';
+import { lacksProgram } from '../../support/needs.ts';
+
+const RECORDS = [...simulateTraffic({ count: 900, shapes: ['comparison', 'output', 'feedback'] })];
+for (const at of [100, 400, 700]) RECORDS[at] = 'not JSON';
+const THIRDS = [0, 300, 600].map((start) => RECORDS.slice(start, start + 300));
+
+describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load', () => {
+  let broker;
+  let undisturbed;
+
+  function pipeline(more = {}) {
+    // Small batches keep many under way when the fault comes.
+    const own = { 'kafka.sessionTimeout': '3s', 'batch.rows': 10, 'serve.data': scratch() };
+    const settings = { ...QUICK, ...freshTopics(broker), ...own, ...more };
+    const topic = (name) => `${settings['kafka.prefix']}.${name}`;
+    return {
+      settings,
+      topic,
+      start: (operators = []) => startServer({ ...settings, 'serve.operators': operators }),
+      send: (records) =>
+        kcat(
+          broker.address,
+          ['-P', '-t', topic('records'), '-X', 'sticky.partitioning.linger.ms=0'],
+          jsonLines(records),
+        ),
+    };
+  }
+
+  async function expectUndisturbed(server) {
+    expect(figuresOf(await server.settled(RECORDS.length))).toEqual(undisturbed);
+  }
+
+  beforeAll(async () => {
+    broker = await startBroker();
+    const { start, send } = pipeline();
+    const server = await start();
+    await send(RECORDS);
+    undisturbed = figuresOf(await server.settled(RECORDS.length));
+    expect(undisturbed.records).toEqual({ read: 900, accepted: 897, duplicate: 0, rejected: 3 });
+    expect(undisturbed.agreement.judge.votes).toBeGreaterThan(400);
+    await server.stop();
+  });
+  afterEach(killServers);
+  afterAll(() => broker?.remove());
+
+  it.each(OPERATOR_NAMES)('kill -9 of %s changes no figure', async (operator) => {
+    const { start, send } = pipeline();
+    let [victim, others] = await Promise.all([
+      start([operator]),
+      start(OPERATOR_NAMES.filter((name) => name !== operator)),
+    ]);
+    const retrainer = () => (operator === 'retrain' ? victim : others);
+    await send(THIRDS[0]);
+    await retrainer().read(10);
+    await send(THIRDS[1]);
+    await victim.kill();
+    await send(THIRDS[2]);
+    victim = await start([operator]);
+    await expectUndisturbed(retrainer());
+  });
+
+  it('nor does adding and removing a featurize worker', async () => {
+    const { start, send } = pipeline();
+    const server = await start();
+    await send(THIRDS[0]);
+    const extra = await start(['featurize']);
+    expect(
+      extra
+        .logged('joined a group')
+        .flatMap(({ partitions }) => partitions)
+        .join(),
+    ).toContain('.cleaned/');
+    await send(THIRDS[1]);
+    expect(await extra.stop()).toBe(0);
+    await send(THIRDS[2]);
+    await expectUndisturbed(server);
+  });
+
+  it('nor does a restart of the broker, during which HTTP acknowledges nothing', async () => {
+    const { start, send } = pipeline();
+    const server = await start();
+    await send(THIRDS[0]);
+    await server.read(10);
+    await send(THIRDS[1]);
+    await broker.kill();
+    await expect(server.post([comparison('lost')])).rejects.toMatchObject({ status: 503 });
+    await until(async () => (await server.fetch('/readyz')).status === 503);
+    await broker.start();
+    await send(THIRDS[2]);
+    await expectUndisturbed(server);
+    await until(async () => (await server.fetch('/readyz')).ok);
+  });
+
+  it('delivering the whole input twice adds only duplicates', async () => {
+    const { start, send } = pipeline();
+    const server = await start();
+    await Promise.all([send(RECORDS), send(RECORDS)]);
+    expect(figuresOf(await server.settled(2 * RECORDS.length))).toEqual({
+      ...undisturbed,
+      records: { read: 1800, accepted: 897, duplicate: 897, rejected: 6 },
+      rejections: { 'bad-json': 6 },
+    });
+  });
+
+  it('a lost store is rebuilt, with its pins, deletions and baselines', async () => {
+    const { settings, topic, start, send } = pipeline();
+    const loseStore = async () => {
+      await server.kill();
+      rmSync(settings['serve.data'], { recursive: true });
+      server = await start(['retrain']);
+    };
+    let [server] = await Promise.all([start(['retrain']), start(['clean', 'featurize', 'pair', 'score'])]);
+    await send(THIRDS[0]);
+    await server.read(10);
+    await send(THIRDS[1]);
+    await loseStore();
+    await send(THIRDS[2]);
+    await expectUndisturbed(server);
+
+    await send([...simulateTraffic({ count: 1500, seed: 2, shapes: ['comparison'] })]);
+    const { models } = await server.settled(2400);
+    const pinned = models.findLast(({ starter }) => !starter).id;
+    await server.call('/v1/admin/pin', JSON.stringify({ model: pinned }));
+    await server.call('/v1/admin/delete', JSON.stringify({ id: 'c-2-1' }));
+    const before = await server.settled(2400);
+    const baselines = ({ monitors }) =>
+      monitors
+        .filter(({ segment, signal }) => segment === 'all' && signal === 'votes')
+        .map(({ baseline }) => baseline);
+    expect(baselines(before).some(Boolean)).toBe(true);
+
+    await loseStore();
+    const after = await server.settled(2400);
+    expect(after.model).toMatchObject({ id: pinned, pinned: true });
+    expect(after.segments.all.agreement).toEqual(before.segments.all.agreement);
+    expect(baselines(after)).toEqual(baselines(before));
+    expect(after.gaps).toEqual([]);
+    expect((await messagesIn(broker.address, topic('state'))).length).toBeGreaterThan(0);
+  });
+
+  it('what retention has removed is reported as a gap', async () => {
+    const { settings, topic, start, send } = pipeline({ 'kafka.partitions': 1 });
+    let server = await start();
+    await send([comparison('c1')]);
+    await server.read(1);
+    await server.stop();
+    const admin = createClient(parseConfig({ kafka: { brokers: [broker.address] } })).admin();
+    await admin.connect();
+    await admin.deleteTopicRecords({ topic: topic('scored'), partitions: [{ partition: 0, offset: '1' }] });
+    await admin.disconnect();
+
+    rmSync(settings['serve.data'], { recursive: true });
+    server = await start();
+    await send([comparison('c2')]);
+    const { records, gaps } = await server.read(1);
+    expect(records.read).toBe(1);
+    expect(gaps).toEqual([{ stream: `${topic('scored')}/0`, from: 0, to: 1 }]);
+
+    await server.stop();
+    const elsewhere = spawnServer({ ...settings, ...freshTopics(broker) });
+    expect(await elsewhere.exited).toBe(1);
+    expect(elsewhere.lines.join()).toContain('[store-ahead]');
+  });
+
+  it('a second retrainer refuses to start, and the first goes on', async () => {
+    const { settings, start, send } = pipeline();
+    const first = await start();
+    await send(THIRDS[0]);
+    const second = spawnServer({ ...settings, 'serve.data': scratch() });
+    await send(THIRDS[1]);
+    expect(await second.exited).toBe(1);
+    expect(second.lines.join()).toContain('[second-retrainer]');
+    await send(THIRDS[2]);
+    await expectUndisturbed(first);
+  });
+});

@@ -1,0 +1,144 @@
+import { open, readdir, readFile, rename, rm } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pack, unpack } from 'msgpackr';
+import type { Topic } from '../../operators/operator.ts';
+import { fromIpc, toIpc } from '../../schemas/arrow/ipc.ts';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { batchesIn } from '../batches.ts';
+import { identitiesIn, type Kind, type Wave } from '../intake.ts';
+
+const FORMAT = 1;
+const ENTRY_NAME = /^\d{16}\.waves$/;
+const DRAFT_NAME = 'draft';
+
+interface EntryFile {
+  format: number;
+  waves: { records: number; end: number; batches: [Topic, Uint8Array][] }[];
+}
+
+/** One file: all that was acknowledged by one write. */
+export interface Entry {
+  path: string;
+  end: number;
+  records: number;
+  bytes: number;
+  /** The ids that are first seen here. */
+  keys: string[];
+}
+
+/** Writes `bytes` to the path, if any are given, and flushes the file or folder to the disk. */
+async function flush(path: string, bytes?: Uint8Array): Promise<void> {
+  const file = await open(path, bytes ? 'w' : 'r', 0o600);
+  try {
+    if (bytes) await file.writeFile(bytes);
+    await file.sync();
+  } finally {
+    await file.close();
+  }
+}
+
+async function readWaves(path: string): Promise<{ waves: Wave[]; bytes: number }> {
+  let format: number | undefined;
+  try {
+    const bytes = await readFile(path);
+    const file: EntryFile = unpack(bytes);
+    format = file.format;
+    if (format === FORMAT) {
+      const waves = file.waves.map(({ batches, ...wave }) => ({
+        ...wave,
+        batches: Object.fromEntries(batches.map(([topic, ipc]) => [topic, fromIpc(new Uint8Array(ipc))])),
+      }));
+      return { waves, bytes: bytes.length };
+    }
+  } catch (cause) {
+    // The decoder's own message may quote the file, and so users' text.
+    throw new PlumblineError('inbox-damaged', `Cannot read ${path}.`, { cause });
+  }
+  throw new PlumblineError('newer-format', `${path} has format ${format}; this release reads ${FORMAT}.`);
+}
+
+/**
+ * Acknowledged records that the store does not have yet. This is the only place on disk that holds
+ * users' text, which is why it is plain files: deleting one gives its space back, text and all.
+ */
+export class Inbox {
+  /** Oldest first. */
+  readonly entries: Entry[] = [];
+  readonly backlog = { records: 0, bytes: 0 };
+  readonly #folder: string;
+  readonly #hashes = new Map<string, string>();
+
+  private constructor(folder: string) {
+    this.#folder = folder;
+  }
+
+  static async open(folder: string): Promise<Inbox> {
+    const inbox = new Inbox(folder);
+    await flush(join(folder, '..'));
+    await rm(join(folder, DRAFT_NAME), { force: true });
+    for (const name of (await readdir(folder)).filter((one) => ENTRY_NAME.test(one)).sort()) {
+      const { waves, bytes } = await readWaves(join(folder, name));
+      inbox.#add(join(folder, name), waves, bytes);
+    }
+    return inbox;
+  }
+
+  hashOf(id: string, kind: Kind): string | undefined {
+    return this.#hashes.get(`${kind} ${id}`);
+  }
+
+  /** All or nothing, even across a crash. Calls must not overlap. */
+  async append(waves: Wave[]): Promise<void> {
+    const file: EntryFile = {
+      format: FORMAT,
+      waves: waves.map(({ batches, ...wave }) => ({
+        ...wave,
+        batches: batchesIn(batches).map(([topic, batch]) => [topic, toIpc(batch)]),
+      })),
+    };
+    const bytes = pack(file);
+    const draft = join(this.#folder, DRAFT_NAME);
+    const path = join(this.#folder, `${String(waves[waves.length - 1].end).padStart(16, '0')}.waves`);
+    try {
+      await flush(draft, bytes);
+      await rename(draft, path);
+      await flush(this.#folder);
+    } catch (cause) {
+      await Promise.allSettled([rm(draft), rm(path)]);
+      throw new PlumblineError('inbox-write', `Cannot write to the inbox: ${messageOf(cause)}`, { cause });
+    }
+    this.#add(path, waves, bytes.length);
+  }
+
+  async read({ path }: Entry): Promise<Wave[]> {
+    return (await readWaves(path)).waves;
+  }
+
+  /** Deletes the entries that lie wholly before the sequence `end`. */
+  async release(end: number): Promise<void> {
+    const kept = this.entries.findIndex((entry) => entry.end > end);
+    const released = this.entries.splice(0, kept < 0 ? this.entries.length : kept);
+    for (const { records, bytes, keys } of released) {
+      this.backlog.records -= records;
+      this.backlog.bytes -= bytes;
+      for (const key of keys) this.#hashes.delete(key);
+    }
+    await Promise.all(released.map(({ path }) => rm(path, { force: true })));
+  }
+
+  #add(path: string, waves: readonly Wave[], bytes: number): void {
+    const entry: Entry = { path, end: waves[waves.length - 1].end, records: 0, bytes, keys: [] };
+    for (const { batches, records } of waves) {
+      entry.records += records;
+      for (const { id, kind, hash } of identitiesIn(batches)) {
+        const key = `${kind} ${id}`;
+        if (this.#hashes.has(key)) continue;
+        this.#hashes.set(key, hash);
+        entry.keys.push(key);
+      }
+    }
+    this.entries.push(entry);
+    this.backlog.records += entry.records;
+    this.backlog.bytes += bytes;
+  }
+}
