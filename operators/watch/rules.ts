@@ -1,0 +1,62 @@
+// How each kind of monitor is judged.
+import type { Config } from '../../schemas/config/index.ts';
+import type { Signal } from '../../schemas/summary/alerts.ts';
+import { type Pool, thresholdFor } from './budget.ts';
+import type { Role } from './roster.ts';
+import { errorsAboveChance, type Rule } from './scan.ts';
+import type { Tally } from './tally.ts';
+import type { Track, TrackId } from './track.ts';
+
+/** A scan's false alarms per observation, over e^−threshold. `npm run bench:drift` measures it; this is above. */
+export const SCAN_RATE = 0.05;
+
+/**
+ * For the budget, ten thumbs or ratings count as a vote, and so do a hundred texts: they are that much more
+ * plentiful. An observation of thumbs or ratings is a block of at least three.
+ */
+const SIGNALS: Record<Signal, { votes: number; leastBaseline: number }> = {
+  votes: { votes: 1, leastBaseline: 100 },
+  thumbs: { votes: 0.3, leastBaseline: 30 },
+  ratings: { votes: 0.3, leastBaseline: 30 },
+  texts: { votes: 0.01, leastBaseline: 50 },
+};
+
+/** A score is meant to be above chance, so it is watched from below only when it is clearly there. */
+const asScore = (baseline: Tally): number => (errorsAboveChance(baseline) < -3 ? -1 : 1);
+
+const SIDES: Record<Role, Rule['sideOf']> = {
+  // People may well prefer less of a built-in metric; and one that is at chance has nothing to lose.
+  'built-in': (baseline) => {
+    const errors = errorsAboveChance(baseline);
+    return Math.abs(errors) > 2 ? Math.sign(errors) : 0;
+  },
+  score: asScore,
+  verdict: asScore,
+  // A scorer that rises from below chance has learnt something.
+  scorer: () => 1,
+  quality: () => 1,
+};
+
+export function poolOf({ segment }: TrackId, role: Role): Pool {
+  if (role === 'quality') return 'quality';
+  return role !== 'built-in' && segment === 'all' ? 'primary' : 'secondary';
+}
+
+/** The observations between two scans. The built-in metrics are many, and no delay target rests on them. */
+export function strideOf(role: Role): number {
+  return role === 'built-in' ? 64 : 16;
+}
+
+export function ruleFor(track: Track, role: Role, monitorsInPool: number, config: Config): Rule {
+  const { votes, leastBaseline } = SIGNALS[track.id.signal];
+  const pool = poolOf(track.id, role);
+  return {
+    threshold: thresholdFor(
+      { pool, monitors: monitorsInPool, votes, duration: track.pace, rate: SCAN_RATE },
+      config,
+    ),
+    minDrop: role === 'quality' ? config.watch.minQualityDrop : config.watch.minDrop,
+    leastBaseline,
+    sideOf: SIDES[role],
+  };
+}

@@ -1,0 +1,249 @@
+// Simulated votes, thumbs and outputs, fed straight to the product's Watch. The drift benchmark uses it too.
+import type { Context } from '../../../operators/operator.ts';
+import { normal, type Random, seededRandom } from '../../../operators/statistics/random.ts';
+import { Watch } from '../../../operators/watch/watch.ts';
+import type { Settings } from '../../../schemas/config/index.ts';
+import { parseConfig } from '../../../schemas/config/parse.ts';
+import type { Opinion, Vote } from '../../../schemas/evidence.ts';
+import type { EntryRow, MeasuredRow, Side } from '../../../schemas/rows.ts';
+import type { AlertKind, Incident } from '../../../schemas/summary/alerts.ts';
+
+export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
+export const START = Date.UTC(2027, 0, 4);
+export const SEGMENTS = ['low', 'mid', 'high'];
+
+const NONE = new Map<never, never>();
+const silent = (): void => {};
+
+// Billions of normal draws would cost more than the monitors do, so they come from a table.
+const tableRandom = seededRandom(0);
+const NORMALS = Float64Array.from({ length: 2 ** 16 }, () => normal(tableRandom));
+const draw = (random: Random): number => NORMALS[(random() * NORMALS.length) | 0];
+
+/** A metric with correlation sin(π(p − ½)) to what people feel agrees with them with probability p. */
+function loadingFor(agreement: number): [signal: number, noise: number] {
+  const angle = Math.PI * (agreement - 0.5);
+  return [Math.sin(angle), Math.cos(angle)];
+}
+
+export function side(fields: Partial<Side> = {}): Side {
+  const blank = { system: 'v1', isReference: false, quality: Number.NaN, scores: NONE, ratings: NONE };
+  return { ...blank, values: new Float64Array(0), ...fields };
+}
+
+export interface World {
+  /** The agreement of each user score, of the built-in metrics (one figure, or one each) and of the scorer. */
+  scores?: Record<string, number>;
+  builtIn?: number | number[];
+  scorer?: number;
+  /** Like votes per request. */
+  alike?: number;
+  /** Only this segment's votes follow `scores`; the others' stay at 65%. */
+  only?: string;
+  /** Milliseconds between requests; without it, nothing has a time. */
+  every?: number;
+}
+
+export interface Setup {
+  seed?: number;
+  builtIn?: number;
+  settings?: Settings;
+  replay?: boolean;
+}
+
+export class Simulation {
+  readonly random: Random;
+  readonly context: Context;
+  readonly store = { local: new Map<string, string>(), durable: new Map<string, string>() };
+  readonly alerts: Incident[] = [];
+  watch: Watch;
+  /** The records' time, and the wall clock. */
+  time = START;
+  wall = START;
+  joined = 0;
+  #requests = 0;
+
+  constructor({ seed = 1, builtIn = 0, settings = {}, replay = true }: Setup = {}) {
+    this.random = seededRandom(seed);
+    const metrics = Array.from({ length: builtIn }, (_, m) => {
+      return { name: `m${m}`, version: '1', family: `f${m % 5}`, usesReference: false };
+    });
+    const log = { info: silent, warn: silent, error: silent };
+    this.context = { config: parseConfig(settings), metrics, replay, now: () => this.wall, log };
+    this.watch = new Watch(this.context, new Map());
+  }
+
+  incidents(kind?: AlertKind): Incident[] {
+    return this.watch.incidents().filter((incident) => !kind || incident.kind === kind);
+  }
+
+  /** Ends a batch, as the retrainer does. */
+  save(): void {
+    const { local, durable, alerts } = this.watch.changes();
+    const apply = (table: Map<string, string>, rows: EntryRow[]): void => {
+      for (const { key, value } of rows) value === null ? table.delete(key) : table.set(key, value);
+    };
+    apply(this.store.local, local);
+    apply(this.store.durable, durable);
+    this.alerts.push(...alerts.map(({ value }) => JSON.parse(value as string)));
+  }
+
+  restart({ loseStore = false, context = this.context } = {}): void {
+    this.save();
+    if (loseStore) this.store.local.clear();
+    const rows = [...this.store.durable, ...this.store.local].sort(([a], [b]) => a.localeCompare(b));
+    this.watch = new Watch(context, new Map(rows));
+  }
+
+  /** A vote on a new request, with nothing measured but what `fields` says. */
+  blankVote(fields: Partial<Vote> = {}): Vote {
+    const id = `c${++this.#requests}`;
+    const values = new Float64Array(this.context.metrics.length).fill(Number.NaN);
+    return {
+      id,
+      request: id,
+      about: [id],
+      time: 0,
+      a: side({ values }),
+      b: side({ values }),
+      tags: NONE,
+      verdicts: NONE,
+      prediction: Number.NaN,
+      choice: 'a',
+      fromRatings: false,
+      targeted: false,
+      ...fields,
+    };
+  }
+
+  /** A vote for `a`, on a pair that the score `judge` puts `lead` apart. */
+  judged(lead: number, fields: Partial<Vote> = {}): Vote {
+    const vote = this.blankVote(fields);
+    vote.a.scores = new Map([['judge', lead]]);
+    vote.b.scores = new Map([['judge', 0]]);
+    return vote;
+  }
+
+  cast(vote: Vote, segment?: string): void {
+    this.watch.vote(vote, null, segment ? ['all', segment] : ['all'], ++this.joined);
+  }
+
+  /** Metrics share half of their noise, so that they are correlated beyond what people see. */
+  votes(count: number, world: World = {}): void {
+    const { scores = { judge: 0.65 }, builtIn = 0.6, scorer = Number.NaN, alike = 1, only, every } = world;
+    const { random } = this;
+    const loadings = this.context.metrics.map((_, m) =>
+      loadingFor(Array.isArray(builtIn) ? builtIn[m] : builtIn),
+    );
+    const judges = Object.entries(scores).map(([name, agreement]) => ({
+      name,
+      loading: loadingFor(agreement),
+    }));
+    const [usual, ofScorer] = [loadingFor(0.65), loadingFor(scorer)];
+    // Watch keeps nothing of a vote, so one object serves for all.
+    const [values, judged] = [new Float64Array(loadings.length), new Map<string, number>()];
+    const b = side({
+      values: new Float64Array(loadings.length),
+      scores: new Map(judges.map(({ name }) => [name, 0])),
+    });
+    const vote = this.blankVote({ a: side({ values, scores: judged }), b });
+    for (let cast = 0; cast < count; cast += alike) {
+      const [felt, shared] = [draw(random), draw(random)];
+      const spread = (loading: number[]): number =>
+        loading[0] * felt + loading[1] * Math.SQRT1_2 * (shared + draw(random));
+      const segment = SEGMENTS[Math.floor(random() * 3)];
+      for (let m = 0; m < loadings.length; m++) values[m] = spread(loadings[m]);
+      for (const { name, loading } of judges)
+        judged.set(name, spread(only && only !== segment ? usual : loading));
+      vote.prediction = 0.5 + spread(ofScorer) / 20;
+      vote.choice = felt > 0 ? 'a' : 'b';
+      vote.request = `c${++this.#requests}`;
+      vote.about = [vote.request];
+      vote.time = every ? this.pass(every) : 0;
+      for (let rater = 0; rater < alike; rater++) {
+        vote.id = alike > 1 ? `${vote.request}/${rater}` : vote.request;
+        this.cast(vote, segment);
+      }
+    }
+  }
+
+  /** Feeds the world until an incident opens. Gives the votes that it took, or Infinity after `limit`. */
+  delay(limit: number, feed: (votes: number, done: number) => void): number {
+    const [from, known] = [this.joined, this.incidents().length];
+    while (this.joined - from < limit) {
+      feed(100, this.joined - from);
+      const incident = this.incidents()[known];
+      if (incident) return incident.atVote - from;
+    }
+    return Number.POSITIVE_INFINITY;
+  }
+
+  /** Moves both clocks on. */
+  pass(milliseconds: number): number {
+    this.wall += milliseconds;
+    this.time += milliseconds;
+    return this.time;
+  }
+
+  output(text: Partial<Side> = {}, fields: Partial<MeasuredRow> = {}): MeasuredRow {
+    const id = `o${++this.#requests}`;
+    const row: MeasuredRow = {
+      kind: 'output',
+      id,
+      request: id,
+      hash: '',
+      origin: 'simulation',
+      line: 0,
+      sequence: 0,
+      time: this.time,
+      stamped: false,
+      rater: null,
+      choice: null,
+      thumb: null,
+      verdicts: NONE,
+      targeted: false,
+      tags: NONE,
+      outputs: [],
+      a: side({ values: new Float64Array(this.context.metrics.length), ...text }),
+      b: null,
+      probabilityA: Number.NaN,
+      reasons: [],
+      model: null,
+      ...fields,
+    };
+    this.watch.record(row);
+    return row;
+  }
+
+  /** A day of 20,000 thumbs, 85% of them up. `judge` scores a tenth of the texts, with this AUC. */
+  dayOfThumbs(auc: 0.7 | 0.55, count = 20_000): void {
+    const { random } = this;
+    // Two unit normals this far apart have that AUC: √2 times its normal quantile.
+    const gap = { 0.7: 0.7416, 0.55: 0.1777 }[auc];
+    const values = new Float64Array(this.context.metrics.length);
+    for (let i = 0; i < count; i++) {
+      const [up, shared] = [Number(random() < 0.85), draw(random)];
+      const noise = (): number => Math.SQRT1_2 * (shared + draw(random));
+      for (let m = 0; m < values.length; m++) values[m] = 0.35 * up + noise();
+      const scores = random() < 0.1 ? new Map([['judge', gap * up + noise()]]) : NONE;
+      const text = side({ values, scores, quality: 0.5 + (0.5 * up + noise()) / 10 });
+      this.opine({ text, thumb: up ? 'up' : 'down', time: this.pass(DAY / 20_000) });
+    }
+  }
+
+  opine(fields: Partial<Opinion> & Pick<Opinion, 'text'>): Opinion {
+    const id = `o${++this.#requests}`;
+    const opinion = {
+      id,
+      about: id,
+      request: id,
+      time: 0,
+      tags: NONE,
+      thumb: null,
+      rating: Number.NaN,
+      ...fields,
+    };
+    this.watch.opinion(opinion, null);
+    return opinion;
+  }
+}
