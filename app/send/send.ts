@@ -4,21 +4,21 @@ import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { Position, RawRow } from '../../schemas/rows.ts';
 import { readRecords } from '../read/index.ts';
 import { outgoing } from './outgoing.ts';
-import { openPoster, type Receipt } from './post.ts';
+import { type Outcome, openPoster } from './post.ts';
 
 const BATCH = { rows: 2000, characters: 1_000_000 };
 
 interface Destination {
-  deliver(lines: string[]): Promise<Receipt>;
+  deliver(lines: string[]): Promise<Outcome>;
   close(): Promise<void>;
 }
 
 async function openDestination(url: string | undefined, config: Config): Promise<Destination> {
-  if (url !== undefined) return { deliver: openPoster(url, config.serve.token), close: async () => {} };
+  if (url !== undefined) return { deliver: openPoster(url, config), close: async () => {} };
   const { openSender } = await import('../../topologies/kafka/sender.ts');
   const sender = await openSender(config);
   return {
-    async deliver(lines): Promise<Receipt> {
+    async deliver(lines): Promise<Outcome> {
       await sender.send(lines);
       return { duplicate: 0, rejections: [] };
     },

@@ -2,6 +2,9 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { CleanedRow, FeedbackRow } from '../../schemas/rows.ts';
 import type { Context } from '../operator.ts';
+import { languageOf } from '../text/language.ts';
+import { Text } from '../text/text.ts';
+import { Vocabulary } from '../text/vocabulary.ts';
 import { Refusal } from './refusal.ts';
 
 const OUR_SCORES = ['quality', 'scorer', 'beats_baseline'];
@@ -18,7 +21,12 @@ export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) =>
 
   function checkWords(text: string, what: string): void {
     if (text.length > limits.words)
-      atMost(text.match(/[\p{L}\p{M}\p{N}]+/gu)?.length ?? 0, 'words', 'too-many-words', what);
+      atMost(
+        new Text(text, new Vocabulary(languageOf(context.config.language))).words.length,
+        'words',
+        'too-many-words',
+        what,
+      );
   }
 
   return (row) => {

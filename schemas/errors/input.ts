@@ -17,6 +17,5 @@ export const inputErrors = {
   'unreadable-input':
     'Check the path, and that the file is whole and in a format that docs/records.md lists.',
   'bad-otlp': 'Send OTLP/HTTP as application/x-protobuf or application/json.',
-  'send-failed': 'Check the address and the token, then send again: what has arrived is not counted twice.',
   'nothing-sent': 'Check the input against docs/records.md; each rejection is printed with its line.',
 } as const;
