@@ -32,6 +32,7 @@ export async function* readArrow(
     stat: async () => stats,
     close: async () => {},
     read(buffer: Uint8Array, offset: number, length: number, position: number): Promise<unknown> {
+      if (position < 0 || length > stats.size) throw new RangeError('an index points outside it');
       checkBlock(length, 'A batch', config);
       bytesRead += length;
       return handle.read(buffer, offset, length, position);

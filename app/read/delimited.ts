@@ -1,4 +1,4 @@
-import { isUtf8 } from 'node:buffer';
+
 import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
@@ -85,16 +85,17 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   const found: Found[] = [];
   let [rows, line, unfinishedBytes] = [0, 1, 0];
 
-  function onRow(raw: Buffer[]): null {
-    const cells = raw.map((cell) => cell.toString());
+  // The parser writes U+FFFD for bad bytes. That marks a bad row only in a file that has such bytes.
+  const utf8 = new TextDecoder('utf-8', { fatal: true });
+  let hasBadBytes = false;
+
+  function onRow(cells: string[]): null {
     // Joined files repeat their header.
     const isHeader =
       rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
     if (!isHeader && cells.some((cell) => cell.trim() !== '')) {
-      found.push({
-        ...(raw.every((cell) => isUtf8(cell)) ? recordOf(cells, columns, config) : faulty(NOT_UTF8)),
-        line,
-      });
+      const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
+      found.push({ ...(isGarbled ? faulty(NOT_UTF8) : recordOf(cells, columns, config)), line });
     }
     line += linesIn(cells);
     unfinishedBytes = 0;
@@ -111,13 +112,18 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   const options = {
     ...LENIENT,
     delimiter: header.delimiter,
-    encoding: null,
+    
     on_record: onRow,
     on_skip: onSkip,
   };
-  const parser = parse(options as unknown as Options).resume();
+  const parser = parse(options).resume();
   for await (const chunk of chunks) {
     unfinishedBytes += chunk.length;
+    try {
+      utf8.decode(chunk, { stream: true });
+    } catch {
+      hasBadBytes = true;
+    }
     await new Promise((written) => parser.write(chunk.subarray(skip), written));
     skip = 0;
     yield found.splice(0);

@@ -26,7 +26,8 @@ export function openClean(context: Context): Operator {
       return row;
     } catch (error) {
       if (error instanceof Refusal) return error;
-      throw error;
+      // Cleaning depends on the record alone, so a retry would fail again and hold up all that follow.
+      return new Refusal('internal', `Cleaning the record failed with a ${(error as Error).name}.`);
     }
   }
 

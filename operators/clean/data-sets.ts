@@ -22,7 +22,7 @@ function fromOpenAi(record: Fields, reference: unknown): Fields {
   const side = ({ text, policy }: Fields): Fields => ({ text, system: policy });
   if (Array.isArray(summaries)) {
     const [a, b] = summaries.map(side);
-    return { ...shared, a, b, choice: ['a', 'b'][choice as number] ?? choice, ...rest };
+    return { ...shared, a, b, choice: choice === 0 || choice === 1 ? 'ab'[choice] : choice, ...rest };
   }
   const { axes } = summary as Fields;
   // `compatible`, among the axes, is a yes or no rather than a rating.
@@ -49,7 +49,7 @@ function fromArenaTable(record: Fields): Fields {
     const turns = typeof rest[key] === 'string' ? structureIn(rest[key]) : rest[key];
     if (Array.isArray(turns)) rest[key] = turns.at(-1) ?? '';
   }
-  return { choice: ['a', 'b', 'tie'][[a, b, tie].findIndex((won) => Number(won) === 1)], ...rest };
+  return { choice: ['a', 'b', 'tie'][[a, b, tie].findIndex((won) => won === 1 || won === '1' || won === true)], ...rest };
 }
 
 function fromArena(record: Fields): Fields {

@@ -34,7 +34,7 @@ function listOf(value: string | string[] | undefined): string[] {
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
-function headOf(record: ValidRecord, raw: RawRow, stamp: number): Omit<FeedbackRow, 'about' | 'a' | 'b'> {
+function headOf(record: ValidRecord, raw: RawRow, stamp: number): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
   const said = record as Partial<Feedback>;
   return {
     id: record.id ?? raw.positionId,
@@ -92,5 +92,5 @@ export function feedbackRow(record: Feedback, raw: RawRow, stamp: number): Feedb
       'A thumb, `scores` and `ratings` are about one output, and this feedback is about two sides.';
     throw new Refusal('feedback-mismatch', reason);
   }
-  return Object.assign(headOf(record, raw, stamp), { about, a: ofOne ? lone : a, b });
+  return Object.assign(headOf(record, raw, stamp), { about, a: ofOne ? lone : a, b, sideless: hasLone });
 }
