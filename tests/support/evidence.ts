@@ -49,7 +49,15 @@ export function vote(id, fields = {}): Vote {
 }
 
 export function opinion(id, { text = {}, ...rest } = {}): Opinion {
-  const head = { id: `t${id}`, about: `o${id}`, request: `r${id}`, time: 0, tags: new Map() };
+  const head = {
+    id: `t${id}`,
+    about: `o${id}`,
+    side: 0,
+    arrival: id,
+    request: `r${id}`,
+    time: 0,
+    tags: new Map(),
+  };
   return { ...head, text: side(text), thumb: null, rating: Number.NaN, ...rest };
 }
 

@@ -28,7 +28,10 @@ export const RELEASE = {
 export type Release = typeof RELEASE;
 
 export function simulateRelease(random: Random, given: Partial<Release> = {}): VotedPair[] {
-  const { pairs, votes, truth, accuracy, bias, coverage, skill, votesPerPair, voted } = { ...RELEASE, ...given };
+  const { pairs, votes, truth, accuracy, bias, coverage, skill, votesPerPair, voted } = {
+    ...RELEASE,
+    ...given,
+  };
   let left = votes / votesPerPair;
   return Array.from({ length: pairs }, (_, i) => {
     const wins = random() < truth;

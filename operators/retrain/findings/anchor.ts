@@ -1,12 +1,22 @@
 import type { Pair } from '../../../schemas/evidence.ts';
 
+/** What the texts that name no system are reported under. */
+export const UNKNOWN = 'unknown';
+
+export function systemsOf({ a, b }: Pair): [string, string] {
+  return [a.system ?? UNKNOWN, b.system ?? UNKNOWN];
+}
+
 /** Whether the pair sets two different, named systems against each other. */
 export function isMatch({ a, b }: Pair): boolean {
   return a.system !== null && b.system !== null && a.system !== b.system;
 }
 
 /** How often each name occurs among the items. */
-export function tally<Item>(items: Iterable<Item>, namesOf: (item: Item) => Iterable<string>): Map<string, number> {
+export function tally<Item>(
+  items: Iterable<Item>,
+  namesOf: (item: Item) => Iterable<string>,
+): Map<string, number> {
   const counts = new Map<string, number>();
   for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
   return counts;
@@ -18,7 +28,7 @@ export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
 }
 
 export function matchesPerSystem(pairs: readonly Pair[]): Map<string, number> {
-  return tally(pairs.filter(isMatch), ({ a, b }) => [a.system as string, b.system as string]);
+  return tally(pairs.filter(isMatch), systemsOf);
 }
 
 /** The configured anchor if it is among the systems, or else the most compared one. */

@@ -1,7 +1,7 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import { PlumblineError } from '../../../schemas/errors/index.ts';
-import type { KnownPair } from '../../../schemas/evidence.ts';
 import { hash32 } from '../../statistics/hash.ts';
+import { ratingOf, SAME_RATING } from '../ledger/opinions.ts';
 import { commonestFirst, tally } from './anchor.ts';
 import { pickOfChoice, SCORER, towards } from './picks.ts';
 import { judgePicks, scoreSpreads, type VotedPair } from './voted-pair.ts';
@@ -19,24 +19,18 @@ export interface Duel {
   spreads: Map<string, number>;
 }
 
-function ratingOf(ratings: ReadonlyMap<string, number>, aspect: string | undefined): number {
-  if (aspect !== undefined) return ratings.get(aspect) ?? Number.NaN;
-  return [...ratings.values()].reduce((sum, rating) => sum + rating, 0) / ratings.size;
-}
-
 /** Equal ratings make no vote; left out, they would hide the pairs that people found even. */
-function isRatedEven({ a, b }: KnownPair, config: Config): boolean {
-  return ratingOf(a.ratings, config.rating) === ratingOf(b.ratings, config.rating);
+function isRatedEven({ pair: { about, a, b }, votes }: VotedPair, { rating }: Config): boolean {
+  // A comparison's ratings stand in for a choice only while it has none.
+  if (about.length === 1 && votes.length > 0) return false;
+  return Math.abs(ratingOf(a.ratings, rating) - ratingOf(b.ratings, rating)) <= SAME_RATING;
 }
 
 function duelOf({ pair, votes }: VotedPair, candidate: string, config: Config): Duel {
   const direction = Number(pair.a.system === candidate);
   const counted = votes.filter(({ targeted }) => !targeted);
-  // A vote may name the two outputs in the other order than its pair does.
-  const outcomes = counted.map(({ a, choice }) =>
-    towards(pickOfChoice(choice), Number(a.system === candidate)),
-  );
-  if (!votes.some(({ fromRatings }) => fromRatings) && isRatedEven(pair, config)) outcomes.push(0.5);
+  const outcomes = counted.map(({ choice }) => towards(pickOfChoice(choice), direction));
+  if (isRatedEven({ pair, votes }, config)) outcomes.push(0.5);
   const picks = judgePicks(pair, config);
   if (!Number.isNaN(pair.prediction)) picks.set(SCORER, pair.prediction);
   for (const [name, pick] of picks) picks.set(name, towards(pick, direction));

@@ -42,7 +42,7 @@ export function findFindings(input: FindingsInput): Findings {
     ),
     systems: Object.fromEntries(standings),
     winRateStudy: winRateStudy(standings, space.names, evidence, config),
-    thumbs: thumbFindings(thumbs, evidence, space, config),
+    thumbs: thumbFindings(thumbs, space, config),
     ratings: {
       count: ratedOnAspect.length,
       auc: aucs(ratedOnAspect, ({ rating }) => Math.fround(rating), space, config),

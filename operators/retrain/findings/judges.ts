@@ -56,15 +56,12 @@ export class Judges {
     edgeOf: (pair: Pair) => number,
   ): Record<string, JudgeFindings> {
     const longer = new Float32Array(this.#votes.map((vote) => pickOfSpread(edgeOf(vote))));
-    // Only in a comparison did the judge and the rater see the sides in one known order.
-    const first = new Float32Array(
-      this.#votes.map(({ about, fromRatings }) => (about.length === 1 && !fromRatings ? 1 : Number.NaN)),
-    );
     const tallies = [...evidence.systems.values()];
     const texts = tallies.reduce((sum, tally) => sum + tally.texts, 0);
     const share = (part: number, whole: number): number | null =>
       whole > 0 ? Math.min(1, part / whole) : null;
-    const entries = this.#judges.map(({ name, key, kind, picks }): [string, JudgeFindings] => {
+    const entries = this.#judges.map((judge): [string, JudgeFindings] => {
+      const { name, key, kind, picks } = judge;
       const isScore = kind === 'score';
       const scored = tallies.reduce((sum, { means }) => sum + (means.get(name)?.count ?? 0), 0);
       const coverage = {
@@ -77,7 +74,13 @@ export class Judges {
       const lowerIsBetter = isScore && isLowerBetter(name, this.#config.lowerIsBetter);
       return [
         key,
-        { kind, lowerIsBetter, coverage, longer: this.#lean(picks, longer), first: this.#lean(picks, first) },
+        {
+          kind,
+          lowerIsBetter,
+          coverage,
+          longer: this.#lean(picks, this.#people, longer),
+          first: this.#leanToFirst(judge),
+        },
       ];
     });
     return Object.fromEntries(entries);
@@ -97,8 +100,22 @@ export class Judges {
     );
   }
 
-  #lean(picks: Float32Array, direction: Float32Array): Lean | null {
-    const { votes, shares } = this.#contrast(picks, this.#people, direction);
+  /** A pairwise judge saw the sides in an order of its own. A score has none, so it takes the rater's. */
+  #leanToFirst({ name, kind, picks }: Judge): Lean | null {
+    const asShown = this.#people.map((pick, v) => towards(pick, Number(!this.#votes[v].swapped)));
+    const asJudged = picks.map((pick, v) => {
+      const { swapped, swappedVerdicts } = this.#votes[v];
+      return towards(pick, Number(!(kind === 'score' ? swapped : swappedVerdicts?.has(name))));
+    });
+    return this.#lean(
+      asJudged,
+      asShown,
+      picks.map((_, v) => (this.#votes[v].fromRatings ? Number.NaN : 1)),
+    );
+  }
+
+  #lean(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
+    const { votes, shares } = this.#contrast(judge, people, direction);
     return shares && { votes, judge: shares.x, people: shares.y, excess: shares.difference };
   }
 

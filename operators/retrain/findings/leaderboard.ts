@@ -3,53 +3,21 @@ import type { Evidence, Pair, Vote } from '../../../schemas/evidence.ts';
 import type { Estimate, SystemStanding } from '../../../schemas/summary/findings.ts';
 import { BradleyTerry } from '../../statistics/bradley-terry.ts';
 import { byRequest, groupBy } from '../../statistics/by-request.ts';
-import { commonestFirst, isMatch, matchesPerSystem, tally } from './anchor.ts';
+import { isMatch, systemsOf, tally, UNKNOWN } from './anchor.ts';
 import { MIN_REQUESTS } from './enough.ts';
 import { formLeagues, type League, type Meeting, playersOf } from './league.ts';
 import { pickOfChoice } from './picks.ts';
-
-const UNKNOWN = 'unknown';
-const OTHER = 'other';
 
 interface VotedMeeting extends Meeting {
   request: string;
 }
 
-/** Names systems as `traffic` does: `unknown` for none, and `other` for those past the limit. */
-export function systemNamer(
-  { systems }: Evidence,
-  inUse: ReadonlyMap<string, number>,
-  config: Config,
-): (system: string | null) => string {
-  const named = new Set(
-    [...new Set([...systems.keys(), ...commonestFirst(inUse)])].slice(0, config.limits.systems),
-  );
-  return (system) => {
-    if (system === null) return UNKNOWN;
-    return named.has(system) || systems.has(system) ? system : OTHER;
-  };
-}
-
 /** The votes of one request on one pair of systems share a weight of 1. */
-function votedMeetings(
-  votes: readonly Vote[],
-  nameOf: (system: string | null) => string,
-  edgeOf: (pair: Pair) => number,
-): VotedMeeting[] {
-  const meetings = votes
-    .filter(isMatch)
-    .map((vote): VotedMeeting => {
-      const [a, b] = [nameOf(vote.a.system), nameOf(vote.b.system)];
-      return {
-        a,
-        b,
-        outcome: pickOfChoice(vote.choice),
-        weight: 1,
-        edge: edgeOf(vote),
-        request: vote.request,
-      };
-    })
-    .filter(({ a, b }) => a !== b);
+function votedMeetings(votes: readonly Vote[], edgeOf: (pair: Pair) => number): VotedMeeting[] {
+  const meetings = votes.filter(isMatch).map((vote): VotedMeeting => {
+    const [a, b] = systemsOf(vote);
+    return { a, b, outcome: pickOfChoice(vote.choice), weight: 1, edge: edgeOf(vote), request: vote.request };
+  });
   for (const ofRequest of byRequest(meetings)) {
     if (ofRequest.length === 1) continue;
     for (const alike of groupBy(ofRequest, ({ a, b }) => (a < b ? `${a}\0${b}` : `${b}\0${a}`)).values()) {
@@ -62,9 +30,8 @@ function votedMeetings(
 function predictedMeetings({ systems }: Evidence): Meeting[] {
   return [...systems].flatMap(([a, { pairs, predictedWins }]) =>
     [...pairs].flatMap(([b, weight]): Meeting[] => {
-      // Both systems tally the same pairs, unless one is a built-in baseline with no tally of its own.
-      const repeated = b <= a && systems.get(b)?.pairs.has(a);
-      if (repeated || weight === 0 || a === UNKNOWN || b === UNKNOWN) return [];
+      // Both systems tally the same pairs.
+      if (b <= a) return [];
       return [{ a, b, outcome: (predictedWins.get(b) ?? 0) / weight, weight, edge: 0 }];
     }),
   );
@@ -101,8 +68,7 @@ export function leaderboard(
   edgeOf: (pair: Pair) => number,
   config: Config,
 ): Map<string, SystemStanding> {
-  const nameOf = systemNamer(evidence, matchesPerSystem(votes), config);
-  const voted = formLeagues(votedMeetings(votes, nameOf, edgeOf), config.anchor);
+  const voted = formLeagues(votedMeetings(votes, edgeOf), config.anchor);
   const standings = new Map(voted.flatMap(votedStandings));
   const references = [config.anchor, ...voted.map(({ players }) => players[0])];
   const predicted = new Map<string, { rate: number; pairs: number }>();

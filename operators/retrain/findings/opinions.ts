@@ -1,13 +1,12 @@
 import type { Config } from '../../../schemas/config/index.ts';
-import type { Evidence, Opinion } from '../../../schemas/evidence.ts';
+import type { Opinion } from '../../../schemas/evidence.ts';
 import type { Auc, ThumbFindings, ThumbRate } from '../../../schemas/summary/findings.ts';
 import type { MetricSpace } from '../../pair/spread.ts';
 import { aucByRequest } from '../../statistics/auc.ts';
 import { byRequest, groupBy, meansByRequest } from '../../statistics/by-request.ts';
 import { shareInterval } from '../../statistics/interval.ts';
-import { tally } from './anchor.ts';
+import { UNKNOWN } from './anchor.ts';
 import { isEnough, MIN_REQUESTS } from './enough.ts';
-import { systemNamer } from './leaderboard.ts';
 
 export const QUALITY = 'quality';
 
@@ -64,14 +63,8 @@ function thumbRate(thumbs: readonly Opinion[], config: Config): ThumbRate {
   return { count: thumbs.length, up: thumbs.filter(isUp).length, rate };
 }
 
-export function thumbFindings(
-  thumbs: readonly Opinion[],
-  evidence: Evidence,
-  space: MetricSpace,
-  config: Config,
-): ThumbFindings {
-  const nameOf = systemNamer(evidence, tally(thumbs, ({ text }) => (text.system === null ? [] : [text.system])), config);
-  const perSystem = [...groupBy(thumbs, ({ text }) => nameOf(text.system))].sort(([x], [y]) =>
+export function thumbFindings(thumbs: readonly Opinion[], space: MetricSpace, config: Config): ThumbFindings {
+  const perSystem = [...groupBy(thumbs, ({ text }) => text.system ?? UNKNOWN)].sort(([x], [y]) =>
     x < y ? -1 : 1,
   );
   return {

@@ -82,7 +82,7 @@ export function ratingStudy(
   space: MetricSpace,
   config: Config,
 ): Record<string, AspectFindings> {
-  const perText = [...groupBy(opinions, ({ about }) => about).values()];
+  const perText = [...groupBy(opinions, ({ about, side }) => `${side} ${about}`).values()];
   const texts = perText.map(([first]) => first);
   const names = [...space.names, SCORER];
   const scorer = new Float64Array(texts.map(({ id }) => outOfFoldQuality.get(id) ?? Number.NaN));

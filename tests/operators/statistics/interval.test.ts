@@ -4,7 +4,8 @@ import { meansByRequest } from '../../../operators/statistics/by-request.ts';
 import { studentT95 } from '../../../operators/statistics/interval.ts';
 import { seededRandom } from '../../../operators/statistics/random.ts';
 
-const estimate = (requests) => meansByRequest(requests, 1, (value: number, into) => into.fill(value))[0].estimate();
+const estimate = (requests) =>
+  meansByRequest(requests, 1, (value: number, into) => into.fill(value))[0].estimate();
 
 test("Student's t is the tables'", () => {
   expect(studentT95(4)).toBeCloseTo(2.776, 2);
@@ -49,7 +50,9 @@ test.each([
   let covered = 0;
   for (let run = 0; run < 1500; run++) {
     const rates = Array.from({ length: count }, () => 0.4 + 0.5 * random());
-    const { low, high } = estimate(rates.map((rate) => Array.from({ length: size }, () => Number(random() < rate))));
+    const { low, high } = estimate(
+      rates.map((rate) => Array.from({ length: size }, () => Number(random() < rate))),
+    );
     covered += Number(low <= 0.65 && 0.65 <= high);
   }
   expect(covered / 1500).toBeGreaterThan(0.93);

@@ -36,7 +36,9 @@ describe('ranks and correlations', () => {
 
 describe('AUC', () => {
   const byDefinition = (items) => {
-    const wins = items.flatMap(([x, g]) => items.filter(([, h]) => g > h).map(([y]) => (Math.sign(x - y) + 1) / 2));
+    const wins = items.flatMap(([x, g]) =>
+      items.filter(([, h]) => g > h).map(([y]) => (Math.sign(x - y) + 1) / 2),
+    );
     return wins.reduce((sum, win) => sum + win, 0) / wins.length;
   };
 
@@ -58,7 +60,10 @@ describe('AUC', () => {
     const truth = 0.7602;
     let covered = 0;
     for (let run = 0; run < 600; run++) {
-      const texts = Array.from({ length: 200 }, () => Number(random() < 0.8)).map((up) => [up + normal(random), up]);
+      const texts = Array.from({ length: 200 }, () => Number(random() < 0.8)).map((up) => [
+        up + normal(random),
+        up,
+      ]);
       const thumbs = texts.flatMap((text, request) => Array(4).fill([...text, request]));
       const [scores, grades, requests] = [0, 1, 2].map((column) => thumbs.map((thumb) => thumb[column]));
       const { low, high } = shareInterval(aucByRequest(scores, grades, requests));

@@ -50,10 +50,13 @@ test('a vote says nothing of a metric that one side lacks, nor of reference metr
 });
 
 test('lower-is-better scores, their versions, verdicts and odd names', () => {
-  const scores = (value) => JSON.parse(`{"errors":${value},"errors@2":${value},"judge":${value},"__proto__":${value}}`);
+  const scores = (value) =>
+    JSON.parse(`{"errors":${value},"errors@2":${value},"judge":${value},"__proto__":${value}}`);
   const verdicts = { judge: 'a', arbiter: 'tie' };
   const votes = times(40, (i) => vote(i, { a: { scores: scores(0) }, b: { scores: scores(3) }, verdicts }));
-  const values = Object.entries(agreementOf(votes, { lowerIsBetter: ['errors'] })).map(([name, { value }]) => [name, value]);
+  const values = Object.entries(agreementOf(votes, { lowerIsBetter: ['errors'] })).map(
+    ([name, { value }]) => [name, value],
+  );
   expect(values).toEqual([
     ['words', 0.5],
     ['__proto__', 0],
@@ -68,5 +71,8 @@ test('lower-is-better scores, their versions, verdicts and odd names', () => {
 test('the scorer is judged out of fold, or else by the prediction made before the vote', () => {
   const votes = times(60, (i) => vote(i, { prediction: i < 50 ? 0.2 : Number.NaN }));
   const outOfFold = new Map(votes.slice(0, 40).map(({ id }) => [id, 0.9]));
-  expect(agreementOf(votes, {}, { outOfFold }).scorer).toMatchObject({ value: expect.closeTo(0.8, 12), votes: 50 });
+  expect(agreementOf(votes, {}, { outOfFold }).scorer).toMatchObject({
+    value: expect.closeTo(0.8, 12),
+    votes: 50,
+  });
 });

@@ -8,7 +8,14 @@ export function find(given, settings = {}, predictions = {}) {
   const config = parseConfig(settings);
   const evidence = evidenceOf(given);
   const { segments } = segmentVotes(evidence, config, null);
-  const findings = findFindings({ config, metrics: METRICS, evidence, segments, outOfFold: new Map(), ...predictions });
+  const findings = findFindings({
+    config,
+    metrics: METRICS,
+    evidence,
+    segments,
+    outOfFold: new Map(),
+    ...predictions,
+  });
   JSON.stringify(findings, (key, value) => {
     if (typeof value === 'number' && !Number.isFinite(value)) throw new Error(`${key} is ${value}`);
     return value;

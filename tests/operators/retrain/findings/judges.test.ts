@@ -15,7 +15,11 @@ test('versions are compared in their order, on the votes that both cover', () =>
     { older: 'judge@9', newer: 'judge@10', votes: 100 },
   ]);
   const { older, newer, gain } = judgeVersions[1].agreement;
-  expect([older.value, newer.value, gain.value].map((value) => value.toFixed(6))).toEqual(['0.600000', '0.800000', '0.200000']);
+  expect([older.value, newer.value, gain.value].map((value) => value.toFixed(6))).toEqual([
+    '0.600000',
+    '0.800000',
+    '0.200000',
+  ]);
   expect(gain.low).toBeGreaterThan(0.08);
   expect(judges['judge@10'].coverage.votes).toBeCloseTo(1 / 3, 12);
 });
@@ -41,6 +45,16 @@ test("a judge's lean to length and position stands beside people's", () => {
 });
 
 test('votes made from ratings had no first position', () => {
-  const votes = times(50, (i) => vote(i, { fromRatings: true, a: { words: 30 }, verdicts: { arbiter: 'a' } }));
+  const votes = times(50, (i) =>
+    vote(i, { fromRatings: true, a: { words: 30 }, verdicts: { arbiter: 'a' } }),
+  );
   expect(find({ votes }).judges.arbiter).toMatchObject({ first: null, longer: { votes: 50 } });
+});
+
+test('the first position is the one that each was shown', () => {
+  const votes = times(60, (i) =>
+    vote(i, { swapped: i < 45, verdicts: { arbiter: 'b' }, swappedVerdicts: new Set(['arbiter']) }),
+  );
+  const { judge, people } = find({ votes }).judges.arbiter.first;
+  expect([judge.value, people.value]).toEqual([1, expect.closeTo(0.25, 9)]);
 });

@@ -42,7 +42,9 @@ describe('win rates', () => {
   });
 
   test('systems that never met the anchor are ranked apart', () => {
-    const { systems } = find({ votes: results(['x', 'ref', 10, 30], ['v2', 'v1', 300, 100], ['z', 'z', 9, 9]) });
+    const { systems } = find({
+      votes: results(['x', 'ref', 10, 30], ['v2', 'v1', 300, 100], ['z', 'z', 9, 9]),
+    });
     expect(Object.entries(systems).map(([name, { against }]) => [name, against])).toEqual([
       ['ref', 'ref'],
       ['x', 'ref'],
@@ -52,7 +54,9 @@ describe('win rates', () => {
   });
 
   test('a system that wins every time has a finite rate and an honest interval', () => {
-    const { systems } = find({ votes: results(['x', 'ref', 12, 0], ['y', 'x', 0, 12], ['once', 'ref', 1, 0]) });
+    const { systems } = find({
+      votes: results(['x', 'ref', 12, 0], ['y', 'x', 0, 12], ['once', 'ref', 1, 0]),
+    });
     expect(systems.x.winRate).toBeGreaterThan(0.999);
     expect(systems.x.low).toBeCloseTo(0.71, 1);
     // Both lost every match to x, which says nothing of one against the other.
@@ -62,7 +66,10 @@ describe('win rates', () => {
 
   test('one request that holds most votes weighs as one', () => {
     const crowd = results(['x', 'ref', 0, 3000]).map((one) => ({ ...one, request: 'viral' }));
-    expect(find({ votes: [...results(['x', 'ref', 75, 24]), ...crowd] }).systems.x.winRate).toBeCloseTo(0.75, 4);
+    expect(find({ votes: [...results(['x', 'ref', 75, 24]), ...crowd] }).systems.x.winRate).toBeCloseTo(
+      0.75,
+      4,
+    );
   });
 
   test('a system that wins only by being longer is even once length is controlled', () => {
@@ -81,7 +88,11 @@ describe('win rates', () => {
 
   test('where length cannot be told from the system, the controlled interval says so', () => {
     const votes = times(400, (i) =>
-      vote(i, { a: { system: 'x', words: 60 }, b: { system: 'ref', words: 20 }, choice: i < 300 ? 'a' : 'b' }),
+      vote(i, {
+        a: { system: 'x', words: 60 },
+        b: { system: 'ref', words: 20 },
+        choice: i < 300 ? 'a' : 'b',
+      }),
     );
     const { low, high } = find({ votes }).systems.x.lengthControlled;
     expect(high - low).toBeGreaterThan(0.8);
@@ -96,49 +107,81 @@ describe('win rates', () => {
       const fields = times(40, (r) => {
         const merits = names.map((_, s) => 0.3 * s - Math.log(-Math.log(random())));
         return names.flatMap((x, s) =>
-          names.slice(0, s).map((y, t) => ({ request: `r${r}`, a: { system: x }, b: { system: y }, choice: merits[s] > merits[t] ? 'a' : 'b' })),
+          names
+            .slice(0, s)
+            .map((y, t) => ({
+              request: `r${r}`,
+              a: { system: x },
+              b: { system: y },
+              choice: merits[s] > merits[t] ? 'a' : 'b',
+            })),
         );
       });
       const { systems } = find({ votes: fields.flat().map((given, i) => vote(i, given)) });
-      for (const s of [1, 2, 3]) covered += Number(systems[`s${s}`].low < sigmoid(0.3 * s) && sigmoid(0.3 * s) < systems[`s${s}`].high);
+      for (const s of [1, 2, 3])
+        covered += Number(
+          systems[`s${s}`].low < sigmoid(0.3 * s) && sigmoid(0.3 * s) < systems[`s${s}`].high,
+        );
     }
     expect(covered / 900).toBeGreaterThan(0.93);
     expect(covered / 900).toBeLessThan(0.98);
   });
 
-  test('200 systems are ranked, and later ones fold into `other`', () => {
+  test('200 systems are ranked', () => {
     const random = seededRandom(5);
     const votes = times(20_000, (i) => {
-      const [x, y] = [Math.floor(random() * 220), Math.floor(random() * 220)];
-      return vote(i, { a: { system: `s${x}` }, b: { system: `s${y}` }, choice: (x - y) / 40 + normal(random) > 0 ? 'a' : 'b' });
+      const [x, y] = [Math.floor(random() * 200), Math.floor(random() * 200)];
+      return vote(i, {
+        a: { system: `s${x}` },
+        b: { system: `s${y}` },
+        choice: (x - y) / 40 + normal(random) > 0 ? 'a' : 'b',
+      });
     });
     const ranked = Object.keys(find({ votes }).systems);
-    expect(ranked).toHaveLength(201);
-    expect(ranked).toContain('other');
-    expect(Number(ranked[0].slice(1))).toBeGreaterThan(190);
-    expect(Number(ranked[200].slice(1))).toBeLessThan(30);
+    expect(ranked).toHaveLength(200);
+    expect(Number(ranked[0].slice(1))).toBeGreaterThan(170);
+    expect(Number(ranked[199].slice(1))).toBeLessThan(30);
   });
 });
 
 describe('predicted win rates', () => {
   test('need no votes, and are never against a system that the pairs do not reach', () => {
-    const tallies = { v1: tallyOf({ v2: 0.3 }), v2: tallyOf({ v1: 0.7 }), alone: tallyOf(), unknown: tallyOf() };
+    const tallies = {
+      v1: tallyOf({ v2: 0.3 }),
+      v2: tallyOf({ v1: 0.7 }),
+      alone: tallyOf(),
+      unknown: tallyOf(),
+    };
     const { systems } = find({ systems: new Map(Object.entries(tallies)) });
-    expect(systems.v2).toMatchObject({ against: 'v1', winRate: null, predictedWinRate: expect.closeTo(0.7, 4), pairs: 100 });
+    expect(systems.v2).toMatchObject({
+      against: 'v1',
+      winRate: null,
+      predictedWinRate: expect.closeTo(0.7, 4),
+      pairs: 100,
+    });
     expect(systems.alone).toMatchObject({ against: 'alone', predictedWinRate: null });
     expect(systems.unknown).toBeUndefined();
   });
 
   test('are against the same system as the votes', () => {
-    const tallies = { ref: tallyOf({ v1: 0.5 }), v1: tallyOf({ ref: 0.5, v2: 0.2 }), v2: tallyOf({ v1: 0.8 }) };
-    const { systems } = find({ votes: results(['v2', 'v1', 30, 10]), systems: new Map(Object.entries(tallies)) });
+    const tallies = {
+      ref: tallyOf({ v1: 0.5 }),
+      v1: tallyOf({ ref: 0.5, v2: 0.2 }),
+      v2: tallyOf({ v1: 0.8 }),
+    };
+    const { systems } = find({
+      votes: results(['v2', 'v1', 30, 10]),
+      systems: new Map(Object.entries(tallies)),
+    });
     expect(systems.v2).toMatchObject({ against: 'v1', predictedWinRate: expect.closeTo(0.8, 4) });
   });
 });
 
 test('a metric can follow the weak systems and lose the strong ones', () => {
   const rouges = { 10: 0.1, 20: 0.2, 30: 0.3, 60: 0.05, 70: 0.02 };
-  const systems = new Map(Object.entries(rouges).map(([wins, rouge_1]) => [`s${wins}`, tallyOf({}, { rouge_1, words: 20 })]));
+  const systems = new Map(
+    Object.entries(rouges).map(([wins, rouge_1]) => [`s${wins}`, tallyOf({}, { rouge_1, words: 20 })]),
+  );
   const votes = results(...Object.keys(rouges).map((wins) => [`s${wins}`, 'ref', +wins, 100 - +wins]));
   const { against, weak, all } = find({ votes, systems }).winRateStudy;
   expect([against, weak.systems, all.systems.length]).toEqual(['ref', ['s30', 's20', 's10'], 5]);

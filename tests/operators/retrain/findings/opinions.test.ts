@@ -43,7 +43,10 @@ describe('ratings', () => {
       opinion(i, { rating: i % 5, text: { overlap: Math.min(i % 5, 3), ratings: { overall: i % 5 } } }),
     );
     // Of the ten pairs of grades, the metric orders nine and ties one.
-    expect(find({ opinions }).ratings.auc.overlap).toMatchObject({ value: expect.closeTo(0.95, 12), count: 50 });
+    expect(find({ opinions }).ratings.auc.overlap).toMatchObject({
+      value: expect.closeTo(0.95, 12),
+      count: 50,
+    });
   });
 
   test('give correlations per aspect, within requests and among systems', () => {
@@ -51,10 +54,16 @@ describe('ratings', () => {
     const table = times(20, () =>
       times(6, (s) => {
         const relevance = Math.round(s / 2 + 2 * random());
-        return { system: `s${s}`, overlap: Math.round(relevance + normal(random)), ratings: { relevance, fluency: 5 } };
+        return {
+          system: `s${s}`,
+          overlap: Math.round(relevance + normal(random)),
+          ratings: { relevance, fluency: 5 },
+        };
       }),
     );
-    const opinions = table.flatMap((texts, r) => texts.map((text, s) => opinion(6 * r + s, { request: `r${r}`, text })));
+    const opinions = table.flatMap((texts, r) =>
+      texts.map((text, s) => opinion(6 * r + s, { request: `r${r}`, text })),
+    );
     const outOfFoldQuality = new Map(opinions.map(({ id, text }) => [id, -text.ratings.get('relevance')]));
     const { relevance, fluency } = find({ opinions }, {}, { outOfFoldQuality }).ratings.aspects;
 
@@ -62,7 +71,10 @@ describe('ratings', () => {
     const [metricOf, ratingOf] = [({ overlap }) => overlap, ({ ratings }) => ratings.relevance];
     const perSystem = (of) => times(6, (s) => mean(table.map((texts) => of(texts[s]))));
     const { summaryLevel, systemLevel, agreement } = relevance.metrics.overlap;
-    expect(summaryLevel.value).toBeCloseTo(mean(table.map((t) => spearman(t.map(metricOf), t.map(ratingOf)))), 12);
+    expect(summaryLevel.value).toBeCloseTo(
+      mean(table.map((t) => spearman(t.map(metricOf), t.map(ratingOf)))),
+      12,
+    );
     expect(systemLevel).toBeCloseTo(spearman(perSystem(metricOf), perSystem(ratingOf)), 12);
     expect(agreement.low).toBeGreaterThan(0.5);
     expect(relevance.metrics.scorer.summaryLevel.value).toBeCloseTo(-1, 12);
@@ -71,7 +83,11 @@ describe('ratings', () => {
 
   test('of one text by several people count as their mean', () => {
     const opinions = times(40, (r) =>
-      [[`x${r}`, 2, 1], [`x${r}`, 2, 5], [`y${r}`, 1, 2]].map(([about, overlap, overall], k) =>
+      [
+        [`x${r}`, 2, 1],
+        [`x${r}`, 2, 5],
+        [`y${r}`, 1, 2],
+      ].map(([about, overlap, overall], k) =>
         opinion(3 * r + k, { about, request: `r${r}`, text: { overlap, ratings: { overall } } }),
       ),
     ).flat();

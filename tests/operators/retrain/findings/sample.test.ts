@@ -16,7 +16,9 @@ test('half is random, and the rest is where the scorer is unsure or a judge cont
   const numbers = (reason) => picked.filter(({ why }) => why === reason).map(numberOf);
   expect(new Set(picked.map(numberOf)).size).toBe(40);
   expect(['random', 'unsure', 'judge-disagrees'].map((why) => numbers(why).length)).toEqual([20, 10, 10]);
-  expect(picked.every(({ why, sampled }) => sampled === (why === 'random' ? 'random' : 'targeted'))).toBe(true);
+  expect(picked.every(({ why, sampled }) => sampled === (why === 'random' ? 'random' : 'targeted'))).toBe(
+    true,
+  );
   expect(numbers('unsure').every((i) => Math.abs(i - 500) < 15)).toBe(true);
   expect(numbers('judge-disagrees').every((i) => i < 50 && i % 2 === 1)).toBe(true);
   expect(sample(pairs.toReversed(), { n: 40 }).filter(({ why }) => why === 'random')).toEqual(
@@ -53,10 +55,16 @@ test('sides are shuffled, and each shown text carries the choice that picks it',
   for (const { about, show } of comparisons) {
     expect(show.map(({ id, side }) => `${id} ${side}`).sort()).toEqual([`${about} a`, `${about} b`]);
   }
-  const outputs = sample(unvoted(400, (i) => ({ about: [`x${i}`, `y${i}`] })), { n: 400 });
+  const outputs = sample(
+    unvoted(400, (i) => ({ about: [`x${i}`, `y${i}`] })),
+    { n: 400 },
+  );
   expect(outputs.filter(({ about }) => about[0].startsWith('x')).length / 400).toBeCloseTo(0.5, 1);
   for (const { about, show } of outputs) {
-    expect(show).toEqual([{ id: about[0], side: 'a' }, { id: about[1], side: 'b' }]);
+    expect(show).toEqual([
+      { id: about[0], side: 'a' },
+      { id: about[1], side: 'b' },
+    ]);
   }
 });
 
@@ -67,11 +75,18 @@ test('pairs can be limited to a score or to systems, or list the texts that need
     b: { system: i % 2 ? 'v2' : 'v3', scores: i < 10 ? { judge: 0 } : {} },
   }));
   const count = (options) => sample(pairs, { n: 99, ...options }).length;
-  expect([{ score: 'judge' }, { systems: 'v1,v2' }, { systems: 'v2, v3' }, { systems: 'v3' }, { pool: 7 }].map(count)).toEqual([10, 15, 0, 15, 7]);
+  expect(
+    [{ score: 'judge' }, { systems: 'v1,v2' }, { systems: 'v2, v3' }, { systems: 'v3' }, { pool: 7 }].map(
+      count,
+    ),
+  ).toEqual([10, 15, 0, 15, 7]);
   const needed = sample(pairs, { n: 99, needs: 'judge' }).flatMap(({ needs }) => needs.map(({ id }) => id));
   expect(needed.sort()).toEqual([...times(10, (i) => `x${20 + i}`), ...times(20, (i) => `y${10 + i}`)]);
 });
 
-test.each([{ n: '0' }, { n: 'many' }, { n: '1.5' }, { random: '2' }, { count: '5' }])('refuses %o', (options) => {
-  expect(() => parseSampleOptions(options)).toThrow(Object.keys(options)[0]);
-});
+test.each([{ n: '0' }, { n: 'many' }, { n: '1.5' }, { random: '2' }, { count: '5' }])(
+  'refuses %o',
+  (options) => {
+    expect(() => parseSampleOptions(options)).toThrow(Object.keys(options)[0]);
+  },
+);

@@ -5,7 +5,8 @@ import { readLines } from '../../../support/cli.ts';
 import { times, vote } from '../../../support/evidence.ts';
 import { dataSet, lacksData } from '../../../support/needs.ts';
 
-const sizes = ({ segments }) => Object.fromEntries([...segments].map(([name, votes]) => [name, votes.length]));
+const sizes = ({ segments }) =>
+  Object.fromEntries([...segments].map(([name, votes]) => [name, votes.length]));
 const ofQuality = (i, quality) => vote(i, { a: { quality }, b: { quality } });
 const stored = ({ state }) => JSON.parse(JSON.stringify(state));
 
@@ -23,7 +24,12 @@ describe('by score', () => {
     const votes = times(90, (i) => ofQuality(i, i / 90));
     const state = stored(segmentVotes({ votes }, config, null));
     const later = [...votes, ...times(210, (i) => ofQuality(90 + i, 1 + i))];
-    expect(sizes(segmentVotes({ votes: later }, config, state))).toEqual({ all: 300, low: 30, mid: 30, high: 240 });
+    expect(sizes(segmentVotes({ votes: later }, config, state))).toEqual({
+      all: 300,
+      low: 30,
+      mid: 30,
+      high: 240,
+    });
     expect(segmentsOf(votes[45], config, state)).toEqual(['all', 'mid']);
     const fast = { ...config, profile: 'fast' } as const;
     expect(segmentsOf(votes[45], fast, state)).toEqual(['all']);
@@ -49,7 +55,10 @@ describe('by tag', () => {
     const first = segmentVotes({ votes: tagged({ rare: 3, news: 50, blog: 40, odd: 2 }) }, config, null);
     expect(sizes(first)).toMatchObject({ 'site=news': 50, 'site=blog': 40, 'site=other': 5 });
     const votes = tagged({ odd: 500, news: 1 });
-    expect(sizes(segmentVotes({ votes }, config, stored(first)))).toMatchObject({ 'site=other': 500, 'site=news': 1 });
+    expect(sizes(segmentVotes({ votes }, config, stored(first)))).toMatchObject({
+      'site=other': 500,
+      'site=news': 1,
+    });
     expect(segmentsOf(votes[0], config, stored(first))).toEqual(['all', 'site=other']);
   });
 
@@ -63,7 +72,12 @@ describe('by tag', () => {
   test('a tag that leaves the config takes its segments with it', () => {
     const votes = tagged({ news: 50 });
     const state = stored(segmentVotes({ votes }, config, null));
-    expect([...segmentVotes({ votes }, parseConfig(), state).segments.keys()]).toEqual(['all', 'low', 'mid', 'high']);
+    expect([...segmentVotes({ votes }, parseConfig(), state).segments.keys()]).toEqual([
+      'all',
+      'low',
+      'mid',
+      'high',
+    ]);
     expect(segmentsOf(votes[0], parseConfig(), state)).toEqual(['all']);
   });
 });

@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import { KEEP_EVERYTHING } from '../gate/retention.ts';
+import { configOf, defineCommand, EXIT, withPipelineFlags } from './command.ts';
+
+interface Flags {
+  candidate: string;
+  judge?: string[];
+  json?: boolean;
+}
+
+async function compare(files: string[], { candidate, judge, json }: Flags, self: Command): Promise<void> {
+  const [config, { compareSystems }, { withStoredPairs }, { verdictText }] = await Promise.all([
+    configOf(self, KEEP_EVERYTHING),
+    import('../../operators/retrain/findings/compare.ts'),
+    import('../gate/stored-pairs.ts'),
+    import('../gate/verdict-text.ts'),
+  ]);
+  if (candidate === config.anchor) {
+    throw new PlumblineError('usage', '--candidate and --anchor must name two different systems.');
+  }
+  const verdict = await withStoredPairs(files, config, (pairs) =>
+    compareSystems(pairs, config, { candidate, judges: judge }),
+  );
+  console.log(json ? JSON.stringify(verdict, null, 1) : verdictText(verdict));
+  if (verdict.verdict === 'worse') process.exitCode = EXIT.gate;
+}
+
+export const command: Command = withPipelineFlags(
+  defineCommand(
+    'compare',
+    "The release gate: is the candidate better than the anchor, worse (exit 3), or can't we tell yet?",
+    'plumbline compare outputs.jsonl votes.jsonl --anchor v1 --candidate v2',
+  ),
+)
+  .argument('<files...>', 'files or folders of records and feedback; - for standard input')
+  .requiredOption('--candidate <system>', 'the system on trial')
+  .option('--judge <names>', 'lean only on these scores or verdicts, as a,b (default: all)', (names) =>
+    names.split(',').map((name) => name.trim()),
+  )
+  .option('--json', 'print the verdict as JSON')
+  .action(compare);

@@ -1,0 +1,61 @@
+import type { Command } from 'commander';
+import type { Config } from '../../schemas/config/index.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { SampledPair, SampleOptions } from '../../schemas/sample.ts';
+import { KEEP_EVERYTHING } from '../gate/retention.ts';
+import { configOf, defineCommand, settingFlag, withPipelineFlags } from './command.ts';
+
+async function fromFiles(files: string[], config: Config, options: SampleOptions): Promise<SampledPair[]> {
+  const [{ samplePairs }, { withStoredPairs }] = await Promise.all([
+    import('../../operators/retrain/findings/sample.ts'),
+    import('../gate/stored-pairs.ts'),
+  ]);
+  return withStoredPairs(files, config, (pairs) => samplePairs(pairs, config, options));
+}
+
+async function sample(
+  files: string[],
+  flags: Record<string, string | undefined>,
+  self: Command,
+): Promise<void> {
+  const { from, n, random, score, needs, systems, seed, pool } = flags;
+  const live = files.length === 0;
+  if (from !== undefined && !live) throw new PlumblineError('usage', 'Give files or --from, not both.');
+  const [config, { parseSampleOptions }, { callServer }] = await Promise.all([
+    configOf(self, live ? {} : KEEP_EVERYTHING),
+    import('../../schemas/sample.ts'),
+    import('../http/client.ts'),
+  ]);
+  const given = Object.entries({ n, random, score, needs, systems, seed, pool }).filter(
+    (entry): entry is [string, string] => entry[1] !== undefined,
+  );
+  const options = parseSampleOptions(Object.fromEntries(given));
+  const pairs = live
+    ? await callServer<SampledPair[]>(config, from, `/v1/sample?${new URLSearchParams(given)}`)
+    : await fromFiles(files, config, pool === undefined ? { ...options, pool: Infinity } : options);
+  process.stdout.write(pairs.map((pair) => `${JSON.stringify(pair)}\n`).join(''));
+  if (pairs.length < options.n) {
+    console.error(
+      `plumbline: found ${pairs.length} of the ${options.n} pairs asked for; no other unvoted pair fits.`,
+    );
+  }
+}
+
+export const command: Command = withPipelineFlags(
+  defineCommand(
+    'sample',
+    'List the pairs to label next, as JSON Lines. Add `choice` to a line and it is a vote.',
+    'plumbline sample --from http://127.0.0.1:8080 --n 50\nplumbline sample outputs.jsonl votes.jsonl --n 50 --needs judge',
+  ),
+)
+  .argument('[files...]', 'files or folders of records; with none, a running pipeline is asked')
+  .option('--from <url>', 'the address of `plumbline serve` (default: where this config serves)')
+  .addOption(settingFlag('--token <secret>', 'serve.token', "the server's token (or PLUMBLINE_SERVE_TOKEN)"))
+  .option('-n, --n <count>', 'how many pairs (default: 20)')
+  .option('--random <share>', 'the share drawn at random, 0 to 1; the rest are hard pairs (default: 0.5)')
+  .option('--score <name>', 'only pairs with this score on both sides, or with this verdict')
+  .option('--needs <name>', 'list the texts of each pair that still lack this score')
+  .option('--systems <names>', 'only pairs between these systems, as v1,v2')
+  .option('--seed <n>', 'another number gives another draw (default: 0)')
+  .option('--pool <n>', 'choose among this many of the newest pairs (default: 50000 live, all in files)')
+  .action(sample);
