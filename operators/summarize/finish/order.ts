@@ -1,0 +1,49 @@
+import type { Order } from '../../../schemas/config/summarize.ts';
+import { documentDates } from '../dates.ts';
+import { Tfidf } from '../extract/tfidf.ts';
+import { namesIn, type Source, termsOf } from '../source.ts';
+import type { Pick } from './budget.ts';
+
+/** Starts with the first sentence, and goes on each time to the one most like the last. */
+function chain(picks: Pick[], space: Tfidf): Pick[] {
+  const left = new Set(picks.keys());
+  const ordered: Pick[] = [];
+  for (let last = 0; left.delete(last); ) {
+    ordered.push(picks[last]);
+    const cosines = space.cosines(space.dense(last));
+    last = [...left].reduce((best, i) => (best < 0 || cosines[i] > cosines[best] ? i : best), -1);
+  }
+  return ordered;
+}
+
+/** The sentences with only the terms that are, somewhere in the source, part of a name. */
+function spaceOfNames(picks: Pick[], { sentences, vocabulary }: Source): Tfidf {
+  const names = sentences.flatMap((sentence) => namesIn(sentence, vocabulary));
+  const words = Int32Array.from(
+    names.flatMap((name) => [...name]),
+    (id) => vocabulary.lower(id),
+  );
+  const named = new Set(termsOf(words, vocabulary));
+  return new Tfidf(
+    picks.map(({ sentence }) => ({ ...sentence, terms: sentence.terms.filter((term) => named.has(term)) })),
+  );
+}
+
+/** Orders sentences that come best first. */
+export function arrange(picks: Pick[], order: Order, source: Source): Pick[] {
+  const inSource = picks.toSorted((a, b) => a.sentence.index - b.sentence.index);
+  switch (order) {
+    case 'rank':
+      return picks;
+    case 'source':
+      return inSource;
+    case 'date': {
+      const dates = documentDates(source.prompt.source);
+      return inSource.sort((a, b) => dates[a.sentence.document] - dates[b.sentence.document]);
+    }
+    case 'similarity':
+      return chain(inSource, new Tfidf(inSource.map(({ sentence }) => sentence)));
+    case 'entity':
+      return chain(inSource, spaceOfNames(inSource, source));
+  }
+}

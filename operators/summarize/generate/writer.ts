@@ -1,0 +1,34 @@
+import type { Config } from '../../../schemas/config/index.ts';
+import type { Vocabulary } from '../../text/vocabulary.ts';
+
+export interface Assignment {
+  /** The task, for a chat model. */
+  instruction: string;
+  /** The task, for an encoder-decoder. Null for its own way of asking for a summary. */
+  prefix: string | null;
+  text: string;
+  vocabulary: Vocabulary;
+  /** The words that the answer must start with. */
+  opening: string;
+  fewestWords: number;
+  /** A writer may go a little past this; the caller cuts. */
+  mostWords: number;
+}
+
+/** A model that writes text, as deterministically as it can. */
+export interface Writer {
+  /** The answer includes the opening. */
+  write(assignment: Assignment): Promise<string>;
+  close(): Promise<void>;
+}
+
+/** No language needs more pieces than this for so many words. */
+export function mostTokens(words: number): number {
+  return 4 * words + 16;
+}
+
+export async function openWriter(config: Config): Promise<Writer> {
+  const { endpoint } = config.summarize;
+  if (endpoint !== undefined) return (await import('./endpoint.ts')).openEndpoint(endpoint, config.summarize);
+  return (await import('./onnx-writer.ts')).openOnnxWriter(config);
+}
