@@ -69,8 +69,7 @@ export async function startServing(config: Config, { simulated = false } = {}): 
 }
 
 /** Serves until SIGINT or SIGTERM, or a failure, which it throws. A second signal ends it at once. */
-export async function serveUntilStopped(config: Config): Promise<void> {
-  const serving = await startServing(config);
+export async function untilStopped(serving: Serving, config: Config): Promise<void> {
   const signals = ['SIGINT', 'SIGTERM'] as const;
   const failure = await new Promise<unknown>((resolve) => {
     const stop = (): void => {

@@ -30,13 +30,13 @@ export function layoutsOf(metrics: readonly MetricId[]): Layouts {
 }
 
 export function batchesIn(batches: Batches): [Topic, RecordBatch][] {
-  return Object.entries(batches) as [Topic, RecordBatch][];
+  return Object.entries(batches).filter(([, batch]) => batch !== undefined) as [Topic, RecordBatch][];
 }
 
 /** Joins small batches, topic by topic and in order, so that they share the fixed cost of a call. */
 export function concatenate(parts: readonly Batches[], layouts: Layouts): Batches {
   const joined: Batches = {};
-  for (const topic of new Set(parts.flatMap((part) => Object.keys(part) as Topic[]))) {
+  for (const topic of new Set(parts.flatMap(batchesIn).map(([name]) => name))) {
     const batches = parts.flatMap((part) => part[topic] ?? []);
     const { batch, rows } = layouts[topic];
     joined[topic] = batches.length === 1 ? batches[0] : batch(batches.flatMap((one) => rows(one)));

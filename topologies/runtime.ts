@@ -1,6 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Batches, Context } from '../operators/operator.ts';
+import type { Batches } from '../operators/operator.ts';
 import type { Retrainer } from '../operators/retrain/retrain.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../schemas/errors/index.ts';

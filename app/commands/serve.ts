@@ -30,5 +30,6 @@ export const command: Command = withServeFlags(
   ),
 ).action(async () => {
   const config = await configOf(command);
-  await (await import('../serve.ts')).serveUntilStopped(config);
+  const { startServing, untilStopped } = await import('../serve.ts');
+  await untilStopped(await startServing(config), config);
 });

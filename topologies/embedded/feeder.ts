@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Context } from '../../operators/operator.ts';
 import { concatenate, layoutsOf } from '../batches.ts';
 import type { Wave } from '../intake.ts';
@@ -15,6 +14,7 @@ export class Feeder {
   readonly #inbox: Inbox;
   readonly #pipeline: Pipeline;
   readonly #arrival = new Wakeup();
+  readonly #linger = new Wakeup();
   #read: number;
   #stopping = false;
 
@@ -27,11 +27,13 @@ export class Feeder {
 
   wake(): void {
     this.#arrival.notify();
+    if (this.#inbox.backlog.records >= this.#context.config.batch.rows) this.#linger.notify();
   }
 
   stop(): void {
     this.#stopping = true;
-    this.wake();
+    this.#arrival.notify();
+    this.#linger.notify();
   }
 
   /** Resolves once stopped and the waves under way are stored; rejects if one fails. */
@@ -67,7 +69,8 @@ export class Feeder {
         await this.#arrival.wait();
         continue;
       }
-      if (waiting < rows) await sleep(linger);
+      if (waiting < rows) await this.#linger.wait(linger);
+      if (this.#stopping) return;
       const waves: Wave[] = [];
       const taken = { records: 0, bytes: 0 };
       for (const entry of unread()) {

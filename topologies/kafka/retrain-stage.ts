@@ -1,4 +1,4 @@
-import kafkajs, { type PartitionAssigner } from 'kafkajs';
+import kafkajs, { type GroupMemberAssignment, type GroupState, type PartitionAssigner } from 'kafkajs';
 import type { Batches } from '../../operators/operator.ts';
 import type { Retrainer } from '../../operators/retrain/retrain.ts';
 import { entryLayout } from '../../schemas/arrow/layouts.ts';
@@ -21,11 +21,11 @@ function soleOwner(isOwner: () => boolean): PartitionAssigner {
   return ({ cluster }) => ({
     name,
     version,
-    protocol({ topics }) {
+    protocol({ topics }): GroupState {
       const userData = Buffer.from([Number(isOwner())]);
       return { name, metadata: MemberMetadata.encode({ version, topics, userData }) };
     },
-    async assign({ members, topics }) {
+    async assign({ members, topics }): Promise<GroupMemberAssignment[]> {
       const owner =
         members.find((one) => MemberMetadata.decode(one.memberMetadata)?.userData[0]) ?? members[0];
       const partitionsOf = (topic: string): number[] =>

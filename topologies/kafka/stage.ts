@@ -31,6 +31,7 @@ export class Stage {
   readonly #handler: Handler;
   readonly #writer: Writer;
   readonly #depth: number;
+  readonly #mixesPartitions: boolean;
   #calls: Promise<unknown> = Promise.resolve();
   #published: Promise<void> = Promise.resolve();
   #running: Promise<void> | undefined;
@@ -49,6 +50,8 @@ export class Stage {
     this.#writer = writer;
     // Enough batches under way to keep every worker busy while the last results are being written.
     this.#depth = this.#node.concurrent ? 2 * workers + 1 : 2;
+    // The operators between these two write to the partition that they read from.
+    this.#mixesPartitions = name === 'clean' || name === 'retrain';
     const group = `${kafka.prefix}.${name}`;
     this.reader = new Reader(cluster, { group, topics: this.#node.reads, ...subscription });
   }
@@ -75,12 +78,10 @@ export class Stage {
   }
 
   async #loop(): Promise<void> {
-    // Only clean and retrain, which write to no partition of their input's, may mix partitions.
-    const mixed = this.#node.writes.every((topic) => !['featurized', 'paired', 'scored'].includes(topic));
     const underWay: Promise<void>[] = [];
     let ticked = performance.now();
     while (!this.#stopping) {
-      const work = await this.reader.take(mixed, TICK);
+      const work = await this.reader.take(this.#mixesPartitions, TICK);
       if (work.length > 0) underWay.push(this.#process(work));
       if (performance.now() - ticked >= TICK) {
         ticked = performance.now();

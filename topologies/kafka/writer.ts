@@ -30,8 +30,10 @@ export class Writer {
   }
 
   /** Waits out an outage. `from` is the partition that the input came from. */
-  async publish(output: Batches, from = 0): Promise<void> {
+  async publish({ state, ...output }: Batches, from = 0): Promise<void> {
     await Promise.all(this.#sends(output, from).map((send) => this.#cluster.persist(send)));
+    // Last, so that it never names a model which `models` lacks.
+    for (const send of this.#sends({ state }, from)) await this.#cluster.persist(send);
   }
 
   /** Gives up after a few seconds, for a client that is waiting for its answer. */

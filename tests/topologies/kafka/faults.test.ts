@@ -6,7 +6,7 @@ import { OPERATOR_NAMES } from '../../../topologies/graph.ts';
 import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
 import { freshTopics, kcat, lacksOwnBroker, messagesIn } from '../../services/kafka.ts';
-import { startBroker } from '../../services/kafka-broker.ts';
+import { type Broker, startBroker } from '../../services/kafka-broker.ts';
 import { jsonLines, killServers, spawnServer, startServer, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
@@ -16,8 +16,8 @@ for (const at of [100, 400, 700]) RECORDS[at] = 'not JSON';
 const THIRDS = [0, 300, 600].map((start) => RECORDS.slice(start, start + 300));
 
 describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load', () => {
-  let broker;
-  let undisturbed;
+  let broker: Broker;
+  let undisturbed: ReturnType<typeof figuresOf>;
 
   function pipeline(more = {}) {
     // Small batches keep many under way when the fault comes.
