@@ -17,9 +17,7 @@ export interface Bins {
 export function binOf(bins: Bins, spread: number): number {
   const { cuts } = bins;
   if (cuts.length > 0) {
-    return (
-      Number(spread > 0) + Number(spread > cuts[0]) + Number(spread > cuts[1]) + Number(spread > cuts[2])
-    );
+    return +(spread > 0) + +(spread > cuts[0]) + +(spread > cuts[1]) + +(spread > cuts[2]);
   }
   if (spread > 0 && bins.sample.push(spread) === SAMPLE) {
     const sorted = bins.sample.splice(0).sort((a, b) => a - b);

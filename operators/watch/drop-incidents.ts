@@ -89,7 +89,7 @@ export class DropIncidents {
   #raise(place: Place, change: Change, rule: Rule): void {
     const { log, now } = this.#around;
     const { track, column } = place;
-    const { start } = track.buckets[change.split];
+    const { start, from } = track.buckets[change.split];
     const kind = track.id.signal === 'texts' ? 'quality' : 'agreement';
     const related = (log.cases as DropCase[]).filter(
       ({ incident }) => incident.kind === kind && incident.system === track.id.system,
@@ -106,7 +106,7 @@ export class DropIncidents {
       const { side, before, after, evidence } = change;
       const { entered } = track;
       const alarm = { incident: entry.incident.id, side, before, after, evidence };
-      track.monitors[column].alarm = { ...alarm, firedAt: entered, renewedAt: entered };
+      track.monitors[column].alarm = { ...alarm, beganAt: from, firedAt: entered, renewedAt: entered };
       this.#note(entry, place, change);
       if (!known) this.#around.onChange(entry);
     }
@@ -141,7 +141,8 @@ export class DropIncidents {
     const change = findChange(track, column, stronger, 0, last);
     if (!change) return;
     const { before, after, evidence } = change;
-    Object.assign(alarm, { before, after, evidence, renewedAt: track.entered });
+    const beganAt = track.buckets[change.split].from;
+    Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: track.entered });
     this.#note(entry, place, change);
   }
 

@@ -57,7 +57,11 @@ export function ranked(notes: readonly DropNote[]): DropNote[] {
 }
 
 export function disagreementsOf({ track, group, column }: Place, { split }: Change): Disagreement[] {
-  const cases = track.buckets.slice(split).flatMap(({ telling }) => telling[column] ?? []);
+  const cases = track.buckets
+    .slice(split)
+    .flatMap(({ telling: { [column]: ids }, strengths }) =>
+      ids ? [{ ids, strength: strengths[column] }] : [],
+    );
   const strongest = cases.sort((a, b) => b.strength - a.strength).slice(0, MOST_DISAGREEMENTS);
   return strongest.map(({ ids }) => ({ metric: group.names[column], ids: [...ids] }));
 }

@@ -71,6 +71,7 @@ export class Monitors {
     const places = this.#placesOf(track);
     const rule = this.#ruleFor(track);
     for (const place of places) this.incidents.check(place, rule);
+    track.review(rule.sideOf);
   }
 
   /** At the end of a replay, the last few observations get their scan too. */

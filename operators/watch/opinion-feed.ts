@@ -4,7 +4,7 @@ import { groupBy } from '../statistics/by-request.ts';
 import { covers, type FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import type { Group } from './roster.ts';
-import { type Ballot, FEEDBACK_MEMORY, latestTime, type Settled, Settler } from './settler.ts';
+import { type Ballot, claim, FEEDBACK_MEMORY, latestTime, type Settled, Settler } from './settler.ts';
 import type { Shelf } from './shelves.ts';
 
 const SIGNALS = ['thumbs', 'ratings'] as const;
@@ -60,12 +60,12 @@ export class OpinionFeed {
     }
   }
 
-  #enter({ ballots, moment, claim }: Settled<OpinionBallot>): void {
+  #enter({ ballots, moment, claimed }: Settled<OpinionBallot>): void {
     for (const signal of SIGNALS) {
       const graded = ballots.filter((ballot) => !Number.isNaN(ballot[signal]));
       for (const group of this.#parts.roster.groups) {
         const covered = graded.filter((ballot) => covers(ballot, group));
-        if (covered.length === 0 || !claim(`${signal}/${group.key}`)) continue;
+        if (covered.length === 0 || !claim(claimed, `${signal}/${group.key}`)) continue;
         const texts = covered.map(({ id, about, time, values, [signal]: grade }): Graded => {
           return {
             id,
@@ -116,6 +116,6 @@ export class OpinionFeed {
       }
       if (compared > 0) track.observe(column, agreements / compared, requests);
     }
-    if (track.end()) monitors.scan(track);
+    if (track.isScanDue) monitors.scan(track);
   }
 }

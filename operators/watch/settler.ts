@@ -38,8 +38,13 @@ export interface Settled<B> {
   ballots: readonly B[];
   /** When its last ballot came. */
   moment: Moment;
-  /** True only the first time that this request is offered to the named monitors. */
-  claim(monitors: string): boolean;
+  /** The monitors that this request has entered. */
+  claimed: string[];
+}
+
+/** True only the first time that a request is offered to the named monitors. */
+export function claim(claimed: string[], monitors: string): boolean {
+  return !claimed.includes(monitors) && claimed.push(monitors) > 0;
 }
 
 interface Waiting<B> {
@@ -70,8 +75,8 @@ export class Settler<B extends Ballot> {
   readonly #memory: number;
   readonly #progress: { seen: number; version: string };
   /** The longest quiet first. */
-  readonly #waiting: Shelf<Waiting<B>>;
-  readonly #pages: Shelf<Page>;
+  readonly #waiting: Shelf<Waiting<B>, number>;
+  readonly #pages: Shelf<Page, number>;
   readonly #entered = new Map<number, Entered>();
 
   constructor(
@@ -97,7 +102,7 @@ export class Settler<B extends Ballot> {
   /** `earlier` is the values that the same ballot had before it changed. None of them counts twice. */
   add(request: string, ballot: B, earlier: readonly number[], moment: Moment): void {
     // Requests are named by users, at any length; a store's keys are short.
-    const key = hash32(request).toString(36);
+    const key = hash32(request) | 0;
     const ballots = this.#waiting.entries.get(key)?.ballots ?? [];
     const place = ballots.findIndex(({ id }) => id === ballot.id);
     earlier.forEach((value, m) => {
@@ -143,15 +148,14 @@ export class Settler<B extends Ballot> {
     }
   }
 
-  #settle(key: string, { ballots, moment }: Waiting<B>): void {
-    const request = Number.parseInt(key, 36) | 0;
+  #settle(request: number, { ballots, moment }: Waiting<B>): void {
     const page = this.#currentPage();
     const claimed = [...(this.#entered.get(request)?.claimed ?? [])];
     const claimedBefore = claimed.length;
     this.#enter({
       ballots,
       moment,
-      claim: (monitors) => !claimed.includes(monitors) && claimed.push(monitors) > 0,
+      claimed,
     });
     if (claimed.length === claimedBefore) return;
     const entered = { request, claimed };
@@ -161,9 +165,8 @@ export class Settler<B extends Ballot> {
 
   #currentPage(): Page {
     const seen = this.#progress.seen - (this.#progress.seen % PAGE);
-    const key = String(seen);
-    const page = this.#pages.entries.get(key) ?? { seen, requests: [] };
-    this.#pages.set(key, page);
+    const page = this.#pages.entries.get(seen) ?? { seen, requests: [] };
+    this.#pages.set(seen, page);
     if (page.requests.length > 0) return page;
     for (const [oldKey, old] of this.#pages.entries) {
       if (seen - old.seen <= this.#memory) break;

@@ -16,37 +16,37 @@ function decode<T>(text: string): T {
 }
 
 /** A map that remembers which of its entries have changed, so that a batch writes only those. */
-export class Shelf<T> {
+export class Shelf<T, Key extends string | number = string> {
   readonly #prefix: string;
-  readonly #entries = new Map<string, T>();
-  readonly #stored = new Set<string>();
-  readonly #dirty = new Set<string>();
+  readonly #entries = new Map<Key, T>();
+  readonly #stored = new Set<Key>();
+  readonly #dirty = new Set<Key>();
 
   constructor(prefix: string, saved: ReadonlyMap<string, string>, order: (value: T) => number) {
     this.#prefix = prefix;
     const rows = [...saved].filter(([key]) => key.startsWith(prefix));
-    const entries = rows.map(([key, text]): [string, T] => [key.slice(prefix.length), decode(text)]);
+    const entries = rows.map(([key, text]): [Key, T] => [JSON.parse(key.slice(prefix.length)), decode(text)]);
     for (const [key, value] of entries.sort(([, a], [, b]) => order(a) - order(b))) {
       this.#entries.set(key, value);
       this.#stored.add(key);
     }
   }
 
-  get entries(): ReadonlyMap<string, T> {
+  get entries(): ReadonlyMap<Key, T> {
     return this.#entries;
   }
 
-  set(key: string, value: T): void {
+  set(key: Key, value: T): void {
     this.#entries.set(key, value);
     this.#dirty.add(key);
   }
 
   /** Says that the entry was changed in place. */
-  touch(key: string): void {
+  touch(key: Key): void {
     this.#dirty.add(key);
   }
 
-  delete(key: string): void {
+  delete(key: Key): void {
     this.#entries.delete(key);
     if (this.#stored.has(key)) this.#dirty.add(key);
     else this.#dirty.delete(key);
@@ -57,7 +57,7 @@ export class Shelf<T> {
       const value = this.#entries.get(key);
       if (value === undefined) this.#stored.delete(key);
       else this.#stored.add(key);
-      return { key: this.#prefix + key, value: value === undefined ? null : encode(value) };
+      return { key: this.#prefix + JSON.stringify(key), value: value === undefined ? null : encode(value) };
     });
     this.#dirty.clear();
     return rows;
@@ -74,8 +74,12 @@ export class Shelves {
   }
 
   /** Saved entries come back sorted by `order`, because a store keeps no order of insertion. */
-  shelf<T>(keeping: Keeping, name: string, order: (value: T) => number = () => 0): Shelf<T> {
-    const shelf = new Shelf<T>(`watch/${name}/`, this.#saved, order);
+  shelf<T, Key extends string | number = string>(
+    keeping: Keeping,
+    name: string,
+    order: (value: T) => number = () => 0,
+  ): Shelf<T, Key> {
+    const shelf = new Shelf<T, Key>(`watch/${name}/`, this.#saved, order);
     this.#drains[keeping].push(() => shelf.drain());
     return shelf;
   }

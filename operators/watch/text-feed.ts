@@ -2,7 +2,7 @@ import type { MeasuredRow, Side } from '../../schemas/rows.ts';
 import { groupBy } from '../statistics/by-request.ts';
 import type { FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
-import { type Ballot, latestTime, type Settled, Settler } from './settler.ts';
+import { type Ballot, claim, latestTime, type Settled, Settler } from './settler.ts';
 
 /** Short, because a later output for the same source, as from a nightly test set, is news about its system. */
 const MEMORY = 100;
@@ -47,10 +47,10 @@ export class TextFeed {
     return this.#systems.has(system) ? system : 'other';
   }
 
-  #enter({ ballots, moment, claim }: Settled<TextBallot>): void {
+  #enter({ ballots, moment, claimed }: Settled<TextBallot>): void {
     const { monitors, roster } = this.#parts;
     for (const [system, texts] of groupBy(ballots, (ballot) => ballot.system)) {
-      if (!claim(system)) continue;
+      if (!claim(claimed, system)) continue;
       const track = monitors.track('texts', system, roster.quality);
       if (!track.begin(moment, latestTime(texts))) continue;
       for (const column of roster.quality.names.keys()) {
@@ -59,7 +59,7 @@ export class TextFeed {
         for (const { values, about } of scored) track.offer(column, values[column] - 1, about);
         track.observe(column, scored.reduce((sum, { values }) => sum + values[column], 0) / scored.length, 1);
       }
-      if (track.end()) monitors.scan(track);
+      if (track.isScanDue) monitors.scan(track);
     }
   }
 }

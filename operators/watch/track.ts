@@ -1,6 +1,9 @@
+import { createHash } from 'node:crypto';
 import type { Signal } from '../../schemas/summary/alerts.ts';
+import { absorb, type Bucket, clearColumn, keepStronger, newBucket, rearrange } from './bucket.ts';
 import { type Bins, binOf } from './difficulty.ts';
 import type { Moment } from './moment.ts';
+import type { Ballot } from './settler.ts';
 import type { Shelf, Shelves } from './shelves.ts';
 import { addObservation, addTally, BIN_SUMS, BIN_WEIGHTS, COUNT, FIELDS, type Tally } from './tally.ts';
 
@@ -26,7 +29,8 @@ export interface Alarm {
   before: Tally;
   after: Tally;
   evidence: number;
-  /** The observations entered when it fired, and when its estimates were last renewed. */
+  /** The observations entered when the change began, when it fired, and when its estimates were last renewed. */
+  beganAt: number;
   firedAt: number;
   renewedAt: number;
 }
@@ -40,25 +44,6 @@ export interface Monitor {
   /** −1 while it agrees less often than chance, which makes its agreements the telling cases. */
   side: number;
   alarm: Alarm | null;
-}
-
-/** A case that went against a monitor, and how strongly. */
-export interface Telling {
-  strength: number;
-  ids: readonly string[];
-}
-
-/** A run of consecutive observations. */
-export interface Bucket {
-  track: string;
-  from: number;
-  count: number;
-  start: Moment;
-  /** The latest time among the observations' own. */
-  latest: number;
-  /** A tally for each monitor, end to end. */
-  sums: Float64Array;
-  telling: (Telling | null)[];
 }
 
 interface TrackState {
@@ -83,8 +68,12 @@ export function openTrackShelves(shelves: Shelves): TrackShelves {
   };
 }
 
-export function trackKey({ signal, segment, system, group }: TrackId): string {
-  return JSON.stringify([signal, segment, system, group]);
+/** Short and free of users' names, which may be of any length and hold any character. */
+function trackKey({ signal, segment, system, group }: TrackId): string {
+  return createHash('sha256')
+    .update(JSON.stringify([signal, segment, system, group]))
+    .digest('base64url')
+    .slice(0, 16);
 }
 
 function newMonitor(version: string): Monitor {
@@ -153,30 +142,52 @@ export class Track {
     addObservation(this.#open.sums, column * FIELDS, value, requests);
   }
 
-  /** Files one of the observation's votes under how far apart the metric put its texts. */
-  file(column: number, spread: number, agreement: number, weight: number): void {
-    const bin = binOf(this.monitors[column].bins, spread);
-    if (bin >= 0) {
-      this.#open.sums[column * FIELDS + BIN_WEIGHTS + bin] += weight;
-      this.#open.sums[column * FIELDS + BIN_SUMS + bin] += weight * agreement;
-    } else if (spread > 0) this.#shelves.states.touch(this.key);
+  /**
+   * Observes each monitor's mean agreement with one request's votes, whose values from `offset` on are leads.
+   * This is the hot loop, and agreement is a coin toss to a branch predictor, so it is counted by arithmetic.
+   */
+  observeVotes(ballots: readonly Ballot[], offset: number): void {
+    const { sums } = this.#open;
+    for (let column = 0, at = 0; column < this.monitors.length; column++, at += FIELDS) {
+      let votes = 0;
+      for (let i = 0; i < ballots.length; i++) votes += +!Number.isNaN(ballots[i].values[offset + column]);
+      if (votes === 0) continue;
+      const weight = 1 / votes;
+      let mean = 0;
+      for (let i = 0; i < ballots.length; i++) {
+        const lead = ballots[i].values[offset + column];
+        if (Number.isNaN(lead)) continue;
+        const agreement = (weight * (+(lead > 0) + +(lead >= 0))) / 2;
+        const bin = binOf(this.monitors[column].bins, Math.abs(lead));
+        mean += agreement;
+        if (bin >= 0) {
+          sums[at + BIN_WEIGHTS + bin] += weight;
+          sums[at + BIN_SUMS + bin] += agreement;
+        } else if (lead !== 0) this.#shelves.states.touch(this.key);
+        this.offer(column, lead, ballots[i].about);
+      }
+      addObservation(sums, at, Math.min(1, mean), 1);
+    }
   }
 
   /** `lead` is how far the metric put the preferred text ahead. Each bucket keeps its most telling case. */
   offer(column: number, lead: number, ids: readonly string[]): void {
     const strength = -lead * this.monitors[column].side;
-    if (strength > (this.#open.telling[column]?.strength ?? 0))
-      this.#open.telling[column] = { strength, ids };
+    keepStronger(this.#open, column, strength, ids);
   }
 
-  /** Ends an observation, and says whether a scan is due. */
-  end(): boolean {
-    if (this.#open.count < this.#stride) return false;
+  get isScanDue(): boolean {
+    return this.#open.count >= this.#stride;
+  }
+
+  /** After a scan. Each time the history has doubled, notes each baseline's side of chance and secures it. */
+  review(sideOf: (baseline: Tally) => number): void {
     const strides = this.entered / this.#stride;
-    const doubled = strides >= 2 && Number.isInteger(Math.log2(strides));
-    if (doubled && this.entered < 4 * FULL_BASELINE) this.secure();
-    this.#shelves.states.touch(this.key);
-    return true;
+    if (strides < 2 || !Number.isInteger(Math.log2(strides))) return;
+    this.monitors.forEach((monitor, column) => {
+      monitor.side = monitor.alarm?.side ?? (sideOf(this.baseline(column)) || 1);
+    });
+    this.secure();
   }
 
   /** The buckets from `split` on. */
@@ -193,8 +204,7 @@ export class Track {
   restart(column: number, base: Tally = new Float64Array(FIELDS), keepFrom: number = this.entered): void {
     Object.assign(this.monitors[column], { base: base.slice(), alarm: null });
     for (const bucket of this.buckets.filter(({ from }) => from < keepFrom)) {
-      bucket.sums.fill(0, column * FIELDS, (column + 1) * FIELDS);
-      bucket.telling[column] = null;
+      clearColumn(bucket, column);
       this.#shelves.buckets.touch(this.#keyOf(bucket));
     }
   }
@@ -214,8 +224,8 @@ export class Track {
 
   forget(recordId: string): void {
     for (const bucket of this.buckets) {
-      if (!bucket.telling.some((telling) => telling?.ids.includes(recordId))) continue;
-      bucket.telling = bucket.telling.map((telling) => (telling?.ids.includes(recordId) ? null : telling));
+      if (!bucket.telling.some((ids) => ids?.includes(recordId))) continue;
+      bucket.telling = bucket.telling.map((ids) => (ids?.includes(recordId) ? null : ids));
       this.#shelves.buckets.touch(this.#keyOf(bucket));
     }
   }
@@ -241,11 +251,7 @@ export class Track {
     if (saved.length === sources.length && sources.every((source, column) => source === column)) return;
     this.#state.monitors = sources.map((source, column) => saved[source] ?? newMonitor(versions[column]));
     for (const bucket of this.buckets) {
-      const sums = new Float64Array(versions.length * FIELDS);
-      sources.forEach((source, column) => {
-        if (source >= 0) addTally(sums, column * FIELDS, bucket.sums, source * FIELDS);
-      });
-      Object.assign(bucket, { sums, telling: sources.map((source) => bucket.telling[source] ?? null) });
+      rearrange(bucket, sources);
       this.#shelves.buckets.touch(this.#keyOf(bucket));
     }
   }
@@ -254,9 +260,7 @@ export class Track {
     const from = this.entered;
     this.#merge(from);
     while (this.buckets.length > 1 && from - this.buckets[1].from >= LONGEST_WINDOW) this.#retireOldest();
-    const sums = new Float64Array(this.monitors.length * FIELDS);
-    const telling = this.monitors.map(() => null);
-    this.#fill({ track: this.key, from, count: 0, start, latest: 0, sums, telling });
+    this.#fill(newBucket(this.key, from, start, this.monitors.length));
     this.buckets.push(this.#open);
     this.#shelves.buckets.set(this.#openKey, this.#open);
   }
@@ -266,13 +270,8 @@ export class Track {
       const [older, newer] = [this.buckets[b], this.buckets[b + 1]];
       const count = older.count + newer.count;
       if (count > RESOLUTION * Math.min(older.from, entered - older.from - count)) continue;
-      older.count = count;
-      older.latest = Math.max(older.latest, newer.latest);
-      for (let i = 0; i < older.sums.length; i++) older.sums[i] += newer.sums[i];
-      newer.telling.forEach((telling, column) => {
-        if (telling && telling.strength > (older.telling[column]?.strength ?? 0))
-          older.telling[column] = telling;
-      });
+      if (this.monitors.some(({ alarm }) => alarm?.beganAt === newer.from)) continue;
+      absorb(older, newer);
       this.buckets.splice(b + 1, 1);
       this.#shelves.buckets.delete(this.#keyOf(newer));
       this.#shelves.buckets.touch(this.#keyOf(older));

@@ -3,7 +3,7 @@ import { pickOfSpread } from '../retrain/findings/picks.ts';
 import { covers, type FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import type { Group } from './roster.ts';
-import { type Ballot, FEEDBACK_MEMORY, latestTime, type Settled, Settler } from './settler.ts';
+import { type Ballot, claim, FEEDBACK_MEMORY, latestTime, type Settled, Settler } from './settler.ts';
 
 /** Its values are leads: how far each metric put the chosen text ahead. */
 interface VoteBallot extends Ballot {
@@ -24,18 +24,16 @@ export class VoteFeed {
   }
 
   add(vote: Vote, previous: Vote | null, segments: readonly string[], moment: Moment): void {
-    const { roster } = this.#parts;
-    const leadsOf = (cast: Vote | null): number[] => (cast && !cast.targeted ? roster.leads(cast) : []);
     const { id, about, time, a, b, choice } = vote;
     const qualityLead = choice === 'a' ? a.quality - b.quality : b.quality - a.quality;
-    const ballot = { id, about, time, values: leadsOf(vote), segments, qualityLead };
-    this.settler.add(vote.request, ballot, leadsOf(previous), moment);
+    const ballot = { id, about, time, values: this.#leadsOf(vote), segments, qualityLead };
+    this.settler.add(vote.request, ballot, this.#leadsOf(previous), moment);
   }
 
-  #enter({ ballots, moment, claim }: Settled<VoteBallot>): void {
+  #enter({ ballots, moment, claimed }: Settled<VoteBallot>): void {
     for (const group of this.#parts.roster.groups) {
       const covered = ballots.filter((ballot) => covers(ballot, group));
-      if (covered.length === 0 || !claim(group.key)) continue;
+      if (covered.length === 0 || !claim(claimed, group.key)) continue;
       if (group.role === 'built-in') this.#prove(covered);
       const segments = ['all'];
       for (const ballot of covered) {
@@ -53,23 +51,12 @@ export class VoteFeed {
     const { monitors } = this.#parts;
     const track = monitors.track('votes', segment, group);
     if (!track.begin(moment, latestTime(ballots))) return;
-    for (let column = 0; column < group.names.length; column++) {
-      const m = group.offset + column;
-      let votes = 0;
-      for (let i = 0; i < ballots.length; i++) if (!Number.isNaN(ballots[i].values[m])) votes++;
-      if (votes === 0) continue;
-      let agreements = 0;
-      for (let i = 0; i < ballots.length; i++) {
-        const lead = ballots[i].values[m];
-        if (Number.isNaN(lead)) continue;
-        const agreement = pickOfSpread(lead);
-        agreements += agreement;
-        track.file(column, Math.abs(lead), agreement, 1 / votes);
-        track.offer(column, lead, ballots[i].about);
-      }
-      track.observe(column, agreements / votes, 1);
-    }
-    if (track.end()) monitors.scan(track);
+    track.observeVotes(ballots, group.offset);
+    if (track.isScanDue) monitors.scan(track);
+  }
+
+  #leadsOf(vote: Vote | null): number[] {
+    return vote && !vote.targeted ? this.#parts.roster.leads(vote) : [];
   }
 
   #prove(ballots: readonly VoteBallot[]): void {

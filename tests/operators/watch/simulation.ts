@@ -26,6 +26,10 @@ function loadingFor(agreement: number): [signal: number, noise: number] {
   return [Math.sin(angle), Math.cos(angle)];
 }
 
+function spreadOf(loading: number[], felt: number, shared: number, random: Random): number {
+  return loading[0] * felt + loading[1] * Math.SQRT1_2 * (shared + draw(random));
+}
+
 export function side(fields: Partial<Side> = {}): Side {
   const blank = { system: 'v1', isReference: false, quality: Number.NaN, scores: NONE, ratings: NONE };
   return { ...blank, values: new Float64Array(0), ...fields };
@@ -149,13 +153,12 @@ export class Simulation {
     const vote = this.blankVote({ a: side({ values, scores: judged }), b });
     for (let cast = 0; cast < count; cast += alike) {
       const [felt, shared] = [draw(random), draw(random)];
-      const spread = (loading: number[]): number =>
-        loading[0] * felt + loading[1] * Math.SQRT1_2 * (shared + draw(random));
+
       const segment = SEGMENTS[Math.floor(random() * 3)];
-      for (let m = 0; m < loadings.length; m++) values[m] = spread(loadings[m]);
+      for (let m = 0; m < loadings.length; m++) values[m] = spreadOf(loadings[m], felt, shared, random);
       for (const { name, loading } of judges)
-        judged.set(name, spread(only && only !== segment ? usual : loading));
-      vote.prediction = 0.5 + spread(ofScorer) / 20;
+        judged.set(name, spreadOf(only && only !== segment ? usual : loading, felt, shared, random));
+      vote.prediction = 0.5 + spreadOf(ofScorer, felt, shared, random) / 20;
       vote.choice = felt > 0 ? 'a' : 'b';
       vote.request = `c${++this.#requests}`;
       vote.about = [vote.request];
