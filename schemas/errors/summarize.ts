@@ -1,5 +1,6 @@
 export const summarizeErrors = {
   'no-source': 'Give the record a `source` with words in it, or name its field with input.fields.',
+  'nothing-summarized': 'The lines before this one give the cause for each record. Each needs a `source`.',
   'not-trained':
     'Train it with `plumbline summarize FILE --method NAME --train OUT.json`, and pass that file as --trained (summarize.trained).',
   'nothing-to-learn': 'Training needs records with a `source`, and `references` that share words with it.',

@@ -1,0 +1,52 @@
+import { once } from 'node:events';
+import { conformSource } from '../../operators/clean/conform.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
+import { cleanedRow, digest } from '../../operators/clean/rows.ts';
+import { reportOnce } from '../../operators/clean/unused-fields.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import type { CleanedRow, Position } from '../../schemas/rows.ts';
+import { readRecords } from '../read/index.ts';
+
+export function tell(message: string): void {
+  console.error(`plumbline: ${message}`);
+}
+
+export function tellSkipped({ origin, line }: Position, code: string, reason: string): void {
+  tell(`${origin}:${line} is skipped. ${reason} [${code}]`);
+}
+
+/** Waits for a slow reader, so that output does not pile up in memory. */
+export async function writeRecord(record: object): Promise<void> {
+  if (!process.stdout.write(`${JSON.stringify(record)}\n`)) await once(process.stdout, 'drain');
+}
+
+/**
+ * The records that have a source. Of the outputs and comparisons that answer one prompt, only the first is
+ * given. Feedback is passed over; any other record that cannot be used is told of.
+ */
+export async function* readSources(files: readonly string[], config: Config): AsyncGenerator<CleanedRow> {
+  const unused = reportOnce((_, message) => tell(message));
+  const answered = new Set<string>();
+  for await (const rows of readRecords(files, config, { notice: tell, live: true })) {
+    for (const raw of rows) {
+      try {
+        if (raw.fault) {
+          tellSkipped(raw, raw.fault.code, raw.fault.reason);
+          continue;
+        }
+        const { record, hasText } = conformSource(raw.json, config, unused);
+        if ('about' in record) continue;
+        const row = cleanedRow(record, raw, 0, config.language);
+        if (!row.prompt.source.some((document) => /[\p{L}\p{N}]/u.test(document))) {
+          throw new Refusal('no-source', 'The record has no source, or one with no words.');
+        }
+        const key = hasText ? digest(JSON.stringify([row.request, row.prompt])) : null;
+        if (key === null || !answered.has(key)) yield row;
+        if (key !== null) answered.add(key);
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        tellSkipped(raw, error.code, error.reason);
+      }
+    }
+  }
+}
