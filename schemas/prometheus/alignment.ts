@@ -179,12 +179,12 @@ export const ALIGNMENT: Series<Summary>[] = [
   {
     name: 'plumbline_judge_lean_ratio',
     type: 'gauge',
-    labels: ['judge', 'towards', 'by'],
+    labels: ['judge', 'towards', 'picker'],
     help: 'How often a judge, and people on the same pairs, pick the longer or the first text.',
     samples: ({ judges }) =>
       (['longer', 'first'] as const).flatMap((towards) =>
-        (['judge', 'people'] as const).flatMap((by) =>
-          each('judge', judges, (found) => found[towards]?.[by].value, { towards, by }),
+        (['judge', 'people'] as const).flatMap((picker) =>
+          each('judge', judges, (found) => found[towards]?.[picker].value, { towards, picker }),
         ),
       ),
   },

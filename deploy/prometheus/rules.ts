@@ -1,0 +1,102 @@
+import type { AlertKind } from '../../schemas/summary/alerts.ts';
+
+export interface Rule {
+  alert: string;
+  expr: string;
+  for?: string;
+  labels?: { severity: 'page' | 'warn' };
+  annotations: { summary: string; runbook_url: string };
+}
+
+/** The external label `plumbline_docs` says where the docs are hosted; without it, the link is their path. */
+function runbook(page: string): string {
+  return `{{ $externalLabels.plumbline_docs }}docs/${page}`;
+}
+
+/** The pipeline has already decided, within its false-alarm budget, and its series carries the severity. */
+function incident(alert: string, kind: AlertKind, summary: string): Rule {
+  return {
+    alert,
+    expr: `max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="${kind}"})`,
+    annotations: { summary: `${summary} ({{ $labels.id }})`, runbook_url: runbook(`alerts.md#${kind}`) },
+  };
+}
+
+function health(alert: string, severity: 'page' | 'warn', wait: string, expr: string, summary: string): Rule {
+  const runbook_url = runbook(`monitoring.md#${alert.toLowerCase()}`);
+  return { alert, expr, for: wait, labels: { severity }, annotations: { summary, runbook_url } };
+}
+
+export const RULE_GROUPS: { name: string; rules: Rule[] }[] = [
+  {
+    name: 'plumbline-incidents',
+    rules: [
+      incident(
+        'PlumblineAgreement',
+        'agreement',
+        '{{ $labels.metric }} has stopped agreeing with people in segment {{ $labels.segment }}',
+      ),
+      incident(
+        'PlumblineImportance',
+        'importance',
+        'The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }}',
+      ),
+      incident('PlumblineQuality', 'quality', 'The predicted quality of {{ $labels.system }} has fallen'),
+      incident('PlumblineStale', 'stale', 'Plumbline has stopped getting {{ $labels.metric }}'),
+    ],
+  },
+  {
+    name: 'plumbline-health',
+    rules: [
+      health(
+        'PlumblineDown',
+        'page',
+        '5m',
+        'up{job="plumbline"} == 0',
+        '{{ $labels.instance }} does not answer',
+      ),
+      health(
+        'PlumblineUnwatched',
+        'page',
+        '10m',
+        'absent(plumbline_records_total)',
+        'No retrainer is being scraped, so no incident can fire',
+      ),
+      health(
+        'PlumblineRefitFailing',
+        'warn',
+        '15m',
+        'plumbline_refit_failing == 1',
+        'Refits are failing; the last good model goes on scoring',
+      ),
+      health(
+        'PlumblineFallingBehind',
+        'warn',
+        '15m',
+        'sum by (job, operator) (min_over_time(plumbline_operator_lag[15m])) > 1000 and sum by (job, operator) (delta(plumbline_operator_lag[15m])) >= 0',
+        '{{ $labels.operator }} has a backlog that is not shrinking',
+      ),
+      health(
+        'PlumblineRejecting',
+        'warn',
+        '15m',
+        'sum by (job) (rate(plumbline_records_total{outcome="rejected"}[15m])) / sum by (job) (rate(plumbline_records_total[15m])) > 0.05',
+        '{{ $value | humanizePercentage }} of records are being rejected',
+      ),
+      health(
+        'PlumblineInputLost',
+        'warn',
+        '0m',
+        'delta(plumbline_store_gap_messages[1h]) > 0 or (plumbline_store_gap_messages > 0 unless plumbline_store_gap_messages offset 1h)',
+        'Messages left their topic before the retrainer read them',
+      ),
+      health(
+        'PlumblineUnproven',
+        'warn',
+        '1h',
+        'max by (job, metric, signal) (plumbline_monitor_unproven)',
+        '{{ $labels.metric }} is not shown to beat chance on {{ $labels.signal }}',
+      ),
+    ],
+  },
+];

@@ -1,0 +1,101 @@
+rule_files:
+  - ../../deploy/prometheus/rules.yaml
+
+tests:
+  - name: an incident fires at once with its own severity, and ends with it
+    external_labels: { plumbline_docs: "https://docs.example.com/" }
+    input_series:
+      - series: plumbline_incident_open{job="plumbline",instance="a",id="agreement-1",kind="agreement",severity="page",metric="judge",segment="all"}
+        values: _ _ 1 1 stale
+      - series: plumbline_incident_open{job="plumbline",instance="a",id="quality-2",kind="quality",severity="warn",metric="quality",segment="all",system="v2"}
+        values: 1 1
+    alert_rule_test:
+      - { eval_time: 1m, alertname: PlumblineAgreement }
+      - eval_time: 2m
+        alertname: PlumblineAgreement
+        exp_alerts:
+          - exp_labels:
+              {
+                job: plumbline,
+                id: agreement-1,
+                kind: agreement,
+                severity: page,
+                metric: judge,
+                segment: all,
+              }
+            exp_annotations:
+              summary: judge has stopped agreeing with people in segment all (agreement-1)
+              runbook_url: https://docs.example.com/docs/alerts.md#agreement
+      - { eval_time: 4m, alertname: PlumblineAgreement }
+      - eval_time: 1m
+        alertname: PlumblineQuality
+        exp_alerts:
+          - exp_labels:
+              {
+                job: plumbline,
+                id: quality-2,
+                kind: quality,
+                severity: warn,
+                metric: quality,
+                segment: all,
+                system: v2,
+              }
+            exp_annotations:
+              summary: The predicted quality of v2 has fallen (quality-2)
+              runbook_url: https://docs.example.com/docs/alerts.md#quality
+
+  - name: silence does not look healthy
+    input_series:
+      - { series: 'up{job="plumbline",instance="a"}', values: 1 0x30 }
+      - { series: 'plumbline_records_total{job="plumbline",outcome="accepted"}', values: 5 stale }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: PlumblineDown }
+      - eval_time: 7m
+        alertname: PlumblineDown
+        exp_alerts:
+          - exp_labels: { job: plumbline, instance: a, severity: page }
+            exp_annotations: { summary: a does not answer, runbook_url: "docs/monitoring.md#plumblinedown" }
+      - eval_time: 12m
+        alertname: PlumblineUnwatched
+        exp_alerts:
+          - exp_labels: { severity: page }
+            exp_annotations:
+              summary: No retrainer is being scraped, so no incident can fire
+              runbook_url: docs/monitoring.md#plumblineunwatched
+
+  - name: a backlog warns only while it is not shrinking
+    input_series:
+      - { series: 'plumbline_operator_lag{job="plumbline",operator="featurize"}', values: 2000+100x40 }
+      - { series: 'plumbline_operator_lag{job="plumbline",operator="score"}', values: 9000-100x40 }
+    alert_rule_test:
+      - eval_time: 35m
+        alertname: PlumblineFallingBehind
+        exp_alerts:
+          - exp_labels: { job: plumbline, operator: featurize, severity: warn }
+            exp_annotations:
+              summary: featurize has a backlog that is not shrinking
+              runbook_url: docs/monitoring.md#plumblinefallingbehind
+
+  - name: rejections warn by their share, and a gap warns for an hour
+    input_series:
+      - { series: 'plumbline_records_total{job="plumbline",outcome="accepted"}', values: 0+90x40 }
+      - { series: 'plumbline_records_total{job="plumbline",outcome="rejected"}', values: 0+10x40 }
+      - { series: 'plumbline_store_gap_messages{job="plumbline"}', values: 7x90 }
+    alert_rule_test:
+      - eval_time: 35m
+        alertname: PlumblineRejecting
+        exp_alerts:
+          - exp_labels: { job: plumbline, severity: warn }
+            exp_annotations:
+              {
+                summary: 10% of records are being rejected,
+                runbook_url: "docs/monitoring.md#plumblinerejecting",
+              }
+      - eval_time: 5m
+        alertname: PlumblineInputLost
+        exp_alerts:
+          - exp_labels: { job: plumbline, severity: warn }
+            exp_annotations:
+              summary: Messages left their topic before the retrainer read them
+              runbook_url: docs/monitoring.md#plumblineinputlost
+      - { eval_time: 70m, alertname: PlumblineInputLost }
