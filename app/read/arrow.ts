@@ -18,10 +18,14 @@ export async function* readArrow(
   let expanded = 0;
   const codec = (decode: (bytes: Buffer) => Uint8Array): Codec => ({
     decode({ buffer, byteOffset, length }): Uint8Array {
-      // Each compressed buffer follows its expanded length.
-      expanded += Number(new DataView(buffer).getBigInt64(byteOffset - 8, true));
+      // Each compressed buffer follows its expanded length, which some writers get wrong.
+      const declared = Number(new DataView(buffer).getBigInt64(byteOffset - 8, true));
+      checkBlock(expanded + declared, 'An expanded batch', config);
+      const bytes = decode(Buffer.from(buffer, byteOffset, length));
+      expanded += bytes.length;
       checkBlock(expanded, 'An expanded batch', config);
-      return decode(Buffer.from(buffer, byteOffset, length));
+      // Arrow views the bytes as 64-bit numbers.
+      return bytes.byteOffset % 8 === 0 ? bytes : new Uint8Array(bytes);
     },
   });
   compressionRegistry.set(CompressionType.LZ4_FRAME, codec(decompressFrameSync));

@@ -1,9 +1,8 @@
-
 import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import { faulty, NOT_UTF8, type Payload } from '../../operators/clean/payload.ts';
-import { Refusal, shown, tooLarge } from '../../operators/clean/refusal.ts';
+import { looksLikeName, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { peek } from './bytes.ts';
 import { type Column, columnsOf, placeOfColumn } from './columns.ts';
@@ -54,8 +53,10 @@ function findHeader(head: Buffer, config: Config): Header {
   if (best?.named > 0) return best;
   const [first] = candidates.toSorted((x, y) => x.index - y.index || y.cells.length - x.cells.length);
   if (!first && head.length > config.limits.recordBytes) throw tooLarge(config);
-  const columns =
-    first?.cells.length > 1 ? ` Its first row has: ${first.cells.slice(0, 12).map(shown).join(', ')}.` : '';
+  // Without a header, the first row is the user's text.
+  const names = first?.cells.map((cell) => cell.trim()).filter(Boolean) ?? [];
+  const isHeader = names.length > 1 && names.every(looksLikeName);
+  const columns = isHeader ? ` Its columns are: ${names.slice(0, 12).join(', ')}.` : '';
   const reason = `The file is not JSON, and has no header with a known column such as text or summary_a.${columns}`;
   throw new Refusal('not-a-record', `${reason} Map other names with input.fields.`);
 }
@@ -112,7 +113,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   const options = {
     ...LENIENT,
     delimiter: header.delimiter,
-    
+
     on_record: onRow,
     on_skip: onSkip,
   };

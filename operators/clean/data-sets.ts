@@ -49,7 +49,10 @@ function fromArenaTable(record: Fields): Fields {
     const turns = typeof rest[key] === 'string' ? structureIn(rest[key]) : rest[key];
     if (Array.isArray(turns)) rest[key] = turns.at(-1) ?? '';
   }
-  return { choice: ['a', 'b', 'tie'][[a, b, tie].findIndex((won) => won === 1 || won === '1' || won === true)], ...rest };
+  return {
+    choice: ['a', 'b', 'tie'][[a, b, tie].findIndex((won) => won === 1 || won === '1' || won === true)],
+    ...rest,
+  };
 }
 
 function fromArena(record: Fields): Fields {

@@ -17,7 +17,11 @@ export function tooLarge({ limits }: Config): Refusal {
   return new Refusal('record-too-large', reason);
 }
 
+export function looksLikeName(text: string): boolean {
+  return text.length <= 64 && /^[\p{L}\p{N}_.@$#()/-]+( [\p{L}\p{N}_()/-]+){0,2}$/u.test(text);
+}
+
 /** A field's name, for a message. A key that reads like prose may be the user's text, and is withheld. */
 export function shown(name: string): string {
-  return name.length <= 64 && /^[^\s]+( [^\s]+){0,3}$/.test(name) ? name : '(name withheld)';
+  return looksLikeName(name) ? name : '(name withheld)';
 }

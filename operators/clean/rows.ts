@@ -34,7 +34,11 @@ function listOf(value: string | string[] | undefined): string[] {
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
-function headOf(record: ValidRecord, raw: RawRow, stamp: number): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
+function headOf(
+  record: ValidRecord,
+  raw: RawRow,
+  stamp: number,
+): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
   const said = record as Partial<Feedback>;
   return {
     id: record.id ?? raw.positionId,

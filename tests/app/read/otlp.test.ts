@@ -1,0 +1,140 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { buffer } from 'node:stream/consumers';
+import { DiagLogLevel, diag, ROOT_CONTEXT, trace } from '@opentelemetry/api';
+import { OTLPLogExporter as JsonLogs } from '@opentelemetry/exporter-logs-otlp-http';
+import { OTLPLogExporter as ProtobufLogs } from '@opentelemetry/exporter-logs-otlp-proto';
+import { OTLPTraceExporter as JsonTraces } from '@opentelemetry/exporter-trace-otlp-http';
+import { OTLPTraceExporter as ProtobufTraces } from '@opentelemetry/exporter-trace-otlp-proto';
+import { BatchLogRecordProcessor, LoggerProvider } from '@opentelemetry/sdk-logs';
+import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
+import * as names from '@opentelemetry/semantic-conventions/incubating';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { otlpReply, readOtlp } from '../../../app/read/otlp.ts';
+import { parseConfig } from '../../../schemas/config/parse.ts';
+import { cleanRows } from '../../operators/clean/cleaning.ts';
+
+const config = parseConfig();
+const say = (role, content) => ({ role, parts: [{ type: 'text', content }] });
+const input = [say('system', 'Be brief.'), say('user', 'The ferry is late because of fog.')];
+const output = [say('assistant', 'Fog delays the ferry.')];
+
+function response(id, write = JSON.stringify) {
+  return {
+    [names.ATTR_GEN_AI_INPUT_MESSAGES]: write(input),
+    [names.ATTR_GEN_AI_OUTPUT_MESSAGES]: write(output),
+    [names.ATTR_GEN_AI_RESPONSE_ID]: id,
+    [names.ATTR_GEN_AI_RESPONSE_MODEL]: 'v2',
+  };
+}
+
+function evaluation(name, value) {
+  return { [names.ATTR_GEN_AI_EVALUATION_NAME]: name, [names.ATTR_GEN_AI_EVALUATION_SCORE_VALUE]: value };
+}
+
+/** The real SDK, exporting to a loopback server that reads with readOtlp. */
+async function instrument(Traces, Logs) {
+  const found = [];
+  const server = createServer(async (request, reply) => {
+    const [signal, type] = [request.url.slice(1), request.headers['content-type']];
+    const rows = await readOtlp(signal, await buffer(request), type, config);
+    found.push(...rows);
+    const faults = rows.filter(({ fault }) => fault);
+    const { contentType, body } = otlpReply(signal, type, faults.length, faults[0]?.fault.reason);
+    reply.writeHead(200, { 'content-type': contentType }).end(body);
+  }).listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const url = `http://127.0.0.1:${server.address().port}`;
+  const traces = new BasicTracerProvider({
+    spanProcessors: [new BatchSpanProcessor(new Traces({ url: `${url}/traces` }))],
+  });
+  const logs = new LoggerProvider({
+    processors: [new BatchLogRecordProcessor({ exporter: new Logs({ url: `${url}/logs` }) })],
+  });
+  onTestFinished(async () => {
+    await Promise.all([traces.shutdown(), logs.shutdown()]);
+    server.close().closeAllConnections();
+  });
+  const emit = (eventName, attributes, span) =>
+    logs
+      .getLogger('test')
+      .emit({ eventName, attributes, context: span && trace.setSpan(ROOT_CONTEXT, span) });
+  const start = (attributes) => traces.getTracer('test').startSpan('chat', { attributes });
+  // A mapping for other producers must not touch these records.
+  const cleaned = () => cleanRows(found, { input: { fields: { source: 'text' } } });
+  return { start, emit, traces, logs, cleaned };
+}
+
+describe.each([
+  ['JSON', JsonTraces, JsonLogs],
+  ['protobuf', ProtobufTraces, ProtobufLogs],
+])('OTLP in %s', (_, Traces, Logs) => {
+  it('turns spans and events into outputs and scores, and passes over the rest', async () => {
+    const { start, emit, traces, logs, cleaned } = await instrument(Traces, Logs);
+    const span = start({ ...response('r1'), 'plumbline.request': 'ticket-7' });
+    span.addEvent(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('judge', 0)).end();
+    start({ 'http.request.method': 'GET' }).end();
+    const toolCall = [{ role: 'assistant', parts: [{ type: 'tool_call', name: 'search' }] }];
+    start({ [names.ATTR_GEN_AI_OUTPUT_MESSAGES]: JSON.stringify(toolCall) }).end();
+    await traces.forceFlush();
+    emit(
+      names.EVENT_GEN_AI_CLIENT_INFERENCE_OPERATION_DETAILS,
+      response('r2', (messages) => messages),
+    );
+    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, {
+      ...evaluation('judge', 0.75),
+      [names.ATTR_GEN_AI_RESPONSE_ID]: 'r2',
+    });
+    await logs.forceFlush();
+    const prompt = { source: ['The ferry is late because of fog.'] };
+    const a = { text: 'Fog delays the ferry.', system: 'v2' };
+    expect(await cleaned()).toMatchObject({
+      cleaned: [
+        { id: 'r1', request: 'ticket-7', stamped: false, prompt, a },
+        { id: 'r2', prompt, a },
+      ],
+      feedback: [
+        { about: ['r1'], a: { scores: new Map([['judge', 0]]) } },
+        { about: ['r2'], a: { scores: new Map([['judge', 0.75]]) } },
+      ],
+      rejected: [],
+      warnings: [],
+    });
+  });
+
+  it('finds the response of an evaluation that names only its span, in either order', async () => {
+    const { start, emit, traces, logs, cleaned } = await instrument(Traces, Logs);
+    const span = start(response('r3'));
+    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('early', 1), span);
+    await logs.forceFlush();
+    span.end();
+    await traces.forceFlush();
+    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('late', 2), span);
+    emit(names.EVENT_GEN_AI_CLIENT_INFERENCE_OPERATION_DETAILS, response('r3'), span);
+    await logs.forceFlush();
+    const rows = await cleaned();
+    const byId = new Map(rows.feedback.map((row) => [row.id, row]));
+    const joined = [...byId.values()].filter(({ about }) => about[0] === 'r3');
+    expect(joined.flatMap(({ a }) => [...a.scores.keys()])).toEqual(['early', 'late']);
+    expect(rows.cleaned[1].hash).toBe(rows.cleaned[0].hash);
+  });
+
+  it('tells the SDK of messages that were cut short', async () => {
+    const { start, traces } = await instrument(Traces, Logs);
+    const warnings = [];
+    diag.setLogger({ warn: (...words) => warnings.push(words.join(' ')), error() {} }, DiagLogLevel.WARN);
+    onTestFinished(() => diag.disable());
+    start({ [names.ATTR_GEN_AI_OUTPUT_MESSAGES]: JSON.stringify(output).slice(0, 30) }).end();
+    await traces.forceFlush();
+    expect(warnings).toEqual([expect.stringMatching(/rejectedSpans\W+1.*length limit/)]);
+  });
+});
+
+it.each([
+  ['application/json', 'SECRET'],
+  ['application/json', '{"resourceSpans":[{"scopeSpans":7}]}'],
+  ['application/x-protobuf', '\n\x7fSECRET'],
+])('refuses a malformed %s body without quoting it', async (type, body) => {
+  const error = await readOtlp('traces', Buffer.from(body), type, config).catch((thrown) => thrown);
+  expect(error).toMatchObject({ code: 'bad-otlp', message: expect.not.stringContaining('SECRET') });
+});
