@@ -1,0 +1,43 @@
+// What the pool and its workers say to each other.
+import type { Config } from '../../schemas/config/index.ts';
+import type { ErrorCode } from '../../schemas/errors/index.ts';
+import type { Prompt } from '../../schemas/rows.ts';
+
+export interface WorkerSetup {
+  config: Config;
+  /** Shared memory, so that a busy worker sees at its next job that the pool is closing. */
+  closing: Int32Array;
+}
+
+/** Texts that answer one prompt. */
+export interface Job {
+  prompt: Prompt;
+  texts: string[];
+  /** The texts that also need a baseline's summary of their own length. */
+  baselineFor: string[];
+}
+
+// What became of a text.
+export const ABSENT = 0;
+export const MEASURED = 1;
+export const IS_REFERENCE = 2;
+
+/** For each job in turn: its texts, and then its baselines. Both buffers are transferred, not copied. */
+export interface Results {
+  states: Uint8Array<ArrayBuffer>;
+  /** A row of metrics for each entry of `states`. */
+  values: Float64Array<ArrayBuffer>;
+  /** Windows that the encoder ran for these jobs. */
+  windows: number;
+  /** How often each custom metric threw, by name, and the baseline failed, by error code. */
+  metricFaults: Map<string, number>;
+  baselineFaults: Map<string, number>;
+}
+
+/** Null asks the worker to exit. A worker answers lists of jobs in the order that it gets them. */
+export type Order = Job[] | null;
+
+export type Answer =
+  | { ready: { runtime: string | undefined } }
+  | { results: Results }
+  | { failure: { code: ErrorCode | undefined; message: string; stack: string | undefined } };

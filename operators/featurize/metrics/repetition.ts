@@ -1,0 +1,51 @@
+import { integers } from '../../text/integers.ts';
+import type { Text } from '../../text/text.ts';
+import type { Subject } from '../subject.ts';
+import { family, type Metric, SHARE } from './metric.ts';
+
+function repeated({ ngrams }: Text, n: number): number {
+  const all = ngrams.at[n - 1].length;
+  return all && 1 - ngrams.distinct[n - 1] / all;
+}
+
+function repeatedSentence({ text, outline }: Subject): number {
+  const ids = integers(outline.content.size);
+  for (let term = 0; term < ids.length; term++) ids[term] = term;
+  let most = 0;
+  for (let s = 1; s < text.sentenceCount; s++) {
+    const { shared } = outline.closest(outline, s, ids, s);
+    if (shared > 0) most = Math.max(most, shared / outline.sizeOf(s));
+  }
+  return most;
+}
+
+export const repetitionMetrics: Metric[] = family('repetition', [
+  {
+    name: 'repeated_bigrams',
+    needs: [],
+    range: SHARE,
+    description: 'Share of bigrams that the text has already used.',
+    measure: ({ text }) => repeated(text, 2),
+  },
+  {
+    name: 'repeated_trigrams',
+    needs: [],
+    range: SHARE,
+    description: 'Share of trigrams that the text has already used.',
+    measure: ({ text }) => repeated(text, 3),
+  },
+  {
+    name: 'repeated_sentence',
+    needs: [],
+    range: SHARE,
+    description: "The largest share of a sentence's content words that one earlier sentence already had.",
+    measure: repeatedSentence,
+  },
+  {
+    name: 'type_token_ratio',
+    needs: [],
+    range: SHARE,
+    description: 'Distinct words over all words.',
+    measure: ({ text }) => text.ngrams.distinct[0] / text.words.length,
+  },
+]);

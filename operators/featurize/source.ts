@@ -1,0 +1,67 @@
+import { countCharacters } from '../text/characters.ts';
+import { integers } from '../text/integers.ts';
+import { Text } from '../text/text.ts';
+import type { Vocabulary } from '../text/vocabulary.ts';
+import { Outline } from './outline.ts';
+
+/** Places tried for a copied run, which keeps the search linear on a source that repeats itself. */
+const MOST_PLACES = 32;
+
+/** A run of words that a summary copies. */
+export interface Fragment {
+  start: number;
+  length: number;
+  /** Where it starts in the source; −1 for a run of one or two words, which could come from anywhere. */
+  origin: number;
+}
+
+/** A source, indexed once for all of its summaries. Several documents count as one, a line apart. */
+export class Source {
+  readonly text: Text;
+  readonly outline: Outline;
+  readonly characters: number;
+  /** Per n-gram id, where that trigram first starts; per word, where its trigram starts next, or 0. */
+  readonly #first: Int32Array;
+  readonly #next: Int32Array;
+
+  constructor(raw: string, vocabulary: Vocabulary) {
+    this.text = new Text(raw, vocabulary);
+    this.outline = new Outline(this.text);
+    this.characters = countCharacters(raw);
+    const trigrams = this.text.ngrams.at[2];
+    this.#first = integers(this.text.ngrams.size);
+    this.#next = integers(trigrams.length);
+    for (let i = trigrams.length - 1; i >= 0; i--) {
+      this.#next[i] = this.#first[trigrams[i]];
+      this.#first[trigrams[i]] = i;
+    }
+  }
+
+  /**
+   * Cuts a summary into the longest runs that it shares with the source, greedily from the left (Grusky,
+   * Naaman and Artzi, 2018). `found` holds the summary's n-grams in the source's ids.
+   */
+  fragments(words: Int32Array, found: readonly Int32Array[]): Fragment[] {
+    const ours = this.text.words;
+    const fragments: Fragment[] = [];
+    for (let start = 0; start < words.length; ) {
+      let length = 0;
+      let origin = -1;
+      while (length < 3 && start + length < words.length && found[length][start] >= 0) length++;
+      if (length === 3) {
+        origin = this.#first[found[2][start]];
+        for (let place = origin, left = MOST_PLACES; left > 0; left--) {
+          const most = Math.min(words.length - start, ours.length - place);
+          let run = 3;
+          while (run < most && words[start + run] === ours[place + run]) run++;
+          if (run > length) [length, origin] = [run, place];
+          place = this.#next[place];
+          if (place === 0) break;
+        }
+      }
+      if (length > 0) fragments.push({ start, length, origin });
+      start += length || 1;
+    }
+    return fragments;
+  }
+}

@@ -1,0 +1,94 @@
+import { on } from 'node:events';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { hasErrorCode, messageOf } from '../../schemas/errors/index.ts';
+import type { BaselineCache } from './baseline-cache.ts';
+import { type Measurer, openMeasurer } from './measurer.ts';
+import {
+  ABSENT,
+  type Answer,
+  IS_REFERENCE,
+  type Job,
+  MEASURED,
+  type Order,
+  type Results,
+  type WorkerSetup,
+} from './messages.ts';
+
+const port = parentPort as MessagePort;
+const { config, closing } = workerData as WorkerSetup;
+const metricFaults = new Map<string, number>();
+const baselineFaults = new Map<string, number>();
+
+function countFault(faults: Map<string, number>, name: string): void {
+  faults.set(name, (faults.get(name) ?? 0) + 1);
+}
+
+function answer(message: Answer, transfer: ArrayBuffer[] = []): void {
+  port.postMessage(message, transfer);
+}
+
+/** Empty where there is none: an output is worth keeping without its rival. */
+async function rivalsOf({ prompt, baselineFor }: Job, baselines: BaselineCache): Promise<string[]> {
+  const rivals: string[] = [];
+  for (const text of baselineFor) {
+    try {
+      rivals.push(await baselines.rivalOf(prompt, text));
+    } catch (error) {
+      if (!hasErrorCode(error)) throw error;
+      countFault(baselineFaults, error.code);
+      rivals.push('');
+    }
+  }
+  return rivals;
+}
+
+async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | undefined): Promise<Results> {
+  const width = measurer.metrics.length;
+  const states = new Uint8Array(
+    jobs.reduce((sum, job) => sum + job.texts.length + job.baselineFor.length, 0),
+  );
+  const values = new Float64Array(states.length * width);
+  const windowsBefore = measurer.encoder?.windows ?? 0;
+  let row = 0;
+  for (const job of jobs) {
+    if (Atomics.load(closing, 0)) throw new Error('featurize was closed with work under way');
+    const texts = baselines ? [...job.texts, ...(await rivalsOf(job, baselines))] : job.texts;
+    for (const [i, measurement] of (await measurer.measure(job.prompt, texts)).entries()) {
+      if (i >= job.texts.length && texts[i] === '') states[row] = ABSENT;
+      else states[row] = measurement.isReference ? IS_REFERENCE : MEASURED;
+      values.set(measurement.values, width * row++);
+    }
+  }
+  return {
+    states,
+    values,
+    windows: (measurer.encoder?.windows ?? 0) - windowsBefore,
+    metricFaults,
+    baselineFaults,
+  };
+}
+
+let measurer: Measurer | undefined;
+let baselines: BaselineCache | undefined;
+try {
+  measurer = await openMeasurer(config, { onFault: (name) => countFault(metricFaults, name) });
+  if (config.baseline !== undefined) {
+    baselines = await (await import('./baseline-cache.ts')).openBaselineCache(config, measurer.encoder);
+  }
+  answer({ ready: { runtime: measurer.encoder?.runtime } });
+  for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
+    if (order === null) break;
+    const results = await work(order, measurer, baselines);
+    answer({ results }, [results.states.buffer, results.values.buffer]);
+    metricFaults.clear();
+    baselineFaults.clear();
+  }
+} catch (error) {
+  const code = hasErrorCode(error) ? error.code : undefined;
+  answer({ failure: { code, message: messageOf(error), stack: (error as Error).stack } });
+} finally {
+  await baselines?.close();
+  await measurer?.close();
+}
+// Ends this thread only, even if a custom metric has left a timer or a socket open.
+process.exit();
