@@ -41,6 +41,8 @@ export interface Opinion {
   id: string;
   /** The record's id. */
   about: string;
+  /** 1 for side `b` of a comparison. */
+  side: number;
   arrival: number;
   request: string;
   time: number;

@@ -55,7 +55,7 @@ export const configSchema = z.strictObject({
       votes: count
         .default(1000)
         .describe('Refit after this many new votes and thumbs, or half the window so far if that is more.'),
-      interval: duration('30s').describe(
+      interval: duration('10s').describe(
         'In `serve`, also refit this often while anything changes, but spend at most a fifth of the time refitting.',
       ),
     })

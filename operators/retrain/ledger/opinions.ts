@@ -12,10 +12,10 @@ const ARRIVAL = 'arrival';
 const ASPECT = '=';
 
 /** Means that differ by less than this differ only in the order of their sums. */
-const SAME_RATING = 1e-9;
+export const SAME_RATING = 1e-9;
 
 /** The chosen aspect, or the mean of all. NaN if there is none. */
-function ratingOf(ratings: Numbers, aspect: string | undefined): number {
+export function ratingOf(ratings: Numbers, aspect: string | undefined): number {
   if (aspect !== undefined) return ratings.get(aspect) ?? Number.NaN;
   return [...ratings.values()].reduce((sum, rating) => sum + rating, 0) / ratings.size;
 }
@@ -125,6 +125,7 @@ export class Opinions {
     return {
       id: key,
       about: record.id,
+      side,
       arrival: view.get(ARRIVAL)?.[0] as number,
       request: record.request,
       time: Math.max(...[...view.values()].map(([, time]) => time)),
