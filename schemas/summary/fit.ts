@@ -39,7 +39,7 @@ export interface FitFigures {
   /** The 95% interval of the accuracy, by request. */
   accuracyLow: number;
   accuracyHigh: number;
-  /** These three take "a is preferred" as the positive class. */
+  /** These four take "a is preferred" as the positive class; if one side always wins, mirror images join in. */
   precision: number;
   recall: number;
   f1: number;

@@ -59,24 +59,27 @@ export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
     trials: count,
   });
 
-  const picked = total(outcomes, ({ margin }) => pickOfA(margin));
-  const chosen = total(outcomes, ({ label }) => label);
-  const both = total(outcomes, ({ margin, label }) => label * pickOfA(margin));
-  // Sets of chosen and rejected texts always prefer a. With the mirror images there are two classes.
-  const mirrored = outcomes.flatMap(({ margin, label }) => [
-    { margin, label },
-    { margin: -margin, label: 1 - label },
-  ]);
+  // In sets of chosen and rejected texts a always wins. Their mirror images supply the other class.
+  const mirror = (outcome: Outcome): Outcome => ({
+    ...outcome,
+    margin: -outcome.margin,
+    label: 1 - outcome.label,
+  });
+  const oneSided = outcomes.every(({ label }) => label === outcomes[0].label);
+  const classed = oneSided ? [...outcomes, ...outcomes.map(mirror)] : outcomes;
+  const picked = total(classed, ({ margin }) => pickOfA(margin));
+  const chosen = total(classed, ({ label }) => label);
+  const both = total(classed, ({ margin, label }) => label * pickOfA(margin));
   return {
     accuracy,
     accuracyLow: low,
     accuracyHigh: high,
     precision: both / picked || 0,
-    recall: both / chosen || 0,
-    f1: (2 * both) / (picked + chosen) || 0,
+    recall: both / chosen,
+    f1: (2 * both) / (picked + chosen),
     auc: auc(
-      mirrored.map(({ margin }) => margin),
-      mirrored.map(({ label }) => label),
+      classed.map(({ margin }) => margin),
+      classed.map(({ label }) => label),
     ),
     logLoss: total(outcomes, ({ margin, label }) => lossOf(margin, label)) / count,
     calibrationError: calibrationError(outcomes),
