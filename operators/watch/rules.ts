@@ -7,8 +7,8 @@ import { errorsAboveChance, type Rule } from './scan.ts';
 import type { Tally } from './tally.ts';
 import type { Track, TrackId } from './track.ts';
 
-/** A scan's false alarms per observation, over e^−threshold. `npm run bench:drift` measures it; this is above. */
-export const SCAN_RATE = 0.05;
+/** Bounds a scan's false alarms per observation, over e^−threshold. Simulated coins give 0.02 to 0.045. */
+const SCAN_RATE = 0.07;
 
 /**
  * For the budget, ten thumbs or ratings count as a vote, and so do a hundred texts: they are that much more

@@ -5,7 +5,7 @@ import { Watch } from '../../../operators/watch/watch.ts';
 import type { Settings } from '../../../schemas/config/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import type { Opinion, Vote } from '../../../schemas/evidence.ts';
-import type { EntryRow, MeasuredRow, Side } from '../../../schemas/rows.ts';
+import type { EntryRow, MeasuredRow, MetricId, Side } from '../../../schemas/rows.ts';
 import type { AlertKind, Incident } from '../../../schemas/summary/alerts.ts';
 
 export const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
@@ -30,6 +30,12 @@ function spreadOf(loading: number[], felt: number, shared: number, random: Rando
   return loading[0] * felt + loading[1] * Math.SQRT1_2 * (shared + draw(random));
 }
 
+function madeUp(count: number): MetricId[] {
+  return Array.from({ length: count }, (_, m) => {
+    return { name: `m${m}`, version: '1', family: `f${m % 5}`, usesReference: false };
+  });
+}
+
 export function side(fields: Partial<Side> = {}): Side {
   const blank = { system: 'v1', isReference: false, quality: Number.NaN, scores: NONE, ratings: NONE };
   return { ...blank, values: new Float64Array(0), ...fields };
@@ -50,8 +56,10 @@ export interface World {
 
 export interface Setup {
   seed?: number;
-  builtIn?: number;
-  settings?: Settings;
+  /** How many made-up built-in metrics there are, unless `metrics` names real ones. */
+ builtIn?: number;
+ metrics?: readonly MetricId[];
+ settings?: Settings;
   replay?: boolean;
 }
 
@@ -67,11 +75,9 @@ export class Simulation {
   joined = 0;
   #requests = 0;
 
-  constructor({ seed = 1, builtIn = 0, settings = {}, replay = true }: Setup = {}) {
+  constructor({ seed = 1, builtIn = 0, metrics = madeUp(builtIn), settings = {}, replay = true }: Setup = {}) {
     this.random = seededRandom(seed);
-    const metrics = Array.from({ length: builtIn }, (_, m) => {
-      return { name: `m${m}`, version: '1', family: `f${m % 5}`, usesReference: false };
-    });
+    
     const log = { info: silent, warn: silent, error: silent };
     this.context = { config: parseConfig(settings), metrics, replay, now: () => this.wall, log };
     this.watch = new Watch(this.context, new Map());
@@ -167,6 +173,15 @@ export class Simulation {
         vote.id = alike > 1 ? `${vote.request}/${rater}` : vote.request;
         this.cast(vote, segment);
       }
+    }
+  }
+
+  /** The judge agrees 80% of the time on pairs that it puts far apart, and 53% on close ones. */
+  mixedVotes(count: number, easyShare: number): void {
+    for (let i = 0; i < count; i++) {
+      const easy = this.random() < easyShare;
+      const spread = easy ? 0.3 + 0.4 * this.random() : 0.1 * this.random();
+      this.cast(this.judged(this.random() < (easy ? 0.8 : 0.53) ? spread : -spread));
     }
   }
 
