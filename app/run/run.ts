@@ -30,7 +30,10 @@ async function* counted(rows: AsyncIterable<RawRow[]>, progress: Progress): Asyn
   }
 }
 
-export function nothingUsable({ rejected }: Summary['records'], first: RejectedRow | undefined): PlumblineError {
+export function nothingUsable(
+  { rejected }: Summary['records'],
+  first: RejectedRow | undefined,
+): PlumblineError {
   const cause = first
     ? `${rejected === 1 ? 'Its one record was' : `All ${rejected} were`} rejected; ${first.origin}, line ${first.line}: ${first.reason}`
     : 'It is empty.';

@@ -124,7 +124,18 @@ export function codecsFor(generations: Generations): Codecs {
     },
     opinion: {
       encode: (o) =>
-        packr.pack([o.id, o.about, o.side, o.arrival, o.request, o.time, o.tags, o.thumb, o.rating, pack(o.text)]),
+        packr.pack([
+          o.id,
+          o.about,
+          o.side,
+          o.arrival,
+          o.request,
+          o.time,
+          o.tags,
+          o.thumb,
+          o.rating,
+          pack(o.text),
+        ]),
       decode(bytes): Opinion {
         const [id, about, side, arrival, request, time, tags, thumb, rating, text] = packr.unpack(bytes);
         return { id, about, side, arrival, request, time, tags, thumb, rating, text: unpack(text) };

@@ -1,0 +1,82 @@
+# Generated from rules.ts by `npm run generate`.
+groups:
+  - name: plumbline-incidents
+    rules:
+      - alert: PlumblineAgreement
+        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="agreement"})
+        annotations:
+          summary: "{{ $labels.metric }} has stopped agreeing with people in segment {{ $labels.segment }} ({{ $labels.id }})"
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#agreement"
+      - alert: PlumblineImportance
+        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="importance"})
+        annotations:
+          summary: The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }} ({{ $labels.id }})
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#importance"
+      - alert: PlumblineQuality
+        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="quality"})
+        annotations:
+          summary: The predicted quality of {{ $labels.system }} has fallen ({{ $labels.id }})
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#quality"
+      - alert: PlumblineStale
+        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="stale"})
+        annotations:
+          summary: Plumbline has stopped getting {{ $labels.metric }} ({{ $labels.id }})
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#stale"
+  - name: plumbline-health
+    rules:
+      - alert: PlumblineDown
+        expr: up{job="plumbline"} == 0
+        for: 5m
+        labels:
+          severity: page
+        annotations:
+          summary: "{{ $labels.instance }} does not answer"
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblinedown"
+      - alert: PlumblineUnwatched
+        expr: absent(plumbline_records_total)
+        for: 10m
+        labels:
+          severity: page
+        annotations:
+          summary: No retrainer is being scraped, so no incident can fire
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblineunwatched"
+      - alert: PlumblineRefitFailing
+        expr: plumbline_refit_failing == 1
+        for: 15m
+        labels:
+          severity: warn
+        annotations:
+          summary: Refits are failing; the last good model goes on scoring
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblinerefitfailing"
+      - alert: PlumblineFallingBehind
+        expr: sum by (job, operator) (min_over_time(plumbline_operator_lag[15m])) > 1000 and sum by (job, operator) (delta(plumbline_operator_lag[15m])) >= 0
+        for: 15m
+        labels:
+          severity: warn
+        annotations:
+          summary: "{{ $labels.operator }} has a backlog that is not shrinking"
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblinefallingbehind"
+      - alert: PlumblineRejecting
+        expr: sum by (job) (rate(plumbline_records_total{outcome="rejected"}[15m])) / sum by (job) (rate(plumbline_records_total[15m])) > 0.05
+        for: 15m
+        labels:
+          severity: warn
+        annotations:
+          summary: "{{ $value | humanizePercentage }} of records are being rejected"
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblinerejecting"
+      - alert: PlumblineInputLost
+        expr: delta(plumbline_store_gap_messages[1h]) > 0 or (plumbline_store_gap_messages > 0 unless plumbline_store_gap_messages offset 1h)
+        for: 0m
+        labels:
+          severity: warn
+        annotations:
+          summary: Messages left their topic before the retrainer read them
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblineinputlost"
+      - alert: PlumblineUnproven
+        expr: max by (job, metric, signal) (plumbline_monitor_unproven)
+        for: 1h
+        labels:
+          severity: warn
+        annotations:
+          summary: "{{ $labels.metric }} is not shown to beat chance on {{ $labels.signal }}"
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblineunproven"
