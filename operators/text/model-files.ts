@@ -6,32 +6,23 @@ import { dirname, join } from 'node:path';
 
 const HUB_NAME = /^\w[\w.-]*\/\w[\w.-]*$/;
 
-/** A hub that stops answering must not hold a start-up for ever. */
-const ANSWER_TIMEOUT = 30_000;
-
-async function fetchOrGiveUp(...[address, options]: Parameters<typeof fetch>): Promise<Response> {
-  const controller = new AbortController();
-  const timer = setTimeout(() => controller.abort(new Error('the hub did not answer')), ANSWER_TIMEOUT);
-  try {
-    return await fetch(address, { ...options, signal: controller.signal });
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 async function download(repo: string, path: string, target: string): Promise<void> {
   if (/^(1|true|yes|on)$/i.test(process.env.HF_HUB_OFFLINE ?? '')) {
     throw new Error(`${target} is not cached, and HF_HUB_OFFLINE is set`);
   }
-  const { downloadFile } = await import('@huggingface/hub');
-  const { HF_ENDPOINT: hubUrl, HF_TOKEN: accessToken } = process.env;
-  const file = await downloadFile({ repo, path, hubUrl, accessToken, xet: false, fetch: fetchOrGiveUp });
-  if (file === null) throw new Error(`the hub has no ${path} for it`);
+  // One request, where the hub's own client would insist on ETags, which mirrors of the hub may not send.
+  const { HF_ENDPOINT, HF_TOKEN } = process.env;
+  const address = `${(HF_ENDPOINT || 'https://huggingface.co').replace(/\/$/, '')}/${repo}/resolve/main/${path}`;
+  const response = await fetch(address, { headers: HF_TOKEN ? { authorization: `Bearer ${HF_TOKEN}` } : {} });
+  if (!response.ok || response.body === null) {
+    await response.body?.cancel();
+    throw new Error(`the hub answered ${response.status} for ${path}`);
+  }
   await mkdir(dirname(target), { recursive: true });
   // Several processes may download at once, and any may be killed: only whole files get the name.
   const partial = `${target}.${randomUUID()}.partial`;
   try {
-    await writeFile(partial, file.stream());
+    await writeFile(partial, response.body);
     await rename(partial, target);
   } finally {
     await rm(partial, { force: true });
