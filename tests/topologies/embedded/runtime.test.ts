@@ -98,12 +98,12 @@ it('a failed refit leaves the last good model scoring, and shows in a metric', a
   await server.post(votes(800, 1));
   const { model } = await server.settled(800);
   expect(model.starter).toBe(false);
-  expect(await server.metrics()).toMatch(/refit\S*fail\S* 0\n/);
+  expect(await server.metrics()).toMatch(/^plumbline_refit_failing 0$/m);
 
   // Each refit is a new process, which now cannot load XGBoost.
   rmSync(library);
   await server.post(votes(100, 2));
-  await until(async () => /refit\S*fail\S* [1-9]/.test(await server.metrics()));
+  await until(async () => /^plumbline_refit_failing 1$/m.test(await server.metrics()));
   expect((await server.summary()).model.id).toBe(model.id);
   expect((await server.call('/v1/score', JSON.stringify(comparison('x')))).model).toBe(model.id);
 });

@@ -141,7 +141,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('what other clients wr
   it('a batch that outlasts the session causes no rebalance, and counts once', async () => {
     const metric = join(scratch(), 'slow.mjs');
     const compute = 'Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2000).length';
-    writeFileSync(metric, `export default { name: 'slow', version: '1', compute: () => ${compute} };`);
+    writeFileSync(metric, `export default { name: 'slow', measure: () => ${compute} };`);
     const settings = {
       ...QUICK,
       ...freshTopics(broker),
