@@ -1,0 +1,79 @@
+// The public data sets as measured votes, for building the starter and for the accuracy benchmark.
+import { readFileSync } from 'node:fs';
+import { openMeasurer } from '../../operators/featurize/measurer.ts';
+import { metricsFor } from '../../operators/featurize/metrics/index.ts';
+import { byRequest } from '../../operators/statistics/by-request.ts';
+import type { Config } from '../../schemas/config/index.ts';
+import type { Vote } from '../../schemas/evidence.ts';
+import type { Side } from '../../schemas/rows.ts';
+import { dataSet } from '../support/needs.ts';
+import { cached } from './cached.ts';
+
+export function readDataSet(name: string) {
+  const lines = readFileSync(dataSet(name), 'utf8').split('\n').filter(Boolean);
+  return lines.map((line) => JSON.parse(line));
+}
+
+/** For each record, its one or two texts, measured. */
+async function measureRecords(records, config: Config): Promise<Side[][]> {
+  return cached([await metricsFor(config), records], async () => {
+    const measurer = await openMeasurer(config);
+    const sides: Side[][] = [];
+    for (const record of records) {
+      const prompt = {
+        source: [record.source ?? []].flat(),
+        references: record.references ?? [],
+        title: record.title ?? null,
+        query: null,
+        language: record.language ?? 'en',
+        controls: null,
+      };
+      const texts = record.a ? [record.a.text, record.b.text] : [record.text];
+      const measured = await measurer.measure(
+        prompt,
+        texts.map((text) => text.normalize().trim()),
+      );
+      const unmarked = { scores: new Map(), ratings: new Map(), system: null, quality: Number.NaN };
+      sides.push(
+        measured.map(({ values, isReference }) => ({
+          values: Float32Array.from(values),
+          isReference,
+          ...unmarked,
+        })),
+      );
+    }
+    await measurer.close();
+    return sides;
+  });
+}
+
+export function voteOn(id: string, request: string, a: Side, b: Side, choice: Vote['choice']): Vote {
+  const unknown = { time: 0, tags: new Map(), verdicts: new Map(), prediction: Number.NaN };
+  return { id, about: [id], request, a, b, choice, fromRatings: false, targeted: false, ...unknown };
+}
+
+export async function comparisonVotes(records, config: Config): Promise<Vote[]> {
+  const sides = await measureRecords(records, config);
+  return records
+    .map(({ id, request, choice }, i) => voteOn(id, request, sides[i][0], sides[i][1], choice))
+    .filter(({ choice }) => choice !== 'tie');
+}
+
+/** One vote for every two outputs of a request that were rated differently. */
+export async function ratingVotes(records, aspect: string, config: Config): Promise<Vote[]> {
+  const sides = await measureRecords(records, config);
+  const outputs = records.map(({ id, request, ratings }, i) => ({
+    id,
+    request,
+    rating: ratings[aspect],
+    side: sides[i][0],
+  }));
+  return byRequest<(typeof outputs)[number]>(outputs).flatMap((rivals) =>
+    rivals.flatMap((a, i) =>
+      rivals
+        .slice(i + 1)
+        .filter((b) => a.rating !== b.rating)
+        .map((b) => voteOn(`${a.id} ${b.id}`, a.request, a.side, b.side, a.rating > b.rating ? 'a' : 'b')),
+    ),
+  );
+}
