@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, describe, expect, it } from 'vitest';
 import { simulateTraffic } from '../../app/demo/traffic.ts';
 import { comparison, figuresOf, QUICK } from '../services/figures.ts';
-import { freshTopics, kcat, lacksBroker, useBroker } from '../services/kafka.ts';
+import { freshTopics, kcat, lacksBroker, messagesIn, useBroker } from '../services/kafka.ts';
 import { flagsFor, killServers, startServer, until } from '../services/server.ts';
 import { plumbline, scratch, writeLines } from '../support/cli.ts';
 import { dataSet, lacksData, lacksProgram } from '../support/needs.ts';
@@ -118,6 +118,21 @@ for (const runtime of ['embedded', 'kafka']) {
       expect((await server.call('/v1/sample?n=5')).map(({ about }) => about.toSorted())).toEqual([
         ['o1', 'o2'],
       ]);
+    });
+
+    it('raises an incident, which `admin accept` closes', async () => {
+      const settings = { ...fresh(), 'watch.stale.records': '1s' };
+      const server = await startServer(settings);
+      await server.post([comparison('c1')]);
+      const { id } = await until(async () => (await server.summary()).alerts[0]);
+      expect((await plumbline(['admin', 'accept', id, '--reason', 'holiday', '--to', server.url])).code).toBe(
+        0,
+      );
+      const accepted = { id, kind: 'stale', status: 'accepted', closed: { reason: 'holiday' } };
+      expect((await server.summary()).alerts).toMatchObject([accepted]);
+      if (runtime === 'embedded') return;
+      const published = await messagesIn(broker.address, `${settings['kafka.prefix']}.alerts`);
+      expect([published[0], published.at(-1)]).toMatchObject([{ id, status: 'open' }, accepted]);
     });
 
     it('swaps in a refit, and pins, rolls back and deletes on command', async () => {
