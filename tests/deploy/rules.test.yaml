@@ -3,6 +3,7 @@ rule_files:
 
 tests:
   - name: an incident fires at once with its own severity, and ends with it
+    interval: 1m
     external_labels: { plumbline_docs: "https://docs.example.com/" }
     input_series:
       - series: plumbline_incident_open{job="plumbline",instance="a",id="agreement-1",kind="agreement",severity="page",metric="judge",segment="all"}
@@ -45,6 +46,7 @@ tests:
               runbook_url: https://docs.example.com/docs/alerts.md#quality
 
   - name: silence does not look healthy
+    interval: 1m
     input_series:
       - { series: 'up{job="plumbline",instance="a"}', values: 1 0x30 }
       - { series: 'plumbline_records_total{job="plumbline",outcome="accepted"}', values: 5 stale }
@@ -64,6 +66,7 @@ tests:
               runbook_url: docs/monitoring.md#plumblineunwatched
 
   - name: a backlog warns only while it is not shrinking
+    interval: 1m
     input_series:
       - { series: 'plumbline_operator_lag{job="plumbline",operator="featurize"}', values: 2000+100x40 }
       - { series: 'plumbline_operator_lag{job="plumbline",operator="score"}', values: 9000-100x40 }
@@ -77,6 +80,7 @@ tests:
               runbook_url: docs/monitoring.md#plumblinefallingbehind
 
   - name: rejections warn by their share, and a gap warns for an hour
+    interval: 1m
     input_series:
       - { series: 'plumbline_records_total{job="plumbline",outcome="accepted"}', values: 0+90x40 }
       - { series: 'plumbline_records_total{job="plumbline",outcome="rejected"}', values: 0+10x40 }
