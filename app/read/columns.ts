@@ -1,18 +1,21 @@
 // What the columns of a CSV or TSV file mean, where every cell is text.
 import { messagesIn } from '../../operators/clean/chat.ts';
-import { fold, type Place, placeOf } from '../../operators/clean/field-names.ts';
+import { type FieldName, fold, type Place, placeOf } from '../../operators/clean/field-names.ts';
 import { isFields, structureIn } from '../../operators/clean/json.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 
 export interface Column {
   name: string;
-  /** Undefined for a cell that says nothing. */
+  field: FieldName | undefined;
+  /** Undefined for a cell that says nothing. May throw a Refusal. */
   read(cell: string): unknown;
 }
 
 /** How R, pandas, SQL clients and spreadsheets write a gap. */
 const GAP = /^\s*(NA|#?N\/A|<NA>|NaN|NaT|null|None|\\N|[-–—])\s*$/i;
 const DECIMAL_COMMA = /^\s*[+-]?\d+,\d+\s*$/;
+const POINT_GROUPED = /^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$/;
 
 export function placeOfColumn(name: string, { input }: Config): Place | null {
   const folded = fold(name);
@@ -38,7 +41,21 @@ function readValue(cell: string): unknown {
   return cell === '' || GAP.test(cell) ? undefined : structureIn(cell);
 }
 
-function cellReader(place: Place | null, commaIsDecimal: boolean): Column['read'] {
+/** Spreadsheets separate by semicolons where the comma is the decimal mark, and the point groups thousands. */
+function decimalCommaReader(): Column['read'] {
+  let hasSeenComma = false;
+  return (cell) => {
+    if (hasSeenComma && POINT_GROUPED.test(cell)) {
+      const remedy = 'Set input.decimal to comma or point.';
+      throw new Refusal('ambiguous', `The file has decimal commas, and also ${cell.trim()}. ${remedy}`);
+    }
+    if (!DECIMAL_COMMA.test(cell)) return readValue(cell);
+    hasSeenComma = true;
+    return cell.replace(',', '.');
+  };
+}
+
+function cellReader(place: Place | null, readAmount: Column['read']): Column['read'] {
   switch (place?.field) {
     case 'a':
     case 'b':
@@ -56,20 +73,21 @@ function cellReader(place: Place | null, commaIsDecimal: boolean): Column['read'
       return (cell) => (place.part === null ? structureIn(cell) : cell) || undefined;
     case 'scores':
     case 'ratings':
-      return (cell) => readValue(commaIsDecimal && DECIMAL_COMMA.test(cell) ? cell.replace(',', '.') : cell);
+      return readAmount;
     default:
       return readValue;
   }
 }
 
 export function columnsOf(header: readonly string[], delimiter: string, config: Config): Column[] {
-  // Spreadsheets separate by semicolons exactly where the comma is the decimal mark.
-  const commaIsDecimal = delimiter === ';' && config.input.decimal === undefined;
+  const readAmount =
+    delimiter === ';' && config.input.decimal === undefined ? decimalCommaReader() : readValue;
   const taken = new Set<string>();
   return header.map((cell, index) => {
     const written = cell.trim();
     const name = written === '' || taken.has(written) ? `${written} (column ${index + 1})`.trim() : written;
     taken.add(name);
-    return { name, read: cellReader(placeOfColumn(name, config), commaIsDecimal) };
+    const place = placeOfColumn(name, config);
+    return { name, field: place?.field, read: cellReader(place, readAmount) };
   });
 }

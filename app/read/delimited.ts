@@ -2,7 +2,7 @@ import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import { faulty, NOT_UTF8, type Payload } from '../../operators/clean/payload.ts';
-import { looksLikeName, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
+import { looksLikeName, orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { peek } from './bytes.ts';
 import { type Column, columnsOf, placeOfColumn } from './columns.ts';
@@ -13,6 +13,7 @@ const DELIMITERS = [',', '\t', ';', '|'];
 const HEADER_WITHIN = { bytes: 32_768, rows: 30 };
 /** A row this many times past limits.recordBytes ends the file: its quotes cannot be trusted to close. */
 const RUNAWAY = 8;
+const ESSENTIAL_FIELDS = new Set<Column['field']>(['source', 'text', 'a', 'b']);
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
 const LENIENT: Options = {
@@ -62,12 +63,27 @@ function findHeader(head: Buffer, config: Config): Header {
 }
 
 function recordOf(cells: string[], columns: Column[], config: Config): Payload {
-  if (cells.length < columns.length || cells.slice(columns.length).some((cell) => cell.trim() !== '')) {
+  if (cells.length < columns.length || !cells.slice(columns.length).every(isEmpty)) {
     return faulty(
       new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`),
     );
   }
-  return tableRow(Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])])), config);
+  // One empty summary is a bad output. A row with no source and no summaries at all is not a record.
+  const essentials = cells.filter((_, i) => ESSENTIAL_FIELDS.has(columns[i]?.field));
+  const isFeedback = columns.some(({ field }, i) => field === 'about' && !isEmpty(cells[i]));
+  if (!isFeedback && essentials.length > 1 && essentials.every(isEmpty)) {
+    return faulty(
+      new Refusal('not-a-record', 'The row has no source and no summary. Is it a total or a note?'),
+    );
+  }
+  const record = orRefusal(() =>
+    Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])])),
+  );
+  return record instanceof Refusal ? faulty(record) : tableRow(record, config);
+}
+
+function isEmpty(cell: string): boolean {
+  return cell.trim() === '';
 }
 
 function linesIn(cells: string[]): number {
@@ -94,7 +110,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     // Joined files repeat their header.
     const isHeader =
       rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
-    if (!isHeader && cells.some((cell) => cell.trim() !== '')) {
+    if (!isHeader && !cells.every(isEmpty)) {
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
       found.push({ ...(isGarbled ? faulty(NOT_UTF8) : recordOf(cells, columns, config)), line });
     }

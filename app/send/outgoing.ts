@@ -3,7 +3,7 @@ import type { OnUnused } from '../../operators/clean/draft.ts';
 import { placeOf } from '../../operators/clean/field-names.ts';
 import { parseFields } from '../../operators/clean/json.ts';
 import { faulty, type Payload } from '../../operators/clean/payload.ts';
-import { Refusal } from '../../operators/clean/refusal.ts';
+import { orRefusal, Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 
@@ -16,15 +16,6 @@ function inOurShape(record: ValidRecord, positionId: string): string {
   return JSON.stringify({ id: positionId, ...record, time, [MAPPED]: true }, (_, value) =>
     value instanceof Map ? Object.fromEntries(value) : value,
   );
-}
-
-function orRefusal<T>(read: () => T): T | Refusal {
-  try {
-    return read();
-  } catch (error) {
-    if (error instanceof Refusal) return error;
-    throw error;
-  }
 }
 
 /**

@@ -12,6 +12,15 @@ export class Refusal {
   }
 }
 
+export function orRefusal<T>(read: () => T): T | Refusal {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof Refusal) return error;
+    throw error;
+  }
+}
+
 export function tooLarge({ limits }: Config): Refusal {
   const reason = `The record is over the limit of ${limits.recordBytes} bytes (limits.recordBytes).`;
   return new Refusal('record-too-large', reason);

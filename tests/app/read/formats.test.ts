@@ -131,6 +131,8 @@ it.each([
   ['a.json', '[\n {"text":"x"},\n\n {"text":"y"},\n', ['2 x', '4 y', '5 bad-json']],
   ['a.json', ' [ ] ', []],
   ['a.csv', '', []],
+  ['a.csv', 'id,source,text,score\n1,S,,2\nTotal,,,2\n', ['2 ', '3 not-a-record']],
+  ['a.csv', 'text;score\nx;0,5\ny;1.234\n', ['2 x', '3 ambiguous']],
   [
     'a.csv',
     'id,text\r\n1,"x\r\nx"\r\n2,y,y\r\n3,\xff\r\nid,text\r\n4,5" z,\r\n',
