@@ -1,13 +1,15 @@
-// npm run bench:drift [-- false-alarms delays mix thumbs importance] [--votes 20000000] [--runs 101]
+// npm run bench:drift [-- false-alarms real-votes delays mix thumbs importance] [--votes 20000000] [--runs 101]
 // Seeded simulations through the product's own Watch. No figure here depends on the machine's speed.
 import { parseArgs } from 'node:util';
 
 const SECTIONS = {
   'false-alarms': async () => (await import('./drift/false-alarms.ts')).falseAlarms(Number(values.votes)),
+  'real-votes': async () => (await import('./drift/real-votes.ts')).realFalseAlarms(Number(values.votes)),
   delays: async () => (await import('./drift/delays.ts')).delays(Number(values.runs)),
   mix: async () => (await import('./drift/mix.ts')).mix(Number(values.runs)),
-  thumbs: async () => (await import('./drift/thumbs.ts')).thumbs(Math.ceil(Number(values.runs) / 5)),
-  importance: async () => (await import('./drift/importance.ts')).importance(Math.ceil(Number(values.runs) / 5)),
+  thumbs: async () => (await import('./drift/thumbs.ts')).thumbs(Number(values.runs)),
+  importance: async () =>
+    (await import('./drift/importance.ts')).importance(Math.ceil(Number(values.runs) / 5)),
 };
 
 const { values, positionals } = parseArgs({

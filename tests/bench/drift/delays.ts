@@ -37,7 +37,9 @@ function shown(delays: number[]): string {
   const caught = delays.filter(Number.isFinite).length;
   const median = medianOf(delays);
   const figure = Number.isFinite(median) ? median.toLocaleString('en') : 'none';
-  return caught < delays.length ? `${figure} (${Math.round((100 * caught) / delays.length)}% caught)` : figure;
+  return caught < delays.length
+    ? `${figure} (${Math.round((100 * caught) / delays.length)}% caught)`
+    : figure;
 }
 
 export function delays(runs: number): void {
@@ -60,6 +62,11 @@ export function delays(runs: number): void {
     );
     const ofPeer = (alarms: number[][]): number[] =>
       alarms.map((at) => (at.find((vote) => vote > baseline) ?? Number.POSITIVE_INFINITY) - baseline);
-    printRow(name, shown(results.map(({ delay }) => delay)), shown(ofPeer(peers.adwin)), shown(ofPeer(peers.zTest)));
+    printRow(
+      name,
+      shown(results.map(({ delay }) => delay)),
+      shown(ofPeer(peers.adwin)),
+      shown(ofPeer(peers.zTest)),
+    );
   }
 }

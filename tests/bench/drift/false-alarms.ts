@@ -1,14 +1,13 @@
-import { byRequest } from '../../../operators/statistics/by-request.ts';
-import { hash32 } from '../../../operators/statistics/hash.ts';
-import { SEGMENTS, type Setup, type Simulation } from '../../operators/watch/simulation.ts';
+import type { Setup, Simulation } from '../../operators/watch/simulation.ts';
 import { Recording, runPeers } from './peers.ts';
-import { realVotes } from './real-votes.ts';
 import { printHeader, printRow } from './table.ts';
 
 const STREAM = 250_000;
 /** The peers are too slow for all the votes, and fire often enough to be measured on the first streams. */
 const PEER_STREAMS = 4;
-const CHUNK = 1000;
+export const CHUNK = 1000;
+
+export const TITLES = ['No change', 'Votes', 'False incidents', 'Per million', 'ADWIN', 'z-test'];
 
 interface Scenario {
   name: string;
@@ -18,11 +17,14 @@ interface Scenario {
 
 /** The peers have no incidents, so their alarms within one chunk of votes count as one. */
 function perMillion(alarms: number[][]): string {
-  const chunks = alarms.reduce((sum, at) => sum + new Set(at.map((vote) => Math.floor(vote / CHUNK))).size, 0);
+  const chunks = alarms.reduce(
+    (sum, at) => sum + new Set(at.map((vote) => Math.floor(vote / CHUNK))).size,
+    0,
+  );
   return ((1e6 * chunks) / (alarms.length * STREAM)).toFixed(0);
 }
 
-function measure({ name, setup, feed }: Scenario, votes: number): void {
+export function measure({ name, setup, feed }: Scenario, votes: number): void {
   const streams: string[][] = [];
   let [joined, incidents] = [0, 0];
   for (let seed = 1; joined < votes; seed++) {
@@ -39,35 +41,27 @@ function measure({ name, setup, feed }: Scenario, votes: number): void {
     joined += simulation.joined;
   }
   const { adwin, zTest } = runPeers(5000, streams);
-  printRow(name, joined, incidents, ((1e6 * incidents) / joined).toFixed(2), perMillion(adwin), perMillion(zTest));
+  printRow(
+    name,
+    joined,
+    incidents,
+    ((1e6 * incidents) / joined).toFixed(2),
+    perMillion(adwin),
+    perMillion(zTest),
+  );
 }
 
-async function resampled(): Promise<Scenario> {
-  const { votes, metrics } = await realVotes();
-  // The data set has no judge and no predictions, so two real metrics take those places in the budget.
-  const [judge, scorer] = ['jaccard_1', 'words'].map((name) => metrics.findIndex((metric) => metric.name === name));
-  for (const vote of votes) {
-    for (const text of [vote.a, vote.b]) text.scores = new Map([['judge', text.values[judge]]]);
-    vote.prediction = 0.5 + (vote.a.values[scorer] - vote.b.values[scorer]) / 1000;
-  }
-  const requests = byRequest(votes);
-  const feed = (simulation: Simulation): void => {
-    for (const end = simulation.joined + CHUNK; simulation.joined < end; ) {
-      const request = `r${simulation.joined}`;
-      for (const vote of requests[Math.floor(simulation.random() * requests.length)]) {
-        simulation.cast({ ...vote, request }, SEGMENTS[hash32(vote.id) % 3]);
-      }
-    }
-  };
-  return { name: `Real votes resampled by request, ${metrics.length + 2} metrics`, setup: { metrics }, feed };
-}
-
-export async function falseAlarms(votes: number): Promise<void> {
+export function falseAlarms(votes: number): void {
   const world = { scorer: 0.68, builtIn: Array.from({ length: 28 }, (_, m) => 0.4 + m / 100) };
   const setup = { builtIn: 28 };
-  printHeader('No change', 'Votes', 'False incidents', 'Per million', 'ADWIN', 'z-test');
-  measure({ name: '30 correlated metrics', setup, feed: (simulation) => simulation.votes(CHUNK, world) }, votes);
+  printHeader(...TITLES);
+  measure(
+    { name: '30 correlated metrics', setup, feed: (simulation) => simulation.votes(CHUNK, world) },
+    votes,
+  );
   const alike = { ...world, alike: 4 };
-  measure({ name: 'Four like votes per request', setup, feed: (simulation) => simulation.votes(CHUNK, alike) }, votes);
-  measure(await resampled(), votes);
+  measure(
+    { name: 'Four like votes per request', setup, feed: (simulation) => simulation.votes(CHUNK, alike) },
+    votes,
+  );
 }

@@ -17,7 +17,12 @@ export async function importance(runs: number): Promise<void> {
   const { votes, metrics } = await realVotes();
   const space = new MetricSpace(metrics, [], []);
   const spreads = votes.map((vote) => space.spread(vote, new Float64Array(metrics.length)));
-  const reward = async (simulation: Refitting, name: string, count: number, thorough: boolean): Promise<void> => {
+  const reward = async (
+    simulation: Refitting,
+    name: string,
+    count: number,
+    thorough: boolean,
+  ): Promise<void> => {
     const m = space.names.indexOf(name);
     const usual = medianOf(spreads.map((spread) => Math.abs(spread[m])).filter((size) => size > 0));
     for (let i = 0; i < count; i++) {

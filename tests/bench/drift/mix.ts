@@ -36,7 +36,9 @@ export function mix(runs: number): void {
       after(simulation, 3000);
       return simulation.incidents().map(({ cause }) => cause);
     });
-    const counts = ['harder-pairs', 'both', 'metric'].map((kind) => causes.filter((cause) => cause === kind).length);
+    const counts = ['harder-pairs', 'both', 'metric'].map(
+      (kind) => causes.filter((cause) => cause === kind).length,
+    );
     printRow(name, causes.length, ...counts);
   }
 }

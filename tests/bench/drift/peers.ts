@@ -18,7 +18,8 @@ export class Recording extends Simulation {
   override cast(vote: Vote, segment?: string): void {
     const { a, b, prediction, choice } = vote;
     for (let m = 0; m < this.metrics; m++) {
-      const judged = m === 0 ? (a.scores.get('judge') ?? Number.NaN) - (b.scores.get('judge') ?? 0) : prediction - 0.5;
+      const judged =
+        m === 0 ? (a.scores.get('judge') ?? Number.NaN) - (b.scores.get('judge') ?? 0) : prediction - 0.5;
       const lead = (m < 2 ? judged : a.values[m - 2] - b.values[m - 2]) * (choice === 'a' ? 1 : -1);
       this.#marks[m] ??= [];
       this.#marks[m].push(Number.isNaN(lead) ? '-' : '0t1'[Math.sign(lead) + 1]);
@@ -29,6 +30,12 @@ export class Recording extends Simulation {
 
 /** For each peer and stream, the votes at which it raised an alarm. */
 export function runPeers(baseline: number, streams: string[][]): Record<'adwin' | 'zTest', number[][]> {
-  const options = { input: JSON.stringify({ baseline, streams }), encoding: 'utf8', maxBuffer: 2 ** 28 } as const;
-  return JSON.parse(execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dirname, 'peers.py')], options));
+  const options = {
+    input: JSON.stringify({ baseline, streams }),
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+  } as const;
+  return JSON.parse(
+    execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dirname, 'peers.py')], options),
+  );
 }

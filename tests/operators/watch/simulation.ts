@@ -57,9 +57,9 @@ export interface World {
 export interface Setup {
   seed?: number;
   /** How many made-up built-in metrics there are, unless `metrics` names real ones. */
- builtIn?: number;
- metrics?: readonly MetricId[];
- settings?: Settings;
+  builtIn?: number;
+  metrics?: readonly MetricId[];
+  settings?: Settings;
   replay?: boolean;
 }
 
@@ -75,9 +75,15 @@ export class Simulation {
   joined = 0;
   #requests = 0;
 
-  constructor({ seed = 1, builtIn = 0, metrics = madeUp(builtIn), settings = {}, replay = true }: Setup = {}) {
+  constructor({
+    seed = 1,
+    builtIn = 0,
+    metrics = madeUp(builtIn),
+    settings = {},
+    replay = true,
+  }: Setup = {}) {
     this.random = seededRandom(seed);
-    
+
     const log = { info: silent, warn: silent, error: silent };
     this.context = { config: parseConfig(settings), metrics, replay, now: () => this.wall, log };
     this.watch = new Watch(this.context, new Map());
