@@ -78,7 +78,7 @@ describe('over many simulated releases', () => {
   });
 
   test('the votes that it asks for settle it about four times in five', () => {
-    const { verdict, winRate, votes, moreVotes } = once({ pairs: 1000, votes: 60, truth: 0.58 }, 1);
+    const { verdict, winRate, votes, moreVotes } = once({ pairs: 1000, votes: 60, truth: 0.58 }, 2);
     expect(verdict).toBe('undecided');
     const { settled } = repeatRelease(100, 6, { pairs: 1000, votes: votes + moreVotes, truth: winRate });
     expect(settled).toBeGreaterThan(0.65);

@@ -1,0 +1,73 @@
+import { describe, expect, test } from 'vitest';
+import { plumbline, writeLines } from '../../support/cli.ts';
+import { times } from '../../support/evidence.ts';
+
+const run = (...args) => plumbline([...args, '--profile', 'fast', '--workers', '1']);
+
+/** `new` is on side a in every other comparison. */
+const comparisons = times(60, (i) => {
+  const sides = [
+    { system: 'new', text: `Ferry ${i} late.` },
+    { system: 'old', text: `Ferry ${i} is an hour late, because of fog.` },
+  ];
+  const [a, b] = i % 2 ? sides.reverse() : sides;
+  return { id: `c${i}`, time: '2025-01-01T00:00:00Z', source: `Fog has held ferry ${i} for an hour.`, a, b };
+});
+const records = writeLines(comparisons);
+
+describe('compare', () => {
+  test('exits 3 when the candidate is worse, by votes on shuffled comparisons that came months later', async () => {
+    const sampled = await run('sample', records, '--n', '40', '--random', '1');
+    const votes = sampled.stdout
+      .trim()
+      .split('\n')
+      .map((text) => {
+        const line = JSON.parse(text);
+        const shown = line.show.map(({ id, side }) => comparisons[id.slice(1)][side]);
+        const { side } = line.show[shown.findIndex(({ system }) => system === 'old')];
+        return { ...line, choice: side, time: '2025-04-01T00:00:00Z' };
+      });
+    const files = [records, writeLines([...votes, 'not a record', { about: 'lost', choice: 'a' }])];
+    const { code, stdout, stderr } = await run(
+      'compare',
+      ...files,
+      '--anchor',
+      'old',
+      '--candidate',
+      'new',
+      '--json',
+    );
+    expect(code).toBe(3);
+    expect(JSON.parse(stdout)).toMatchObject({
+      verdict: 'worse',
+      winRate: 0,
+      votes: 40,
+      pairs: 60,
+      moreVotes: 0,
+    });
+    expect(stderr).toMatch(/1 record rejected.*line 41.*\n.*1 vote left out/);
+  });
+
+  test('exits 1 on a system that is not there, and names those that are', async () => {
+    const { code, stderr } = await run('compare', records, '--anchor', 'old', '--candidate', 'v2');
+    expect([code, stderr]).toEqual([1, expect.stringContaining('The pairs are of "new", "old".')]);
+  });
+});
+
+test.each([
+  ['compare', records, '--anchor', 'old'],
+  ['compare', records, '--anchor', 'old', '--candidate', 'old'],
+  ['sample', records, '--n', '0'],
+  ['sample', records, '--from', 'http://127.0.0.1:1'],
+])('wrong usage exits 2: %s %s %s %s', async (...args) => {
+  expect((await run(...args)).code).toBe(2);
+});
+
+test('sample says when there are fewer pairs than asked for, and fails on a file with no record', async () => {
+  const { code, stdout, stderr } = await run('sample', records, '--n', '5', '--score', 'judge');
+  expect([code, stdout, stderr]).toEqual([0, '', expect.stringContaining('found 0 of the 5 pairs')]);
+  expect(await run('sample', writeLines(['{}']))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('no usable record'),
+  });
+});
