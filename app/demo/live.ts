@@ -12,8 +12,8 @@ const RECORDS_PER_SECOND = 25;
 const HEALTHY_SECONDS = 30;
 
 /** The healthy part of the scenario goes in at once, to give the monitors a baseline. The rest is paced. */
-async function feed(url: string, token: string | undefined, signal: AbortSignal): Promise<void> {
-  const post = openPoster(url, token, (ms) => sleep(ms, null, { signal }));
+async function feed(url: string, config: Config, signal: AbortSignal): Promise<void> {
+  const post = openPoster(url, config, (ms) => sleep(ms, null, { signal }));
   const baseline = SCENARIO.judgeFailsAt - RECORDS_PER_SECOND * HEALTHY_SECONDS;
   let lines: string[] = [];
   let sent = 0;
@@ -39,7 +39,7 @@ export async function serveDemo(given: Config): Promise<void> {
   const stopping = new AbortController();
   try {
     const serving = await startServing(config, { simulated: true });
-    const feedFailure = feed(serving.url, config.serve.token, stopping.signal).catch(
+    const feedFailure = feed(serving.url, config, stopping.signal).catch(
       (error: unknown) => error,
     );
     console.log(
