@@ -1,0 +1,83 @@
+import { conform } from '../../operators/clean/conform.ts';
+import { limitCheck } from '../../operators/clean/limits.ts';
+import { Refusal } from '../../operators/clean/refusal.ts';
+import { cleanedRow } from '../../operators/clean/rows.ts';
+import { reportOnce } from '../../operators/clean/unused-fields.ts';
+import { openMeasurer } from '../../operators/featurize/measurer.ts';
+import type { CustomMetric } from '../../operators/featurize/metrics/custom.ts';
+import type { Settings } from '../../schemas/config/index.ts';
+import { parseConfig } from '../../schemas/config/parse.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { CleanedRow, MetricId } from '../../schemas/rows.ts';
+import { createContext } from '../../topologies/context.ts';
+import { processLog } from './process-log.ts';
+
+/** An output record: a text, and whatever there is to measure it against. */
+export interface TextRecord {
+  text: string;
+  source?: string | readonly string[];
+  references?: readonly string[];
+  title?: string;
+  query?: string;
+  language?: string;
+  controls?: { keywords?: readonly string[]; entities?: readonly string[]; words?: number };
+}
+
+/** By metric name; null where a metric lacks its input. */
+export type MetricValues = Record<string, number | null>;
+
+export interface MetricsOptions extends Settings {
+  /** Metrics of your own, beside the built-in ones. */
+  metrics?: readonly CustomMetric[];
+}
+
+export interface MetricsSession {
+  readonly metrics: readonly MetricId[];
+  measure(record: TextRecord): Promise<MetricValues>;
+  /** Frees the encoder. */
+  close(): Promise<void>;
+}
+
+const POSITION = {
+  origin: 'library',
+  line: 0,
+  sequence: 0,
+  positionId: '',
+  received: Number.NaN,
+  fault: null,
+};
+
+export async function openSession({ metrics, ...settings }: MetricsOptions): Promise<MetricsSession> {
+  const config = parseConfig(settings);
+  const checkLimits = limitCheck(await createContext(config, { replay: true, log: processLog }));
+  const unused = reportOnce((field, message) => processLog.warn({ field }, message));
+  const measurer = await openMeasurer(config, { metrics });
+  const missing: MetricValues = Object.fromEntries(measurer.metrics.map(({ name }) => [name, null]));
+
+  /** As the pipeline cleans it, so that both give the same values and refuse the same records. */
+  function clean(given: TextRecord): CleanedRow {
+    const json = JSON.stringify(given ?? null);
+    try {
+      const record = conform(json, config, unused);
+      if (!('text' in record)) throw new Refusal('bad-argument', 'Expected a record with `text`.');
+      const row = cleanedRow(record, { ...POSITION, json }, 0, config.language);
+      checkLimits(row);
+      return row;
+    } catch (error) {
+      throw error instanceof Refusal ? new PlumblineError(error.code, error.reason) : error;
+    }
+  }
+
+  return {
+    metrics: measurer.metrics,
+    async measure(record): Promise<MetricValues> {
+      const { prompt, a } = clean(record);
+      const [{ values }] = await measurer.measure(prompt, [a.text]);
+      const named = { ...missing };
+      for (let m = 0; m < values.length; m++)
+        if (!Number.isNaN(values[m])) named[measurer.metrics[m].name] = values[m];
+      return named;
+    },
+    close: () => measurer.close(),
+  };
+}

@@ -1,0 +1,55 @@
+import { tmpdir } from 'node:os';
+import { readPayload } from '../../operators/clean/payload.ts';
+import type { Config, Settings } from '../../schemas/config/index.ts';
+import { parseConfig } from '../../schemas/config/parse.ts';
+import type { RawRow, RejectedRow } from '../../schemas/rows.ts';
+import type { Summary } from '../../schemas/summary/index.ts';
+import { createContext } from '../../topologies/context.ts';
+import { replay } from '../../topologies/replay.ts';
+import type { Found } from '../read/frame.ts';
+import { readRecords } from '../read/index.ts';
+import { withPositionIds } from '../read/position-ids.ts';
+import { nothingUsable, runToFolder } from '../run/run.ts';
+import { processLog } from './process-log.ts';
+
+/** A file or folder, a list of them, or the records themselves. */
+export type RunInput = string | readonly string[] | Iterable<object> | AsyncIterable<object>;
+
+export interface RunOptions extends Settings {
+  /** The folder for the report and the other files. Without it, none is written. */
+  out?: string;
+}
+
+async function* payloadsOf(
+  records: Iterable<unknown> | AsyncIterable<unknown>,
+  config: Config,
+): AsyncGenerator<Found[]> {
+  let line = 0;
+  for await (const record of records) {
+    yield [{ ...readPayload(Buffer.from(JSON.stringify(record ?? null)), config), line: ++line }];
+  }
+}
+
+async function* rowsOf(input: RunInput, config: Config): AsyncGenerator<RawRow[]> {
+  if (typeof input === 'string' || (Array.isArray(input) && typeof input[0] === 'string')) {
+    yield* readRecords([input].flat(), config, { notice: (message) => processLog.warn({}, message) });
+    return;
+  }
+  for await (const batch of withPositionIds(payloadsOf(input, config), false)) {
+    yield batch.map((found) => ({ ...found, origin: 'records', sequence: found.line, received: Number.NaN }));
+  }
+}
+
+export async function runTopology(input: RunInput, { out, ...settings }: RunOptions): Promise<Summary> {
+  const config = parseConfig(settings);
+  const rows = rowsOf(input, config);
+  if (out !== undefined) return runToFolder(config, rows, out);
+  const context = await createContext(config, { replay: true, log: processLog });
+  let first: RejectedRow | undefined;
+  const admitted = (_: unknown, rejected: readonly RejectedRow[]): void => {
+    first ??= rejected[0];
+  };
+  const summary = await replay(context, tmpdir(), rows, { admitted }, ({ retrainer }) => retrainer.summary());
+  if (summary.records.accepted === 0) throw nothingUsable(summary.records, first);
+  return summary;
+}
