@@ -28,7 +28,7 @@ export interface Column extends Pick<MetricId, 'name' | 'version' | 'family'> {
 export interface Member {
   /** Per column: for pairs with a source, then for pairs without, where length has to stand in for coverage. */
   weights: [sourced: number[], sourceless: number[]];
-  /** XGBoost's JSON, over each column's spread and then each column's level. Null if no split was worth making. */
+  /** XGBoost's JSON, over each column's spread and then each column's level. Null if they did not help. */
   trees: string | null;
   slope: number;
 }

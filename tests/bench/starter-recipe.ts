@@ -14,9 +14,8 @@ import { comparisonVotes, readDataSet } from './labelled-votes.ts';
 const between = (low: number, high: number, random: Random) => low + (high - low) * random();
 const firstPart = (words: string[], share: number) => words.slice(0, Math.ceil(words.length * share));
 
-/** Ways in which generation breaks. People were shown almost no such texts, so their votes cannot teach it. */
-const FAULTS: ((words: string[], random: Random) => string[])[] = [
-  (words, random) => firstPart(words, between(0, 0.7, random)),
+/** Ways in which generation loops. People were shown almost no such texts, so their votes cannot teach it. */
+const LOOPS: ((words: string[], random: Random) => string[])[] = [
   (words, random) =>
     Array(Math.floor(between(2, 5, random)))
       .fill(words)
@@ -33,27 +32,27 @@ const FAULTS: ((words: string[], random: Random) => string[])[] = [
   },
 ];
 
-/** Simulated comparisons, for every third request: a summary beats a broken copy of itself. */
-function brokenCopies(records) {
+/** Simulated comparisons, for every fifth request: a summary beats a looping copy of itself. */
+function loopingCopies(records) {
   const random = seededRandom(1);
   return byRequest<(typeof records)[number]>(records)
-    .filter((_, i) => i % 3 === 0)
+    .filter((_, i) => i % 5 === 0)
     .map(([record], i) => {
-      const text = FAULTS[i % FAULTS.length](record.a.text.split(/\s+/), random).join(' ');
-      return { ...record, id: `${record.id} broken`, b: { text }, choice: 'a' };
+      const text = LOOPS[i % LOOPS.length](record.a.text.split(/\s+/), random).join(' ');
+      return { ...record, id: `${record.id} looping`, b: { text }, choice: 'a' };
     });
 }
 
 export interface StarterVotes {
   human: Vote[];
-  /** The broken copies, and every comparison once more with its source hidden. */
+  /** The looping copies, and every comparison once more with its source hidden. */
   derived: Vote[];
 }
 
 export async function starterVotes(config: Config): Promise<StarterVotes> {
   const records = readDataSet('openai.jsonl');
-  const broken = brokenCopies(records);
-  const sourceless = [...records, ...broken].map(({ id, request, a, b, choice }) => ({
+  const looping = loopingCopies(records);
+  const sourceless = [...records, ...looping].map(({ id, request, a, b, choice }) => ({
     id: `${id} sourceless`,
     request,
     a,
@@ -62,7 +61,7 @@ export async function starterVotes(config: Config): Promise<StarterVotes> {
   }));
   return {
     human: await comparisonVotes(records, config),
-    derived: await comparisonVotes([...broken, ...sourceless], config),
+    derived: await comparisonVotes([...looping, ...sourceless], config),
   };
 }
 
@@ -71,6 +70,6 @@ export function buildStarter(
   metrics: readonly MetricId[],
   time: number,
 ): ModelFile {
-  const set = trainingSet([...human, ...derived], new MetricSpace(metrics, [], []), null);
-  return sealModel(train(set, null, DEFAULT_RECIPE).content, { starter: true, votes: human.length, time });
+  const set = trainingSet([...human, ...derived], { space: new MetricSpace(metrics, [], []), only: null, prior: null });
+  return sealModel(train(set, DEFAULT_RECIPE).content, { starter: true, votes: human.length, time });
 }

@@ -1,5 +1,5 @@
 import { linearMargins } from '../../model/member.ts';
-import { FOLDS, type Member, type ModelFile } from '../../model/model-file.ts';
+import { FOLDS, type Member } from '../../model/model-file.ts';
 import { bindColumns } from '../../model/pair-table.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
 import { fitLinear } from './linear.ts';
@@ -15,27 +15,37 @@ export interface CrossFit {
   margins: Float64Array;
 }
 
-function fitWeights(
-  set: TrainingSet,
-  prior: ModelFile | null,
+/**
+ * The prior's weights, for this set's columns. Where spreads are smaller than the prior is used to, a
+ * weight keeps its effect per unit; where they are larger, as for longer texts, its effect per usual spread.
+ */
+function priorWeights(
+  { columns, prior }: TrainingSet,
   heldOutFold: number | null,
-): Member['weights'] {
-  const member = heldOutFold === null ? prior?.whole : prior?.withoutFold[heldOutFold];
-  const positions = bindColumns(set.columns, prior?.columns ?? []);
+  sourceless: 0 | 1,
+): number[] {
+  if (!prior) return columns.map(() => 0);
+  const weights = (heldOutFold === null ? prior.whole : prior.withoutFold[heldOutFold]).weights[sourceless];
+  return bindColumns(columns, prior.columns).map((theirs, ours) =>
+    theirs < 0 ? 0 : weights[theirs] * Math.min(1, columns[ours].scale / prior.columns[theirs].scale),
+  );
+}
+
+function fitWeights(set: TrainingSet, heldOutFold: number | null): Member['weights'] {
   const fit = (sourceless: 0 | 1): number[] =>
     fitLinear(
       set,
       rowsWhere(set, (row) => set.folds[row] !== heldOutFold && set.table.sourceless[row] === sourceless),
-      positions.map((c) => member?.weights[sourceless][c] ?? 0),
+      priorWeights(set, heldOutFold, sourceless),
     );
   return [fit(0), fit(1)];
 }
 
 /** Always by the default recipe: a searched one was chosen on these very folds, and would flatter them. */
-export function crossFit(set: TrainingSet, grower: TreeGrower, prior: ModelFile | null): CrossFit {
+export function crossFit(set: TrainingSet, grower: TreeGrower): CrossFit {
   const fit: CrossFit = { members: [], linear: [], margins: new Float64Array(set.table.rows) };
   for (let fold = 0; fold < FOLDS; fold++) {
-    const weights = fitWeights(set, prior, fold);
+    const weights = fitWeights(set, fold);
     const linear = linearMargins(set.table, weights);
     const { trees, margins } = grower.grow(linear, fold, DEFAULT_RECIPE);
     fit.members.push({ weights, trees, slope: 1 });
@@ -68,11 +78,10 @@ export function calibrationSlope({ labels, weights }: TrainingSet, margins: Floa
 export function fitWhole(
   set: TrainingSet,
   grower: TreeGrower,
-  prior: ModelFile | null,
   recipe: Recipe,
   { margins }: CrossFit,
 ): Member {
-  const weights = fitWeights(set, prior, null);
+  const weights = fitWeights(set, null);
   const { trees } = grower.grow(linearMargins(set.table, weights), null, recipe);
   return { weights, trees, slope: calibrationSlope(set, margins) };
 }

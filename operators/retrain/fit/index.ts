@@ -13,7 +13,7 @@ import { deservesPromotion } from './promotion.ts';
 import { type FitState, isSearchDue, recordSearch } from './schedule.ts';
 import { describeFit, shortage, unfitted, untargeted } from './segment-fit.ts';
 import { train } from './train.ts';
-import { trainingSet } from './training-set.ts';
+import { type Setup, thin, trainingSet } from './training-set.ts';
 import { DEFAULT_RECIPE, TreeGrower } from './trees.ts';
 
 export type { FitState } from './schedule.ts';
@@ -27,7 +27,7 @@ export interface FitInput {
   /** The model that a refit has to match to be promoted. */
   scoring: ModelFile;
   state: FitState | null;
-  /** False for a refit in the middle of a replay, which never searches. */
+  /** False for a refit in the middle of a replay, which never searches and trains on a sample of a large window. */
   thorough: boolean;
   replay: boolean;
   time: number;
@@ -48,67 +48,61 @@ export interface FitResult {
   state: FitState;
 }
 
-/** What every fit of one refit shares. */
-interface Setup {
-  space: MetricSpace;
-  only: readonly string[] | null;
-  prior: ModelFile | null;
-}
-
 type ModelResult = Omit<FitResult, 'segments' | 'thumbFit'> & { all: SegmentFit };
 
-const NO_DIFFERENCE = 'No metric tells the two texts of any pair apart.';
 const SEARCH_SECONDS = { replay: 1, live: 20 };
+/** The most votes that a light refit trains on. */
+const LIGHT_VOTES = { all: 5000, other: 2000 };
 
-function decisive(votes: readonly Vote[]): Vote[] {
-  return votes.filter(({ choice }) => choice !== 'tie');
+function trainingVotes({ segments, thorough }: FitInput, segment: string): readonly Vote[] {
+  const decisive = segments.get(segment)?.filter(({ choice }) => choice !== 'tie') ?? [];
+  return thorough ? decisive : thin(decisive, LIGHT_VOTES[segment === 'all' ? 'all' : 'other']);
 }
 
-async function fitSegment(votes: Vote[], { space, only, prior }: Setup): Promise<SegmentFit> {
-  const reason = shortage(untargeted(votes));
-  if (reason) return unfitted(votes, reason);
-  const set = trainingSet(votes, space, only);
-  if (set.columns.length === 0) return unfitted(votes, NO_DIFFERENCE);
+async function fitSegment(votes: readonly Vote[], setup: Setup): Promise<SegmentFit> {
+  const set = shortage(untargeted(votes)) ? null : trainingSet(votes, setup);
+  if (!set) return unfitted(votes);
   using grower = new TreeGrower(set);
-  return await describeFit(set, crossFit(set, grower, prior));
+  return await describeFit(set, crossFit(set, grower));
 }
 
-/** Scores what did not train: the ties, and the rated texts one by one. */
+/** Scores what did not train: the other votes, and the rated texts one by one. */
 async function scoreTheRest(
   model: ModelFile,
+  trained: ReadonlySet<Vote>,
   { config, metrics, evidence, segments }: FitInput,
 ): Promise<Pick<FitResult, 'outOfFold' | 'outOfFoldQuality'>> {
-  const ties = segments.get('all')?.filter(({ choice }) => choice === 'tie') ?? [];
+  const rest = segments.get('all')?.filter((vote) => !trained.has(vote)) ?? [];
   const rated = evidence.opinions.filter(({ rating }) => !Number.isNaN(rating));
   const scorer = new Scorer(model, metrics, config);
   const [predictions, qualities] = await Promise.all([
-    scorer.predict(ties),
+    scorer.predict(rest),
     scorer.quality(rated.map(({ request, text }) => ({ request, side: text }))),
   ]).finally(() => scorer.close());
   return {
-    outOfFold: new Map(ties.map(({ id }, i) => [id, predictions[i]])),
+    outOfFold: new Map(rest.map(({ id }, i) => [id, predictions[i]])),
     outOfFoldQuality: new Map(rated.map(({ id }, i) => [id, qualities[i]])),
   };
 }
 
-async function fitModel(input: FitInput, { space, only, prior }: Setup): Promise<ModelResult> {
+async function fitModel(input: FitInput, setup: Setup): Promise<ModelResult> {
   const { config, metrics, scoring, thorough, replay, time } = input;
   const state = input.state ?? { format: 1, search: null };
-  const votes = decisive(input.segments.get('all') ?? []);
-  const set = shortage(votes) ? null : trainingSet(votes, space, only);
-  if (!set?.columns.length) {
-    const all = unfitted(votes, shortage(untargeted(votes)) ?? NO_DIFFERENCE);
+  const votes = trainingVotes(input, 'all');
+  const set = shortage(votes) ? null : trainingSet(votes, setup);
+  if (!set) {
+    const all = unfitted(votes);
     return { all, model: null, promote: false, outOfFold: new Map(), outOfFoldQuality: new Map(), state };
   }
   const { trials, seconds = SEARCH_SECONDS[replay ? 'replay' : 'live'] } = config.search;
   const searching = thorough && trials > 0 && isSearchDue(state, votes);
   const plan = searching ? { trials, seconds } : (state.search?.recipe ?? DEFAULT_RECIPE);
-  const { content, fit, recipe } = train(set, prior, plan);
+  const { content, fit, recipe } = train(set, plan);
   const model = sealModel(content, { starter: false, votes: votes.length, time });
-  const { outOfFold, outOfFoldQuality } = await scoreTheRest(model, input);
+  const { outOfFold, outOfFoldQuality } = await scoreTheRest(model, new Set(votes), input);
   for (const [row, { id }] of votes.entries()) outOfFold.set(id, sigmoid(fit.margins[row]));
   // Whoever restricts the features wants to be scored by them, even if the starter does better.
-  const outOfBounds = only !== null && scoring.columns.some(({ name }) => !only.includes(name));
+  const outOfBounds = scoring.columns.some(({ name }) => setup.only?.includes(name) === false);
   return {
     all: await describeFit(set, fit),
     model,
@@ -130,9 +124,9 @@ export async function fitWindows(input: FitInput): Promise<FitResult> {
   const setup = { space: new MetricSpace(metrics, evidence.scores, config.lowerIsBetter), only, prior };
   const { all, ...result } = await fitModel(input, setup);
   const segments = new Map([['all', all]]);
-  for (const [name, votes] of input.segments) {
-    if (name !== 'all') segments.set(name, await fitSegment(decisive(votes), setup));
+  for (const name of input.segments.keys()) {
+    if (name !== 'all') segments.set(name, await fitSegment(trainingVotes(input, name), setup));
   }
-  const thumbFit = await fitOpinions(evidence.opinions, setup.space, only);
+  const thumbFit = await fitOpinions(evidence.opinions, setup);
   return { segments: Object.fromEntries(segments), thumbFit, ...result };
 }

@@ -14,7 +14,7 @@ const USUAL_VARIANCE = 0.1 ** 2;
 /** People bring a score because they expect it to matter, and no prior speaks for it. */
 const SCORE_VARIANCE = 0.4 ** 2;
 /** The degrees of freedom of the departures' Student prior. */
-const TAILS = Number(process.env.X_NU ?? 3);
+const TAILS = 3;
 
 const NEWTON_STEPS = 12;
 const WIDTH_UPDATES = 2;

@@ -3,14 +3,13 @@
 import type { Opinion } from '../../../schemas/evidence.ts';
 import type { ThumbFit } from '../../../schemas/summary/fit.ts';
 import { foldOf } from '../../model/model-file.ts';
-import type { MetricSpace } from '../../pair/spread.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { crossFit } from './cross-fit.ts';
 import { hit } from './figures.ts';
 import { explainFit } from './importance.ts';
 import { shortage } from './segment-fit.ts';
-import { type Example, trainingSet } from './training-set.ts';
+import { type Example, type Setup, trainingSet } from './training-set.ts';
 import { TreeGrower } from './trees.ts';
 
 interface Match extends Example {
@@ -64,17 +63,12 @@ export function matchOpinions(opinions: readonly Opinion[]): Match[] {
 }
 
 /** Without a prior: the starter knows which of two summaries wins, not what earns a thumb. */
-export async function fitOpinions(
-  opinions: readonly Opinion[],
-  space: MetricSpace,
-  only: readonly string[] | null,
-): Promise<ThumbFit | null> {
+export async function fitOpinions(opinions: readonly Opinion[], setup: Setup): Promise<ThumbFit | null> {
   const matches = matchOpinions(opinions);
-  if (shortage(matches)) return null;
-  const set = trainingSet(matches, space, only);
-  if (set.columns.length === 0) return null;
+  const set = shortage(matches) ? null : trainingSet(matches, { ...setup, prior: null });
+  if (!set) return null;
   using grower = new TreeGrower(set);
-  const { members, margins } = crossFit(set, grower, null);
+  const { members, margins } = crossFit(set, grower);
   const [{ signal }] = matches;
   return {
     signal: matches.every((other) => other.signal === signal) ? signal : 'both',

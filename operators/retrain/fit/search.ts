@@ -13,7 +13,7 @@ const even = (low: number, high: number) => (x: number) => low + (high - low) * 
 const SPACE: [name: string, fromUnit: (x: number) => number][] = [
   ['max_depth', (x) => Math.round(even(1.5, 4.49)(x))],
   ['eta', logarithmic(0.04, 0.4)],
-  ['gamma', even(0, 6)],
+  ['gamma', logarithmic(0.01, 3)],
   ['lambda', logarithmic(1, 100)],
   ['alpha', logarithmic(0.01, 3)],
   ['min_child_weight', logarithmic(1, 30)],

@@ -43,13 +43,15 @@ export function untargeted(examples: readonly Example[]): Example[] {
   return examples.filter(({ targeted }) => !targeted);
 }
 
-export function unfitted(examples: readonly Example[], reason: string): SegmentFit {
-  return { fitVotes: untargeted(examples).length, unfitted: reason, ...NO_FIGURES };
+/** For votes that are too few, or that make no training set. */
+export function unfitted(examples: readonly Example[]): SegmentFit {
+  const fair = untargeted(examples);
+  const reason = shortage(fair) ?? 'No metric tells the two texts of any pair apart.';
+  return { fitVotes: fair.length, unfitted: reason, ...NO_FIGURES };
 }
 
 export async function describeFit(set: TrainingSet, { members, margins }: CrossFit): Promise<SegmentFit> {
-  const reason = shortage(untargeted(set.examples));
-  if (reason) return unfitted(set.examples, reason);
+  if (shortage(untargeted(set.examples))) return unfitted(set.examples);
   const words = set.space.names.indexOf('words');
   const outcomes = rowsWhere(set, (row) => !set.examples[row].targeted).map((row) => {
     const { request, a, b } = set.examples[row];

@@ -1,4 +1,4 @@
-import { decodeSeen, encodeSeen, type ModelContent, type ModelFile } from '../../model/model-file.ts';
+import { decodeSeen, encodeSeen, type ModelContent } from '../../model/model-file.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { type CrossFit, crossFit, fitWhole } from './cross-fit.ts';
 import { type SearchBudget, searchRecipe } from './search.ts';
@@ -12,16 +12,16 @@ export interface Trained {
 }
 
 /** Every member of a model. The whole one follows a given recipe, or one searched for within a budget. */
-export function train(set: TrainingSet, prior: ModelFile | null, plan: Recipe | SearchBudget): Trained {
+export function train(set: TrainingSet, plan: Recipe | SearchBudget): Trained {
   using grower = new TreeGrower(set);
-  const fit = crossFit(set, grower, prior);
+  const fit = crossFit(set, grower);
   const recipe = 'trials' in plan ? searchRecipe(set, grower, fit, plan).recipe : plan;
   const requests = set.examples.map(({ request }) => hash32(request));
   const content = {
     columns: set.columns,
-    whole: fitWhole(set, grower, prior, recipe, fit),
+    whole: fitWhole(set, grower, recipe, fit),
     withoutFold: fit.members,
-    seen: encodeSeen([...requests, ...decodeSeen(prior?.seen ?? '')]),
+    seen: encodeSeen([...requests, ...decodeSeen(set.prior?.seen ?? '')]),
   };
   return { content, fit, recipe };
 }

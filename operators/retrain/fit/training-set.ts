@@ -1,14 +1,22 @@
 import type { Pair, Vote } from '../../../schemas/evidence.ts';
-import { type Column, foldOf } from '../../model/model-file.ts';
-import { inRange, type PairTable, tabulate } from '../../model/pair-table.ts';
+import { type Column, foldOf, type ModelFile } from '../../model/model-file.ts';
+import { bindColumns, inRange, type PairTable, tabulate } from '../../model/pair-table.ts';
 import { type MetricSpace, USER_FAMILY } from '../../pair/spread.ts';
 
 /** A pair with a decisive choice. */
 export type Example = Pair & Pick<Vote, 'choice' | 'targeted'>;
 
-export interface TrainingSet {
-  examples: readonly Example[];
+/** What a fit starts from, whatever its votes. */
+export interface Setup {
   space: MetricSpace;
+  /** The metrics to train on; null is all of them. */
+  only: readonly string[] | null;
+  /** The model whose linear term the fit departs from. */
+  prior: ModelFile | null;
+}
+
+export interface TrainingSet extends Setup {
+  examples: readonly Example[];
   columns: Column[];
   table: PairTable;
   /** 1 where a was preferred. */
@@ -30,12 +38,8 @@ export function thin<T>(items: readonly T[], count: number): readonly T[] {
   return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
 }
 
-/** The metrics that tell the two texts of some pair apart, with their usual spreads and values. */
-function describeColumns(
-  examples: readonly Example[],
-  space: MetricSpace,
-  only: readonly string[] | null,
-): Column[] {
+/** The metrics worth reading, with their usual spreads and values. */
+function describeColumns(examples: readonly Example[], { space, only, prior }: Setup): Column[] {
   const spread = new Float64Array(space.names.length);
   const level = new Float64Array(space.names.length);
   const sizes = space.names.map((): number[] => []);
@@ -53,8 +57,11 @@ function describeColumns(
       }
     }
   }
+  const inPrior = bindColumns(space.metrics, prior?.columns ?? []);
   return space.metrics.flatMap(({ name, version, family }, m): Column[] => {
-    if (sizes[m].length === 0 || (only && !only.includes(name))) return [];
+    if (values[m].length === 0 || (only && !only.includes(name))) return [];
+    // A metric that never differed here stays if the prior knows it: no text has looped yet, but one may.
+    if (sizes[m].length === 0) return prior && inPrior[m] >= 0 ? [prior.columns[inPrior[m]]] : [];
     const typical = family === USER_FAMILY ? null : median(values[m]);
     // For a normal spread, 1.5 median sizes are one standard deviation.
     return [{ name, version, family, scale: Math.max(1.5 * median(sizes[m]), 1e-30), typical }];
@@ -71,18 +78,16 @@ function requestWeights(examples: readonly Example[]): Float64Array {
   return Float64Array.from(examples, ({ request }) => Math.min(1, Math.sqrt(2 / (counts.get(request) ?? 1))));
 }
 
-/** `only` names the metrics to train on; null is all of them. */
-export function trainingSet(
-  examples: readonly Example[],
-  space: MetricSpace,
-  only: readonly string[] | null,
-): TrainingSet {
-  const columns = describeColumns(examples, space, only);
+/** Null if no metric tells the two texts of any pair apart. */
+export function trainingSet(examples: readonly Example[], setup: Setup): TrainingSet | null {
+  const columns = describeColumns(examples, setup);
+  const table = tabulate(examples, setup.space, columns);
+  if (table.scaled.every((spread) => spread === 0)) return null;
   return {
+    ...setup,
     examples,
-    space,
     columns,
-    table: tabulate(examples, space, columns),
+    table,
     labels: Uint8Array.from(examples, ({ choice }) => (choice === 'a' ? 1 : 0)),
     weights: requestWeights(examples),
     folds: Uint8Array.from(examples, ({ request }) => foldOf(request)),

@@ -8,27 +8,13 @@ export interface Recipe {
   parameters: Record<string, number>;
 }
 
-/**
- * A split's gain is on the scale of a χ² statistic, so `gamma` lets through only what the linear term
- * clearly missed. Few votes thus get few trees or none, with no votes set aside to decide it.
- */
+/** Few, shallow, cautious trees: they only mend what the linear term misses, and TreeSHAP pays for each. */
 export const DEFAULT_RECIPE: Recipe = {
-  rounds: Number(process.env.X_R ?? 30),
-  parameters: {
-    max_depth: Number(process.env.X_D ?? 3),
-    eta: Number(process.env.X_E ?? 0.15),
-    gamma: Number(process.env.X_G ?? 3),
-    lambda: Number(process.env.X_L ?? 10),
-    alpha: 0,
-    min_child_weight: Number(process.env.X_M ?? 3),
-    subsample: 1,
-    colsample_bytree: Number(process.env.X_C ?? 0.5),
-  },
+  rounds: 24,
+  parameters: { max_depth: 3, eta: 0.12, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
 };
 
 const BINS = 32;
-/** Boosting ends after this many rounds in a row that found no split. */
-const IDLE_ROUNDS = 3;
 
 export interface Grown {
   trees: string | null;
@@ -63,8 +49,9 @@ export class TreeGrower implements Disposable {
     linear: Float64Array,
     heldOutFold: number | null,
     recipe: Recipe,
-    carryOn: (margins: Float64Array) => boolean = () => true,
+    carryOn?: (margins: Float64Array) => boolean,
   ): Grown {
+    if (recipe.rounds === 0) return { trees: null, margins: linear };
     const { weights, folds } = this.#set;
     const weightOf = (row: number): number => (folds[row] === heldOutFold ? 0 : weights[row] / 2);
     this.#matrix.set(
@@ -79,19 +66,15 @@ export class TreeGrower implements Disposable {
       ),
     );
     using booster = Booster.train(this.#matrix, { ...recipe.parameters, max_bin: BINS }, 0);
-    const margins = linear.slice();
-    let lastSplit = -1;
-    for (let round = 0; round < recipe.rounds && round - lastSplit <= IDLE_ROUNDS; round++) {
-      booster.boost(this.#matrix);
+    const margins = (): Float64Array => {
       const mirrored = booster.predict(this.#matrix);
-      for (let row = 0; row < margins.length; row++) {
-        const margin = unmirror(mirrored, row);
-        if (folds[row] !== heldOutFold && Math.abs(margin - margins[row]) > 1e-4) lastSplit = round;
-        margins[row] = margin;
-      }
-      if (!carryOn(margins)) break;
+      return linear.map((_, row) => unmirror(mirrored, row));
+    };
+    for (let round = 0; round < recipe.rounds; round++) {
+      booster.boost(this.#matrix);
+      if (carryOn && !carryOn(margins())) break;
     }
-    return lastSplit < 0 ? { trees: null, margins: linear } : { trees: booster.save(), margins };
+    return { trees: booster.save(), margins: margins() };
   }
 
   [Symbol.dispose](): void {
