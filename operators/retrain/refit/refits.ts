@@ -1,3 +1,4 @@
+import type { Config } from '../../../schemas/config/index.ts';
 import { messageOf } from '../../../schemas/errors/index.ts';
 import type { Analysis, HistoryPoint, Summary } from '../../../schemas/summary/index.ts';
 import type { ModelFile } from '../../model/model-file.ts';
@@ -38,6 +39,13 @@ function historyPoint({ segments: { all }, thumbs }: Analysis, { time, atVote }:
   return { time, atVote, accuracy, importance: importance ?? {}, agreement: values(agreement), thumbAuc };
 }
 
+function withoutRemovedSegments(analysis: Analysis | null, { segmentTags }: Config): Analysis | null {
+  const isKept = (name: string): boolean =>
+    !name.includes('=') || segmentTags.some((tag) => name.startsWith(`${tag}=`));
+  const kept = Object.entries(analysis?.segments ?? {}).filter(([name]) => isKept(name));
+  return analysis && { ...analysis, segments: Object.fromEntries(kept) };
+}
+
 /** When to refit, what to hand over, and what the refits have found. */
 export class Refits {
   analysis: Analysis | null;
@@ -61,7 +69,9 @@ export class Refits {
     const json = store.read<string | null>('refits', null);
     this.#ledger = ledger;
     this.#saved = json ? JSON.parse(json) : { ...none, covered: { changes: 0, accepted: 0 }, history: [] };
-    this.analysis = JSON.parse(store.read('analysis', 'null'));
+    this.analysis = withoutRemovedSegments(JSON.parse(store.read('analysis', 'null')), context.config);
+    // Settings or metrics may have changed since the store was last open, so its analysis is made again.
+    if (this.#saved.done > 0) this.#saved.covered.accepted = -1;
     this.#restingSince = context.now();
   }
 
