@@ -1,9 +1,11 @@
 import { integers } from '../../text/integers.ts';
-import type { Text } from '../../text/text.ts';
+import { Ngrams } from '../../text/ngrams.ts';
 import type { Subject } from '../subject.ts';
 import { family, type Metric, SHARE } from './metric.ts';
 
-function repeated({ ngrams }: Text, n: number): number {
+const PASSAGE = 6;
+
+function repeated(ngrams: Ngrams, n: number): number {
   const all = ngrams.at[n - 1].length;
   return all && 1 - ngrams.distinct[n - 1] / all;
 }
@@ -25,14 +27,22 @@ export const repetitionMetrics: Metric[] = family('repetition', [
     needs: [],
     range: SHARE,
     description: 'Share of bigrams that the text has already used.',
-    measure: ({ text }) => repeated(text, 2),
+    measure: ({ text }) => repeated(text.ngrams, 2),
   },
   {
     name: 'repeated_trigrams',
     needs: [],
     range: SHARE,
     description: 'Share of trigrams that the text has already used.',
-    measure: ({ text }) => repeated(text, 3),
+    measure: ({ text }) => repeated(text.ngrams, 3),
+  },
+  {
+    name: 'repeated_passages',
+    needs: [],
+    range: SHARE,
+    description: 'Share of six-word runs that the text has already used: near 0 unless it loops.',
+    // Most texts repeat no trigram, and so no longer run.
+    measure: ({ text }) => repeated(text.ngrams, 3) && repeated(new Ngrams(text.words, PASSAGE), PASSAGE),
   },
   {
     name: 'repeated_sentence',
