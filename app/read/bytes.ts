@@ -5,8 +5,8 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Chunks } from './frame.ts';
 
 export const CHUNK_BYTES = 256 * 1024;
-/** A small file may be all repeats, so limits.expansion applies only past this size. */
-const FREE_EXPANSION = 64_000_000;
+/** A small file may be all repeats, so limits.expansion lets this much through. */
+const FREE_EXPANSION = { bytes: 64_000_000, lines: 100_000 };
 
 export interface Peeked {
   head: Buffer;
@@ -42,17 +42,25 @@ export async function peek(source: Chunks, enough: (head: Buffer) => boolean): P
   return { head, chunks: chunks() };
 }
 
+export function countNewlines(text: Buffer | string): number {
+  let count = 0;
+  for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) count++;
+  return count;
+}
+
 export function isGzip(head: Buffer): boolean {
   return head[0] === 0x1f && head[1] === 0x8b;
 }
 
 export async function* gunzipped(source: Chunks, { limits }: Config): Chunks {
   const gunzip = createGunzip({ chunkSize: CHUNK_BYTES });
-  let size = 0;
+  let [size, lines] = [0, 0];
   // A failure on either side reaches the loop through the stream.
   for await (const chunk of pipeline(source, gunzip, () => {})) {
     size += chunk.length;
-    if (size > FREE_EXPANSION && size > gunzip.bytesWritten * limits.expansion) {
+    const isSwollen = size > gunzip.bytesWritten * limits.expansion;
+    if (isSwollen) lines += countNewlines(chunk);
+    if (isSwollen && (size > FREE_EXPANSION.bytes || lines > FREE_EXPANSION.lines)) {
       const reason = `The gzip data expands over ${limits.expansion} times, past the limit (limits.expansion).`;
       throw new Refusal('expansion-too-large', reason);
     }

@@ -4,7 +4,7 @@ import { parse as parseAll } from 'csv-parse/sync';
 import { faulty, NOT_UTF8, type Payload } from '../../operators/clean/payload.ts';
 import { looksLikeName, orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { peek } from './bytes.ts';
+import { countNewlines, peek } from './bytes.ts';
 import { type Column, columnsOf, placeOfColumn } from './columns.ts';
 import type { Chunks, Found } from './frame.ts';
 import { tableRow } from './table-row.ts';
@@ -53,7 +53,6 @@ function findHeader(head: Buffer, config: Config): Header {
   );
   if (best?.named > 0) return best;
   const [first] = candidates.toSorted((x, y) => x.index - y.index || y.cells.length - x.cells.length);
-  if (!first && head.length > config.limits.recordBytes) throw tooLarge(config);
   // Without a header, the first row is the user's text.
   const names = first?.cells.map((cell) => cell.trim()).filter(Boolean) ?? [];
   const isHeader = names.length > 1 && names.every(looksLikeName);
@@ -86,13 +85,6 @@ function isEmpty(cell: string): boolean {
   return cell.trim() === '';
 }
 
-function linesIn(cells: string[]): number {
-  let lines = 1;
-  for (const cell of cells)
-    for (let at = cell.indexOf('\n'); at >= 0; at = cell.indexOf('\n', at + 1)) lines++;
-  return lines;
-}
-
 /** CSV and TSV. */
 export async function* readDelimited(source: Chunks, config: Config): AsyncGenerator<Found[]> {
   const { head, chunks } = await peek(source, ({ length }) => length >= HEADER_WITHIN.bytes);
@@ -114,7 +106,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
       found.push({ ...(isGarbled ? faulty(NOT_UTF8) : recordOf(cells, columns, config)), line });
     }
-    line += linesIn(cells);
+    line += cells.reduce((lines, cell) => lines + countNewlines(cell), 1);
     unfinishedBytes = 0;
     return null;
   }

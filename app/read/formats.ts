@@ -26,7 +26,9 @@ function showsFormat(head: Buffer): boolean {
 
 /** JSON Lines, unless it opens with an array of objects or with an object spread over lines. */
 export function readJson(head: Buffer, chunks: Chunks, config: Config): AsyncIterable<Found[]> {
-  const spread = /^(\[\s*(\{|\]\s*$)|\[.*\{.*\]\s*$|\[\r?\n|\{(.*[,{[])? *\r?\n\s*")/.test(opening(head));
+  const spread = /^(\[\s*(\{|\]\s*$)|\[[^{\n]*\{.*\]\s*$|\[\r?\n|\{(.*[,{[])? *\r?\n\s*")/.test(
+    opening(head),
+  );
   return (spread ? readJsonArray : readJsonLines)(chunks, config);
 }
 
@@ -67,7 +69,8 @@ export async function* readAnyFormat(
 }
 
 function isJson(text: string, path: string): boolean {
-  if (/^(\{|\[\s*[{\]]|$)/.test(text)) return true;
+  // No table opens with a line this long, and the JSON Lines reader can skip it.
+  if (/^(\{|\[\s*[{\]]|$|.{32768})/.test(text)) return true;
   if (/\.[ct]sv(\.gz)?$/i.test(path)) return false;
   return /\.(jsonl|ndjson|json)(\.gz)?$/i.test(path) || /^\{"/m.test(text);
 }

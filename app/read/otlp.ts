@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { type Message, messagesIn, promptOf, textOf } from '../../operators/clean/chat.ts';
 import { MAPPED } from '../../operators/clean/conform.ts';
 import { type Fields, structureIn } from '../../operators/clean/json.ts';
-import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { faulty } from '../../operators/clean/payload.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { digest } from '../../operators/clean/rows.ts';
 import type { Config } from '../../schemas/config/index.ts';
@@ -14,6 +14,8 @@ import { tableRow } from './table-row.ts';
 
 export { otlpReply } from './otlp-wire.ts';
 
+/** Each choice of a response repeats its source, so the records can outgrow their body. */
+const MOST_GROWTH = 4;
 const OUR_PREFIX = 'plumbline.';
 const LABEL_SCORES = new Map([
   ['pass', 1],
@@ -97,6 +99,19 @@ function* evaluationOf({ attributes, inherited, spanId, time }: Observation): Ge
   yield feedbackAbout(response ?? spanId, said);
 }
 
+function* recordsIn(signal: Signal, bytes: Buffer, contentType: string): Generator<Fields | Refusal> {
+  try {
+    for (const observation of observationsIn(signal, bytes, contentType)) {
+      yield* outputsOf(observation);
+      yield* evaluationOf(observation);
+    }
+  } catch {
+    // The decoder's own message may quote the body.
+    const encoding = isProtobuf(contentType) ? 'protobuf' : 'JSON';
+    throw new PlumblineError('bad-otlp', `The body is not an OTLP ${signal} export request in ${encoding}.`);
+  }
+}
+
 /** The records in an OTLP/HTTP export request. Telemetry that is not about a GenAI response is passed over. */
 export async function readOtlp(
   signal: Signal,
@@ -104,15 +119,19 @@ export async function readOtlp(
   contentType: string,
   config: Config,
 ): Promise<Found[]> {
-  const payloadOf = (record: Fields | Refusal): Payload =>
-    record instanceof Refusal ? faulty(record) : tableRow({ ...record, [MAPPED]: true }, config);
-  try {
-    return observationsIn(signal, bytes, contentType)
-      .flatMap((observation) => [...outputsOf(observation), ...evaluationOf(observation)])
-      .map((record, index) => ({ ...payloadOf(record), line: index + 1 }));
-  } catch {
-    // The decoder's own message may quote the body.
-    const encoding = isProtobuf(contentType) ? 'protobuf' : 'JSON';
-    throw new PlumblineError('bad-otlp', `The body is not an OTLP ${signal} export request in ${encoding}.`);
+  const found: Found[] = [];
+  let size = 0;
+  for (const record of recordsIn(signal, bytes, contentType)) {
+    const payload =
+      record instanceof Refusal ? faulty(record) : tableRow({ ...record, [MAPPED]: true }, config);
+    found.push({ ...payload, line: found.length + 1 });
+    size += payload.fault?.code === 'record-too-large' ? config.limits.recordBytes : payload.json.length;
+    if (size > MOST_GROWTH * config.limits.bodyBytes) {
+      throw new PlumblineError(
+        'body-too-large',
+        `The records in this body are ${MOST_GROWTH} times limits.bodyBytes.`,
+      );
+    }
   }
+  return found;
 }

@@ -5,6 +5,8 @@ import type { Found } from './frame.ts';
 
 /** How far a row looks ahead for its post's reference, and how much of earlier references is kept. */
 const REACH_CHARACTERS = 16_000_000;
+/** The data's references are a few sentences. Copying a far longer one would swell a small input. */
+const LONGEST_REFERENCE = 4000;
 
 /** The post that a row of OpenAI's summarize_from_feedback still needs a reference for, if any. */
 type Waiting = { found: Found; post: string | null };
@@ -56,7 +58,7 @@ export class PostReferences {
     const { post, reference } = (isFields(record) && openAiPost(record)) || {};
     if (typeof post !== 'string') return null;
     if (typeof reference !== 'string') return post;
-    this.#known.set(post, reference);
+    if (reference.length <= LONGEST_REFERENCE) this.#known.set(post, reference);
     return null;
   }
 }

@@ -7,10 +7,11 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
+// Here and below, a string's closing quote is optional, so that one without it is scanned only once.
+const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 /** A 64-bit id loses its last digits as a double, and two ids would become one. */
-export function quoteLongIntegers(json: string): string {
+function quoteLongIntegers(json: string): string {
   return json.replace(STRING_OR_NUMBER, (token) => (/^-?\d{16,}$/.test(token) ? `"${token}"` : token));
 }
 
@@ -50,7 +51,7 @@ export function parseFields(json: string, config: Config): Fields {
   return inexact ? JSON.parse(quoteLongIntegers(json)) : value;
 }
 
-const PYTHON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"|'[^'\\]*(?:\\.[^'\\]*)*'|None|nan|True|False/g;
+const PYTHON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|None|nan|True|False/gs;
 const PYTHON_WORDS: Record<string, string> = { None: 'null', nan: 'null', True: 'true', False: 'false' };
 
 function pythonTokenAsJson(token: string): string {

@@ -59,7 +59,7 @@ export const inputSettings = {
       future: duration('366d').describe("How far ahead of the clock a record's time may be."),
       expansion: count
         .default(500)
-        .describe('How many times its size a gzip file may expand to, past 64 MB.'),
+        .describe('How many times its size a gzip file may expand to, once it is large.'),
       blockBytes: count
         .default(300_000_000)
         .describe('Bytes in a Parquet row group or an Arrow batch, which is read whole.'),

@@ -17,6 +17,7 @@ import { compressFrameSync } from 'lz4-napi';
 import { describe, expect, it } from 'vitest';
 import { readBody } from '../../../app/read/body.ts';
 import { readAnyFormat } from '../../../app/read/formats.ts';
+import { readRecords } from '../../../app/read/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { clean, cleanRows } from '../../operators/clean/cleaning.ts';
 import { hashes, jsonLines, read, saved } from './reading.ts';
@@ -214,6 +215,14 @@ describe('limits', () => {
       ]);
     },
   );
+
+  it('stops a gzip bomb of tiny records early', async () => {
+    const rows = [];
+    for await (const batch of readRecords([saved(gzipSync('{}\n'.repeat(5_000_000)))], config))
+      rows.push(batch);
+    expect(rows.flat().at(-1).fault.code).toBe('expansion-too-large');
+    expect(rows.flat().length).toBeLessThan(200_000);
+  });
 
   it('stops a gzip bomb, and keeps what came before it', async () => {
     const member = gzipSync(Buffer.alloc(10_000_000, 'x'));

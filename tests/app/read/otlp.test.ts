@@ -138,3 +138,17 @@ it.each([
   const error = await readOtlp('traces', Buffer.from(body), type, config).catch((thrown) => thrown);
   expect(error).toMatchObject({ code: 'bad-otlp', message: expect.not.stringContaining('SECRET') });
 });
+
+it('refuses a body whose choices would multiply its source past the limit', async () => {
+  const messages = { input: [say('user', 'x'.repeat(1000))], output: Array(50).fill(say('assistant', 'y')) };
+  const attributes = Object.entries(messages).map(([kind, list]) => ({
+    key: `gen_ai.${kind}.messages`,
+    value: { stringValue: JSON.stringify(list) },
+  }));
+  const body = Buffer.from(
+    JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [{ attributes }] }] }] }),
+  );
+  expect(await readOtlp('traces', body, 'application/json', config)).toHaveLength(50);
+  const strict = parseConfig({ limits: { bodyBytes: body.length } });
+  await expect(readOtlp('traces', body, 'application/json', strict)).rejects.toThrow(/limits\.bodyBytes/);
+});
