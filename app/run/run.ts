@@ -17,9 +17,11 @@ export interface RunOptions {
   progress?: Progress;
 }
 
-/** A log for a terminal: warnings and errors, as plain sentences. */
+/** A log for a terminal: warnings and errors, as plain sentences. Incidents wait for the summary. */
 export function terminalLog(progress: Progress = new Progress()): Log {
-  const show = (_: object, message: string): void => progress.note(`plumbline: ${message}`);
+  const show = (fields: object, message: string): void => {
+    if (!('incident' in fields)) progress.note(`plumbline: ${message}`);
+  };
   return { info: () => undefined, warn: show, error: show };
 }
 

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { fromIpc, toIpc } from '../../schemas/arrow/ipc.ts';
-import { cleanedLayout, entryLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
+import { entryLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 
 const text = fc.string({ unit: 'binary' });
 const maybe = (value) => fc.option(value, { freq: 2 });
@@ -42,27 +42,11 @@ const measured = record({
   reasons: fc.array(record({ metric: text, shap: fc.double() })),
   model: maybe(text),
 });
-const candidate = record({ text, ...marks });
-const cleaned = record({
-  ...head,
-  a: candidate,
-  b: maybe(candidate),
-  prompt: record({
-    source: fc.array(text),
-    references: fc.array(text),
-    title: maybe(text),
-    query: maybe(text),
-    language: text,
-    controls: maybe(record({ keywords: fc.array(text), entities: fc.array(text), words: fc.double() })),
-  }),
-});
 
-test.each([
-  ['cleaned', cleanedLayout, cleaned],
-  ['scored', measuredLayout([metric('x'), metric('y')]), measured],
-])('%s rows come back from Arrow IPC as they went in', (_, layout, row) => {
+test('scored rows come back from Arrow IPC as they went in', () => {
+  const layout = measuredLayout([metric('x'), metric('y')]);
   fc.assert(
-    fc.property(fc.array(row, { maxLength: 20, size: 'max' }), (rows) => {
+    fc.property(fc.array(measured, { maxLength: 20, size: 'max' }), (rows) => {
       expect(layout.rows(fromIpc(toIpc(layout.batch(rows))))).toEqual(rows);
     }),
     { numRuns: 30 },

@@ -128,8 +128,8 @@ describe('ratings', () => {
 });
 
 test('late scores and verdicts reach a vote that has already joined', async () => {
-  const run = await drive({ minVotes: 2 });
-  const ids = ['c1', 'c2', 'c3'];
+  const run = await drive();
+  const ids = Array.from({ length: 30 }, (_, i) => `c${i}`);
   await run.send(ids.map((id) => comparison(id, { request: id, choice: 'a' })));
   await run.send(
     ids.map((about) => ({

@@ -1,0 +1,164 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { json } from 'node:stream/consumers';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse, stringify } from 'yaml';
+import { SCENARIO } from '../../app/demo/scenario.ts';
+import { simulateTraffic } from '../../app/demo/traffic.ts';
+import { BOARDS } from '../../deploy/grafana/panels.ts';
+import { freePort } from '../services/kafka-broker.ts';
+import { killServers, startServer, until } from '../services/server.ts';
+import { scratch } from '../support/cli.ts';
+import { ROOT } from '../support/generated.ts';
+import { lacksProgram } from '../support/needs.ts';
+
+const shipped = (path) => join(ROOT, 'deploy', path);
+const lacksPrometheus = ['prometheus', 'promtool', 'prometheus-alertmanager'].some(lacksProgram);
+
+describe.skipIf(lacksPrometheus)('promtool', () => {
+  test.each([
+    [['check', 'config', '--syntax-only', shipped('prometheus/prometheus.yaml')]],
+    [['check', 'rules', shipped('prometheus/rules.yaml')]],
+    [['test', 'rules', join(import.meta.dirname, 'rules.test.yaml')]],
+  ])('%j passes', (args) => {
+    expect(spawnSync('promtool', args, { encoding: 'utf8' })).toMatchObject({ status: 0, stderr: '' });
+  });
+});
+
+describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pipeline', () => {
+  const token = 'a-test-token';
+  const delivered = [];
+  const children = [];
+  const webhook = createServer(async (request, response) => {
+    for (const alert of (await json(request)).alerts) delivered.push({ path: request.url, ...alert });
+    response.end();
+  });
+  const deliveryOf = (labels) =>
+    until(() =>
+      delivered.find((alert) =>
+        Object.entries(labels).every(([name, value]) => alert.labels[name] === value),
+      ),
+    );
+  let server = null;
+  let prometheus = '';
+
+  /** The shipped files, with loopback addresses and short intervals. */
+  beforeAll(async () => {
+    const folder = scratch();
+    const write = (name, content) => {
+      writeFileSync(join(folder, name), content);
+      return join(folder, name);
+    };
+    await once(webhook.listen(0, '127.0.0.1'), 'listening');
+    const settings = {
+      'serve.data': scratch(),
+      'serve.token': token,
+      baseline: 'lead',
+      'retrain.interval': '1s',
+    };
+    server = await startServer({ ...settings, 'watch.stale.votes': '45s', 'watch.stale.metric': '10s' });
+    const alertmanager = `127.0.0.1:${await freePort()}`;
+    prometheus = `127.0.0.1:${await freePort()}`;
+
+    const routes = parse(
+      readFileSync(shipped('alertmanager/alertmanager.yaml'), 'utf8').replaceAll(
+        ':5001',
+        `:${webhook.address().port}`,
+      ),
+    );
+    Object.assign(routes.route, { group_wait: '0s', group_interval: '1s' });
+    const config = parse(readFileSync(shipped('prometheus/prometheus.yaml'), 'utf8'));
+    config.global = { scrape_interval: '2s', evaluation_interval: '1s' };
+    config.rule_files = [shipped('prometheus/rules.yaml')];
+    config.alerting.alertmanagers[0].static_configs[0].targets = [alertmanager];
+    config.scrape_configs[0].authorization.credentials_file = write('token', token);
+    config.scrape_configs[0].static_configs[0].targets = [new URL(server.url).host];
+    const start = (program, ...args) => children.push(spawn(program, args, { stdio: 'ignore' }));
+    start(
+      'prometheus-alertmanager',
+      `--config.file=${write('routes.yaml', stringify(routes))}`,
+      `--storage.path=${folder}`,
+      `--web.listen-address=${alertmanager}`,
+      '--cluster.listen-address=',
+    );
+    start(
+      'prometheus',
+      `--config.file=${write('config.yaml', stringify(config))}`,
+      `--storage.tsdb.path=${folder}/tsdb`,
+      `--web.listen-address=${prometheus}`,
+    );
+  });
+
+  afterAll(async () => {
+    await Promise.all(children.map((child) => child.kill('SIGKILL') && once(child, 'exit')));
+    await killServers();
+    webhook.close();
+  });
+
+  test('a judge goes wrong, and the page reaches the webhook', async () => {
+    await server.post(
+      simulateTraffic({ ...SCENARIO, step: 1000, start: Date.now() - SCENARIO.count * 1000 }),
+    );
+    expect(await deliveryOf({ alertname: 'PlumblineAgreement', metric: 'judge' })).toMatchObject({
+      path: '/pages',
+      status: 'firing',
+      annotations: { runbook_url: 'docs/alerts.md#agreement' },
+    });
+  });
+
+  test("outputs go on without the judge's scores, and then the votes are missed: both raise `stale`", async () => {
+    const outputs = simulateTraffic({
+      count: Number.POSITIVE_INFINITY,
+      seed: 2,
+      start: null,
+      shapes: ['output'],
+    });
+    const stale = () => delivered.filter(({ labels }) => labels.alertname === 'PlumblineStale');
+    const hasStopped = async (feed) => {
+      const batch = Array.from({ length: 3 }, () => ({
+        ...outputs.next().value,
+        scores: undefined,
+        ratings: undefined,
+      }));
+      await server.post(batch);
+      const incident = (await server.summary()).alerts.find(({ stopped }) => stopped.includes(feed));
+      return stale().some(({ labels }) => labels.id === incident?.id) && incident;
+    };
+    expect((await until(() => hasStopped('values'))).metrics).toContain('judge');
+    expect(await until(() => hasStopped('votes'))).toMatchObject({ kind: 'stale', status: 'open' });
+  });
+
+  test.each(BOARDS)(
+    'every query of $uid returns data',
+    async ({ uid }) => {
+      const { panels, templating, annotations } = JSON.parse(
+        readFileSync(shipped(`grafana/dashboards/${uid}.json`), 'utf8'),
+      );
+      const variables = templating.list.filter(({ type }) => type === 'query');
+      const values = {
+        __rate_interval: '1m',
+        ...Object.fromEntries(variables.map(({ name, current }) => [name, current.value])),
+      };
+      const queries = [
+        ...[...panels.flatMap(({ targets }) => targets), ...annotations.list].map(({ expr }) => expr),
+        ...variables.map(({ query }) => query.replace(/label_values\((\w+), (\w+)\)/, '$1{$2!=""}')),
+      ].map((expr) => expr.replace(/\$(\w+)/g, (_, name) => values[name]));
+      const unanswered = async () => {
+        const empty = [];
+        for (const query of queries) {
+          const { data } = await (
+            await fetch(`http://${prometheus}/api/v1/query?${new URLSearchParams({ query })}`)
+          ).json();
+          if (!data?.result.some(({ value }) => Number.isFinite(Number(value[1])))) empty.push(query);
+        }
+        return empty;
+      };
+      expect(queries.length).toBeGreaterThan(panels.length);
+      await expect.poll(unanswered, { timeout: 120_000, interval: 1000 }).toEqual([]);
+    },
+    150_000,
+  );
+});
