@@ -1,0 +1,82 @@
+// A run is one method's summaries of some cases, and the CPU time that each took.
+import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
+import { groupBy } from '../../../operators/statistics/by-request.ts';
+import { fillBudget, joinSentences } from '../../../operators/summarize/finish/budget.ts';
+import { trainSupervised } from '../../../operators/summarize/learn/supervised.ts';
+import { trainTagger } from '../../../operators/summarize/learn/tagger.ts';
+import { readSource } from '../../../operators/summarize/source.ts';
+import { withBaseline } from '../../support/baselines.ts';
+import { saveJson } from './sets.ts';
+
+const FOLDS = 5;
+const WARM_UP_SECONDS = 0.5;
+
+function cpuSeconds() {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+/** `warm` lets the compiler finish first, as it has in a running pipeline. Nothing caches a summary. */
+export function runMethod(method, settings, cases, words, { warm = false } = {}) {
+  const run = async (baseline) => {
+    for (let i = 0, end = cpuSeconds() + WARM_UP_SECONDS; warm && cpuSeconds() < end; i++) {
+      await baseline.summarize(cases[i % cases.length].prompt, words);
+    }
+    const started = cpuSeconds();
+    const texts = [];
+    for (const { prompt } of cases) texts.push(await baseline.summarize(prompt, words));
+    return { cases, texts, seconds: (cpuSeconds() - started) / cases.length };
+  };
+  return withBaseline(method, settings, run);
+}
+
+export async function trainOn(method, cases) {
+  const sources = cases.map(({ prompt }) => readSource(prompt));
+  return saveJson('trained.json', await (method === 'supervised' ? trainSupervised : trainTagger)(sources));
+}
+
+/** Summarizes each of `cases` with a classifier that was trained on the other folds' sources. */
+export async function runOutOfFold(method, settings, set, cases) {
+  const runs = [];
+  for (const [fold, held] of groupBy(cases, ({ source }) => source % FOLDS)) {
+    const others = set.cases.filter(({ source }) => source % FOLDS !== fold);
+    runs.push(
+      await runMethod(method, { ...settings, trained: await trainOn(method, others) }, held, set.words),
+    );
+  }
+  return {
+    cases: runs.flatMap((run) => run.cases),
+    texts: runs.flatMap((run) => run.texts),
+    seconds: runs.reduce((sum, run) => sum + run.seconds * run.cases.length, 0) / cases.length,
+  };
+}
+
+/**
+ * sumy ranks our sentences, and its time leaves out splitting them. Each ranking is brought to length
+ * in two ways: as our methods are, and by cutting it at the budget.
+ */
+export function runSumy({ cases, words }) {
+  const sources = [...groupBy(cases, ({ source }) => source).values()].map(([{ prompt }]) =>
+    readSource(prompt),
+  );
+  const output = execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dirname, 'sumy-peer.py')], {
+    input: JSON.stringify(sources.map(({ sentences }) => sentences.map(({ raw }) => raw))),
+    env: { ...process.env, OMP_NUM_THREADS: '1', OPENBLAS_NUM_THREADS: '1' },
+  });
+  return Object.entries(JSON.parse(output.toString())).flatMap(([name, { rankings, seconds }]) =>
+    [false, true].map((inSequence) => {
+      const texts = cases.map(({ source }) => {
+        const { sentences, vocabulary } = sources[source];
+        const ranking = rankings[source].map((s) => sentences[s]);
+        const { whole, cut } = fillBudget(ranking, { words, vocabulary, inSequence });
+        whole.sort((a, b) => a.sentence.index - b.sentence.index);
+        return joinSentences([...whole, ...cut].map(({ text }) => text));
+      });
+      return [
+        `sumy ${name}${inSequence ? ', cut' : ''}`,
+        { cases, texts, seconds: seconds / sources.length },
+      ];
+    }),
+  );
+}
