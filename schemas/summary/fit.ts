@@ -47,7 +47,7 @@ export interface FitFigures {
   logLoss: number;
   /** Expected calibration error, over ten bins of confidence with equally many votes. */
   calibrationError: number;
-  /** The accuracy of always picking the text with more words; equal lengths count half. */
+  /** The accuracy of always picking the text with more characters; equal lengths count half. */
   longerWins: number;
 }
 

@@ -11,7 +11,7 @@ export interface Outcome {
   /** 1 where a was preferred. */
   label: number;
   margin: number;
-  /** The words of a, less those of b. */
+  /** The characters of a, less those of b. */
   longerBy: number;
 }
 

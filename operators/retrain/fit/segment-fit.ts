@@ -52,14 +52,14 @@ export function unfitted(examples: readonly Example[]): SegmentFit {
 
 export async function describeFit(set: TrainingSet, { members, margins }: CrossFit): Promise<SegmentFit> {
   if (shortage(untargeted(set.examples))) return unfitted(set.examples);
-  const words = set.space.names.indexOf('words');
+  const length = set.space.names.indexOf('characters');
   const outcomes = rowsWhere(set, (row) => !set.examples[row].targeted).map((row) => {
     const { request, a, b } = set.examples[row];
     return {
       request,
       label: set.labels[row],
       margin: margins[row],
-      longerBy: a.values[words] - b.values[words],
+      longerBy: a.values[length] - b.values[length],
     };
   });
   return {
