@@ -39,9 +39,7 @@ export async function serveDemo(given: Config): Promise<void> {
   const stopping = new AbortController();
   try {
     const serving = await startServing(config, { simulated: true });
-    const feedFailure = feed(serving.url, config, stopping.signal).catch(
-      (error: unknown) => error,
-    );
+    const feedFailure = feed(serving.url, config, stopping.signal).catch((error: unknown) => error);
     console.log(
       `\nLive at ${serving.url}/ with /metrics and /v1/summary. The same story starts over, and the judge\n` +
         `goes wrong in about ${HEALTHY_SECONDS} seconds. Press Ctrl-C to stop.`,

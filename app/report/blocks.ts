@@ -31,6 +31,11 @@ export function phrase(words: Phrase): Content {
   return 'name' in words ? name(words.name) : words.map(phrase);
 }
 
+/** Our own descriptions and remedies, which mark code with backticks. */
+export function withCode(text: string | undefined): Content {
+  return text?.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
+}
+
 export function note(text: Content): Html {
   return html`<p class="note">${text}</p>`;
 }

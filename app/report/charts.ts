@@ -40,7 +40,7 @@ async function draw(
   if (known) return known;
   const [plot, { parseHTML }] = await Promise.all([import('@observablehq/plot'), import('linkedom')]);
   const { document } = parseHTML('<html></html>');
-  const frame = { width: 360, height: 220, marginLeft: 42, marginBottom: 36, marginRight: 14, marginTop: 22 };
+  const frame = { width: 360, height: 220, marginLeft: 46, marginBottom: 36, marginRight: 14, marginTop: 22 };
   const svg = plot.plot({ document, className: 'plot', ...frame, ...options(plot) });
   // The page's own style sheet covers every chart, and a tenth of a pixel is fine enough.
   svg.querySelector('style')?.remove();
@@ -50,7 +50,7 @@ async function draw(
 }
 
 const AXIS = { ticks: 5, tickSize: 0, labelArrow: 'none' } as const;
-const X_AXIS = { ...AXIS, labelAnchor: 'center', labelOffset: 32 } as const;
+const X_AXIS = { ...AXIS, ticks: 4, labelAnchor: 'center', labelOffset: 32 } as const;
 const ticks = (format: Format): { tickFormat: (value: number) => string } => ({ tickFormat: format });
 const colour = (index: number): string => `var(--series-${index})`;
 

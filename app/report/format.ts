@@ -21,7 +21,8 @@ export const decimal = formatWith((value) => fixed(value, 2));
 export const fineDecimal = formatWith((value) => fixed(value, 3));
 
 export function interval({ low, high }: Pick<Estimate, 'low' | 'high'>, format: Format): string {
-  return low < 0 ? `${format(low)} to ${format(high)}` : `${format(low).replace('%', '')}–${format(high)}`;
+  const [from, to] = [format(low), format(high)];
+  return /^[+−]/.test(from) || to.startsWith('+') ? `${from} to ${to}` : `${from.replace('%', '')}–${to}`;
 }
 
 export function plural(amount: number, noun: string, nouns = `${noun}s`): string {

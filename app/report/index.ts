@@ -28,10 +28,14 @@ const POLICY =
   "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 async function sectionsOf(summary: Summary, { traceUrl }: ReportOptions): Promise<Section[]> {
-  const now = [agreementSection(summary), await historySection(summary)];
-  const incidents = incidentsSection(summary, traceUrl);
+  const opening = [
+    agreementSection(summary),
+    await historySection(summary),
+    incidentsSection(summary, traceUrl),
+  ];
   return [
-    ...(openIncidents(summary).length > 0 ? [incidents, ...now] : [...now, incidents]),
+    // While an incident is open, it comes first, and then how it came about.
+    ...(openIncidents(summary).length > 0 ? opening.reverse() : opening),
     judgesSection(summary),
     systemsSection(summary),
     await winRatesSection(summary),

@@ -44,7 +44,7 @@ const USEFUL = 0.55;
 // An interval that holds chance and also this much has not ruled out a useful metric.
 const PROMISING = 0.6;
 const LEADING_SCORES = 8;
-const LEADING_BUILT_INS = 5;
+const LEADING_FAMILIES = 4;
 
 /** Names come from users, and `constructor` is one of them. */
 export function entry<T>(record: Record<string, T> | null | undefined, name: string): T | undefined {
@@ -100,19 +100,28 @@ export function bestKnownStandings(summary: Summary): Standing[] {
   return [...known.values()].sort((x, y) => y.estimate.value - x.estimate.value);
 }
 
+/** Keeps the first metric of each family, so that five kinds of ROUGE don't crowd out the rest. */
+export function onePerFamily<Row extends { metric: string }>(summary: Summary, rows: Row[]): Row[] {
+  const families = rows.map(({ metric }) => entry(summary.metrics, metric)?.family);
+  return rows.filter((_, index) => families.indexOf(families[index]) === index);
+}
+
 /**
  * Splits rows, given best first, into those to show at once and the rest. Shown are ours, those in an open
- * incident, the user's own scores, the best built-in metrics and the familiar ones.
+ * incident, the user's own scores, the best of the best families, and the familiar ones.
  */
 export function leadersFirst<Row extends { metric: string }>(summary: Summary, rows: Row[]): [Row[], Row[]] {
-  const names = rows.map((row) => row.metric).filter((name) => !OURS.includes(name));
+  const names = rows.map((row) => row.metric);
+  const builtIns = rows.filter(({ metric }) => !OURS.includes(metric) && !isUsers(summary, metric));
   const troubled = openIncidents(summary).flatMap((incident) => incident.metrics);
   const leaders = new Set([
     ...OURS,
     ...FAMILIAR,
     ...troubled.slice(0, LEADING_SCORES),
     ...names.filter((name) => isUsers(summary, name)).slice(0, LEADING_SCORES),
-    ...names.filter((name) => !isUsers(summary, name)).slice(0, LEADING_BUILT_INS),
+    ...onePerFamily(summary, builtIns)
+      .slice(0, LEADING_FAMILIES)
+      .map((row) => row.metric),
   ]);
   return [rows.filter((row) => leaders.has(row.metric)), rows.filter((row) => !leaders.has(row.metric))];
 }

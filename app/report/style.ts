@@ -58,15 +58,17 @@ th { color: var(--faint); font-size: 0.78rem; font-weight: 500; vertical-align: 
 tr > :first-child { padding-left: 0; }
 tr > :last-child { padding-right: 0; }
 .name, .words { text-align: left; white-space: normal; }
-.name { width: 28%; min-width: 8.5rem; }
+.name { width: 22%; min-width: 8.5rem; }
 .words { overflow-wrap: break-word; }
+td:not([class]) + .words, th:not([class]) + .words { padding-left: 1.2rem; }
 .about { display: block; line-height: 1.3; }
-.name:has(.about) { width: 36%; }
-.bar { width: 24%; min-width: 4rem; }
+.name:has(.about) { width: 38%; }
+.bar { width: 30%; min-width: 4rem; }
+tr:has(.bar ~ .bar) .bar, table:has(.about) .bar { width: 20%; }
 .fill { display: block; height: 0.55rem; border-radius: 2px; background: var(--accent); }
 .fill.negative { background: var(--other); }
 .tier { display: inline-block; width: 3.2rem; margin-right: 0.3rem; opacity: 0.6; }
-.tier + small { white-space: nowrap; }
+.tier + small { display: inline-block; width: 2.2em; }
 td:has(.tier) { white-space: nowrap; }
 .axis { display: block; width: max-content; margin-left: var(--mark); transform: translateX(-50%); }
 .ends { display: flex; justify-content: space-between; gap: 1rem; white-space: normal; }
@@ -98,7 +100,8 @@ td:has(.tier) { white-space: nowrap; }
 .figures.small { grid-template-columns: repeat(auto-fill, minmax(min(100%, 17rem), 1fr)); }
 figure { margin: 0; break-inside: avoid; }
 figcaption { font-size: 0.875rem; font-weight: 550; }
-.plot { display: block; width: 100%; height: auto; overflow: visible; color: var(--faint); font-family: inherit; font-size: 12px; }
+.plot { display: block; width: 100%; height: auto; overflow: visible; color: var(--faint); font-family: inherit; font-size: 13px; }
+.figures:not(.small) .plot { max-width: 25rem; }
 .legend { font-size: 0.875rem; }
 .legend li::before, .key::before { content: ""; display: inline-block; margin-right: 0.35rem; vertical-align: middle; }
 .legend li::before { width: 1rem; height: 3px; background: var(--key); }
@@ -113,6 +116,7 @@ figcaption { font-size: 0.875rem; font-weight: 550; }
   body { padding: 1.25rem 1rem 3rem; }
   h1 { font-size: 1.5rem; }
   .verdict { display: block; }
+  .name { min-width: 7rem; font-size: 0.8rem; }
   .verdict dt { margin-top: 0.7rem; }
   dl { column-gap: 0.9rem; }
   th, td { padding-inline: 0.3rem; }

@@ -8,6 +8,7 @@ import {
   type Grade,
   isUsers,
   OURS,
+  onePerFamily,
   openIncidents,
   type Standing,
   standingsOf,
@@ -89,11 +90,15 @@ function trustLines(summary: Summary, standings: Standing[]): Verdict['lines'] {
     if (members.length === 0) return [];
     const builtIns = members.filter((standing) => !isUsers(summary, standing.metric));
     if (label === 'Reversed') {
-      return { label, text: ['People prefer less of ', named(summary, members, builtIns.reverse())] };
+      return {
+        label,
+        text: ['People prefer less of ', named(summary, members, onePerFamily(summary, builtIns.reverse()))],
+      };
     }
+    if (label === 'Trust') return { label, text: named(summary, members, onePerFamily(summary, builtIns)) };
     // Of the metrics that did badly, the news is in those that people commonly rely on.
     const isFamiliar = (standing: Standing): number => Number(FAMILIAR.includes(standing.metric));
-    if (label !== 'Trust') builtIns.sort((x, y) => isFamiliar(y) - isFamiliar(x));
+    builtIns.sort((x, y) => isFamiliar(y) - isFamiliar(x));
     return { label, text: named(summary, members, builtIns) };
   });
 }
@@ -102,9 +107,11 @@ function bySegment(summary: Summary): Phrase | null {
   const leaders = TIERS.flatMap((segment): Phrase[] => {
     const standings = standingsOf(summary, 'votes', segment).filter(({ metric }) => !OURS.includes(metric));
     const best = standings.find((standing) => standing.grade === 'agrees');
-    return standings.length === 0 ? [] : [[best ? withFigure(best) : 'none', ` for ${segment}`]];
+    return standings.length === 0 ? [] : [[`${segment} quality: `, best ? withFigure(best) : 'none']];
   });
-  return leaders.length === 0 ? null : ['The best is ', joined(leaders), ' quality.'];
+  return leaders.length === 0
+    ? null
+    : ['Best at ', leaders.map((leader, index) => [index > 0 ? '; ' : '', leader]), '.'];
 }
 
 function changes({ alerts, monitors }: Summary, open: Incident[]): Phrase {
@@ -128,9 +135,10 @@ function scorer({ segments: { all }, model }: Summary): Phrase {
   return `Plumbline’s model predicts ${finePercent(all.accuracy)} of unseen votes; ${rival}.${starter}`;
 }
 
-function evidence({ segments: { all }, thumbs, ratings }: Summary): Phrase {
+function evidence({ segments: { all }, votes, thumbs, ratings }: Summary): Phrase {
+  const windowed = all.votes < votes.joined ? 'The latest ' : '';
   const amounts = [
-    all.votes > 0 && `${plural(all.votes, 'vote')} on ${plural(all.requests, 'request')}`,
+    all.votes > 0 && windowed + plural(all.votes, 'vote'),
     thumbs.count > 0 && plural(thumbs.count, 'thumb'),
     ratings.count > 0 && plural(ratings.count, 'rating'),
   ].filter((amount) => amount !== false);
@@ -143,7 +151,7 @@ function evidence({ segments: { all }, thumbs, ratings }: Summary): Phrase {
   const enough = margin <= 0.05 ? 'enough to say' : 'enough only for a rough answer';
   return [
     joined(amounts),
-    `: ${enough}. A typical agreement is known to ±${(margin * 100).toFixed(1)} points.`,
+    `: ${enough}. A metric’s percentage is its agreement with the votes, typically to ±${(margin * 100).toFixed(1)} points; chance is 50%.`,
   ];
 }
 

@@ -12,6 +12,7 @@ import {
   type Section,
   table,
   tag,
+  withCode,
 } from '../blocks.ts';
 import { count, decimal, percent } from '../format.ts';
 import { type Content, html } from '../html.ts';
@@ -45,7 +46,10 @@ export function standingsTable(summary: Summary, standings: Standing[], more: Co
     {
       head: 'Metric',
       kind: 'name',
-      cell: ({ metric }) => html`${name(metric)}<small class="about">${describe(summary, metric)}</small>`,
+      cell: ({ metric }) => [
+        name(metric),
+        byVotes && html`<small class="about">${withCode(describe(summary, metric))}</small>`,
+      ],
     },
     { head: 'Verdict', kind: 'words', cell: ({ grade }) => tag(GRADE_WORDS[grade], grade) },
     ...estimateColumns(standings, {
@@ -61,9 +65,9 @@ export function standingsTable(summary: Summary, standings: Standing[], more: Co
 }
 
 function tierColumn(summary: Summary, tier: string): Column<Standing> {
-  const cell = ({ metric }: Standing): Content => {
+  const cell = ({ metric, grade }: Standing): Content => {
     const estimate = entry(summary.segments[tier].agreement, metric);
-    return html`<span class="${estimate && gradeOf(estimate) === 'agrees' ? 'strong' : 'faint'}">${percent(estimate?.value)}</span>`;
+    return html`<span class="${estimate && grade !== 'fell' && gradeOf(estimate) === 'agrees' ? 'strong' : 'faint'}">${percent(estimate?.value)}</span>`;
   };
   return { head: tier, kind: 'minor', cell };
 }
@@ -96,6 +100,7 @@ function body(summary: Summary): Content {
       <code>about</code> and <code>choice</code>, or two outputs of one request with different <code>ratings</code>.`);
   }
   const tiers = TIERS.filter((tier) => summary.segments[tier].agreement !== null);
+  const split = summary.segmentedBy === 'score' ? 'the texts’ predicted quality' : 'their systems’ win rates';
   const votes: Column<Standing> = {
     head: 'Votes',
     kind: 'minor',
@@ -106,7 +111,7 @@ function body(summary: Summary): Content {
       'How often each metric ranks higher the text that a person chose, with its 95% interval. A coin gets 50%. ',
       'A metric “agrees” when the whole interval is at 55% or more, and is “reversed” when people prefer less of it.',
       tiers.length > 0 &&
-        html`<span class="minor"> Low, mid and high split the votes by the quality of the texts.</span>`,
+        html`<span class="minor"> Low, mid and high split the votes by ${split}; each has a window of its own.</span>`,
     ]),
     standingsTable(summary, standings, [...tiers.map((tier) => tierColumn(summary, tier)), votes]),
     segmentList(summary),

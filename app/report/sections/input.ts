@@ -1,6 +1,6 @@
 import { REMEDIES } from '../../../schemas/errors/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import { type Column, nameColumn, note, type Section, table } from '../blocks.ts';
+import { type Column, nameColumn, note, type Section, table, withCode } from '../blocks.ts';
 import { count, plural } from '../format.ts';
 import { html } from '../html.ts';
 import { entry } from '../standings.ts';
@@ -8,7 +8,7 @@ import { entry } from '../standings.ts';
 const REJECTION_COLUMNS: Column<[string, number]>[] = [
   nameColumn('Cause', ([code]) => code),
   { head: 'Records', cell: ([, amount]) => count(amount) },
-  { head: 'What to do', kind: 'words', cell: ([code]) => entry<string>(REMEDIES, code) },
+  { head: 'What to do', kind: 'words', cell: ([code]) => withCode(entry<string>(REMEDIES, code)) },
 ];
 
 function tally(counts: Record<string, number>): string {

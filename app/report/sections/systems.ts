@@ -75,6 +75,10 @@ function leaderboard({ systems }: Summary): Content {
   ];
 }
 
+function withLately(means: Means | undefined): Content {
+  return means ? html`${percent(means.mean)} <small>lately ${percent(means.recent)}</small>` : percent(null);
+}
+
 /** What needs no votes: each system's predicted quality, and its chance against the baseline summarizer. */
 function predictions({ traffic }: Summary): Content {
   const rows = Object.entries(traffic)
@@ -91,8 +95,7 @@ function predictions({ traffic }: Summary): Content {
     { head: '', kind: 'bar', cell: (row) => bar(meansOf(row)?.mean ?? 0, 1) },
     {
       head,
-      cell: (row) =>
-        html`${percent(meansOf(row)?.mean)} <small>lately ${percent(meansOf(row)?.recent)}</small>`,
+      cell: (row) => withLately(meansOf(row)),
     },
   ];
   const hasBaseline = rows.some((row) => row.baseline?.count);

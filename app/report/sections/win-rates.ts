@@ -57,9 +57,8 @@ async function body(summary: Summary): Promise<Content> {
     ...correlationColumns(`All ${count(all)}`, (row) => row.all),
     ...(hasWeak ? correlationColumns(`Weak ${count(weak)}`, (row) => row.weak) : []),
   ];
-  const charted = new Set(
-    [rows[0].metric, 'rouge_1', 'jaccard_1'].filter((metric) => entry(study.all.metrics, metric)),
-  );
+  const wanted = new Set([rows[0].metric, 'rouge_1', 'source_cosine', 'jaccard_1', 'words', 'bleu']);
+  const charted = [...wanted].filter((metric) => entry(study.all.metrics, metric)).slice(0, 3);
   return [
     note([
       html`The correlation between a system’s mean on a metric and its win rate against ${name(study.against)}
@@ -67,7 +66,7 @@ async function body(summary: Summary): Promise<Content> {
         the weak ones stops being of use as systems improve.`,
       all < 10 && ` With ${plural(all, 'system')}, read these as hints.`,
     ]),
-    figures(await Promise.all([...charted].map((metric) => scatter(summary, study, metric)))),
+    figures(await Promise.all(charted.map((metric) => scatter(summary, study, metric)))),
     foldedTable(columns, leadersFirst(summary, rows), 'metrics'),
     !hasWeak &&
       lacking(
