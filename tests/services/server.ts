@@ -6,6 +6,9 @@ import { createInterface } from 'node:readline';
 import { setTimeout as pause } from 'node:timers/promises';
 
 const CLI = join(import.meta.dirname, '../../dist/app/cli.js');
+/** Long, because a busy machine may give these processes a tenth of a core. Only a failure waits it out. */
+const PATIENCE = 400_000;
+export const TIMEOUTS = { testTimeout: 1.5 * PATIENCE, hookTimeout: 1.5 * PATIENCE };
 const running = new Set<() => Promise<unknown>>();
 
 export function flagsFor(settings: Record<string, unknown>): string[] {
@@ -17,7 +20,7 @@ export function jsonLines(records: Iterable<unknown>): string {
 }
 
 /** Polls until `condition` returns something truthy without throwing, and returns that. */
-export async function until<T>(condition: () => T | Promise<T>, patience = 150_000): Promise<T> {
+export async function until<T>(condition: () => T | Promise<T>, patience = PATIENCE): Promise<T> {
   const deadline = Date.now() + patience;
   for (;;) {
     try {

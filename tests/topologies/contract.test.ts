@@ -1,13 +1,15 @@
 // What `serve` promises, whichever runtime is behind it.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterEach, describe, expect, it } from 'vitest';
+import { afterEach, describe, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../app/demo/traffic.ts';
 import { comparison, figuresOf, QUICK } from '../services/figures.ts';
 import { freshTopics, kcat, lacksBroker, messagesIn, useBroker } from '../services/kafka.ts';
-import { flagsFor, killServers, startServer, until } from '../services/server.ts';
+import { flagsFor, killServers, startServer, TIMEOUTS, until } from '../services/server.ts';
 import { plumbline, scratch, writeLines } from '../support/cli.ts';
 import { dataSet, lacksData, lacksProgram } from '../support/needs.ts';
+
+vi.setConfig(TIMEOUTS);
 
 const broker = useBroker();
 afterEach(killServers);

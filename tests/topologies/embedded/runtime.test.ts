@@ -1,12 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { afterEach, expect, it } from 'vitest';
+import { afterEach, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
 import { xgboostLibrary } from '../../../operators/model/xgboost.ts';
 import { comparison, QUICK } from '../../services/figures.ts';
-import { jsonLines, killServers, spawnServer, startServer, until } from '../../services/server.ts';
+import { jsonLines, killServers, spawnServer, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';
+
+vi.setConfig(TIMEOUTS);
 
 afterEach(killServers);
 

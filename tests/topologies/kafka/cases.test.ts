@@ -1,15 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, QUICK } from '../../services/figures.ts';
 import { freshTopics, kcat, lacksOwnBroker, messagesIn } from '../../services/kafka.ts';
 import { type Broker, startBroker } from '../../services/kafka-broker.ts';
-import { flagsFor, jsonLines, killServers, startServer, until } from '../../services/server.ts';
+import { flagsFor, jsonLines, killServers, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { plumbline, scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
+
+vi.setConfig(TIMEOUTS);
 
 const CODECS = ['gzip', 'snappy', 'lz4', 'zstd'];
 

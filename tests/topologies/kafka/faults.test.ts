@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { OPERATOR_NAMES } from '../../../topologies/graph.ts';
@@ -7,9 +7,11 @@ import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
 import { freshTopics, kcat, lacksOwnBroker, messagesIn } from '../../services/kafka.ts';
 import { type Broker, startBroker } from '../../services/kafka-broker.ts';
-import { jsonLines, killServers, spawnServer, startServer, until } from '../../services/server.ts';
+import { jsonLines, killServers, spawnServer, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
+
+vi.setConfig(TIMEOUTS);
 
 const RECORDS = [...simulateTraffic({ count: 900, shapes: ['comparison', 'output', 'feedback'] })];
 for (const at of [100, 400, 700]) RECORDS[at] = 'not JSON';

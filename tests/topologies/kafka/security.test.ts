@@ -1,14 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { openSender } from '../../../topologies/kafka/sender.ts';
 import { comparison, QUICK } from '../../services/figures.ts';
 import { lacksOwnBroker } from '../../services/kafka.ts';
 import { type Broker, freePort, startBroker } from '../../services/kafka-broker.ts';
-import { flagsFor, killServers, startServer } from '../../services/server.ts';
+import { flagsFor, killServers, startServer, TIMEOUTS } from '../../services/server.ts';
 import { plumbline, scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
+
+vi.setConfig(TIMEOUTS);
 
 const MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'];
 const PASSWORD = 'made-up-for-this-test';
