@@ -12,6 +12,9 @@ import type { Meter } from './meter.ts';
 /** Milliseconds between an operator's ticks. */
 export const TICK = 1000;
 
+/** Enough to keep featurize's workers busy while earlier batches move on. A shutdown waits for this many. */
+export const BATCHES_UNDER_WAY = 4;
+
 /** The topology, running continuously. */
 export interface Runtime {
   readonly intake: Intake;

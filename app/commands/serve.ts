@@ -1,6 +1,9 @@
 import type { Command } from 'commander';
 import { configOf, defineCommand, settingFlag, withPipelineFlags } from './command.ts';
 
+/** A neural model takes seconds over a full batch, which every score and a shutdown would wait for. */
+const SMALL_BATCHES = { 'batch.rows': 40, 'batch.bytes': 150_000 };
+
 /** The flags that say where and how to serve, which `check` takes too. */
 export function withServeFlags(command: Command): Command {
   return withPipelineFlags(command)
@@ -29,7 +32,8 @@ export const command: Command = withServeFlags(
     'plumbline serve --data data --port 8080\nplumbline serve --kafka localhost:9092 --operators featurize --port 8081',
   ),
 ).action(async () => {
-  const config = await configOf(command);
+  const { profile, baseline } = await configOf(command);
+  const config = await configOf(command, profile === 'fast' && baseline === undefined ? {} : SMALL_BATCHES);
   const { startServing, untilStopped } = await import('../serve.ts');
   await untilStopped(await startServing(config), config);
 });

@@ -125,7 +125,7 @@ for (const runtime of ['embedded', 'kafka']) {
     it('raises an incident, which `admin accept` closes', async () => {
       const settings = { ...fresh(), 'watch.stale.records': '1s' };
       const server = await startServer(settings);
-      await server.post([comparison('c1')]);
+      await server.post(Array.from({ length: 20 }, (_, i) => comparison(`c${i}`)));
       const { id } = await until(async () => (await server.summary()).alerts[0]);
       expect((await plumbline(['admin', 'accept', id, '--reason', 'holiday', '--to', server.url])).code).toBe(
         0,

@@ -2,6 +2,7 @@ import type { Context } from '../../operators/operator.ts';
 import { concatenate, layoutsOf } from '../batches.ts';
 import type { Wave } from '../intake.ts';
 import type { Pipeline } from '../pipeline.ts';
+import { BATCHES_UNDER_WAY } from '../runtime.ts';
 import { Wakeup } from '../wakeup.ts';
 import type { Entry, Inbox } from './inbox.ts';
 
@@ -38,8 +39,7 @@ export class Feeder {
 
   /** Resolves once stopped and the waves under way are stored; rejects if one fails. */
   async run(): Promise<void> {
-    const { config, metrics } = this.#context;
-    const layouts = layoutsOf(metrics);
+    const layouts = layoutsOf(this.#context.metrics);
     const underWay: Promise<void>[] = [];
     await this.#inbox.release(this.#read);
     for await (const waves of this.#batches()) {
@@ -52,8 +52,7 @@ export class Feeder {
         .push(batches, new Map([[INBOX_STREAM, end]]))
         .then(() => this.#inbox.release(end));
       stored.catch(() => this.stop());
-      // Enough to keep every worker busy while earlier waves are scored and stored.
-      if (underWay.push(stored) > 2 * config.workers + 1) await underWay.shift();
+      if (underWay.push(stored) >= BATCHES_UNDER_WAY) await underWay.shift();
       if (this.#stopping) break;
     }
     await Promise.all(underWay);

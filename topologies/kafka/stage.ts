@@ -3,7 +3,7 @@ import type { Batches, Offsets } from '../../operators/operator.ts';
 import { rejectedLayout } from '../../schemas/arrow/layouts.ts';
 import { type Node, type OperatorName, TOPOLOGY } from '../graph.ts';
 import { Meter } from '../meter.ts';
-import { TICK } from '../runtime.ts';
+import { BATCHES_UNDER_WAY, TICK } from '../runtime.ts';
 import type { Cluster } from './cluster.ts';
 import { offsetAfter } from './messages.ts';
 import { Reader, type Subscription, type Work } from './reader.ts';
@@ -43,13 +43,13 @@ export class Stage {
     { cluster, writer }: Connections,
     { meter = new Meter(), ...subscription }: Partial<Subscription> & { meter?: Meter } = {},
   ) {
-    const { kafka, workers } = cluster.context.config;
+    const { kafka } = cluster.context.config;
     this.#node = TOPOLOGY[name];
     this.meter = meter;
     this.#handler = handler;
     this.#writer = writer;
-    // Enough batches under way to keep every worker busy while the last results are being written.
-    this.#depth = this.#node.concurrent ? 2 * workers + 1 : 2;
+    // Any other operator takes its next batch while the last one's results are being written.
+    this.#depth = this.#node.concurrent ? BATCHES_UNDER_WAY : 2;
     // The operators between these two write to the partition that they read from.
     this.#mixesPartitions = name === 'clean' || name === 'retrain';
     const group = `${kafka.prefix}.${name}`;
@@ -71,7 +71,8 @@ export class Stage {
   async stop(): Promise<void> {
     this.#stopping = true;
     this.reader.interrupt();
-    await this.#running?.catch(() => {});
+    await Promise.allSettled([this.#running]);
+    await Promise.allSettled([this.#calls]);
     await this.reader.commit();
     await this.reader.close();
     await this.#handler.close();
