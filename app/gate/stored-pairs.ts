@@ -1,4 +1,5 @@
 import { tmpdir } from 'node:os';
+import type { Log } from '../../operators/operator.ts';
 import type { VotedPair } from '../../operators/retrain/findings/voted-pair.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RejectedRow } from '../../schemas/rows.ts';
@@ -20,7 +21,11 @@ export async function withStoredPairs<T>(
 ): Promise<T> {
   const progress = new Progress();
   const note = (message: string): void => progress.note(`plumbline: ${message}`);
-  const context = await createContext(config, { replay: true, log: terminalLog(progress) });
+  const terminal = terminalLog(progress);
+  // The monitors run here too, but their incidents are for `run` to report.
+  const warn: Log['warn'] = (fields, message) =>
+    'incident' in fields ? undefined : terminal.warn(fields, message);
+  const context = await createContext(config, { replay: true, log: { ...terminal, warn } });
   let first: RejectedRow | undefined;
   const options: ReplayOptions = {
     refit: false,

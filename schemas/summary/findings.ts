@@ -129,7 +129,7 @@ export interface JudgeFindings {
   lowerIsBetter: boolean;
   /** The share that it covers of all texts, of the votes (on both sides) and of the thumbs; null without any. */
   coverage: { texts: number | null; votes: number | null; thumbs: number | null };
-  /** Towards the text with more words, and towards the one shown first. Null while there are too few votes. */
+  /** Towards the text with more characters, and towards the one shown first. Null while there are too few votes. */
   longer: Lean | null;
   first: Lean | null;
 }

@@ -2,7 +2,7 @@
 import type { Evidence, KnownPair, Opinion, Vote } from '../../schemas/evidence.ts';
 import type { MetricId, Side } from '../../schemas/rows.ts';
 
-export const METRICS: MetricId[] = ['words', 'overlap', 'rouge_1'].map((name) => ({
+export const METRICS: MetricId[] = ['characters', 'overlap', 'rouge_1'].map((name) => ({
   name,
   version: '1',
   family: name,
@@ -12,7 +12,7 @@ export const METRICS: MetricId[] = ['words', 'overlap', 'rouge_1'].map((name) =>
 /** A text, from its system and the values of METRICS. */
 export function side({
   system = null,
-  words = 20,
+  characters = 20,
   overlap = Number.NaN,
   rouge = Number.NaN,
   quality = 0.5,
@@ -24,7 +24,7 @@ export function side({
     system,
     isReference,
     quality,
-    values: Float64Array.of(words, overlap, rouge),
+    values: Float64Array.of(characters, overlap, rouge),
     scores: new Map(Object.entries(scores)),
     ratings: new Map(Object.entries(ratings)),
   };

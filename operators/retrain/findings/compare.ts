@@ -4,13 +4,14 @@ import type { PredictorUse, Verdict } from '../../../schemas/verdict.ts';
 import { byRequest } from '../../statistics/by-request.ts';
 import { Z_95 } from '../../statistics/interval.ts';
 import { type PoweredMean, predictionPowered, type Unit } from '../../statistics/prediction-powered.ts';
+import { pearson } from '../../statistics/ranks.ts';
 import { commonestFirst } from './anchor.ts';
 import { coverageOf, type Duel, findDuels } from './duels.ts';
 import { SCORER } from './picks.ts';
 import type { VotedPair } from './voted-pair.ts';
 
 /** A gate that stops a release should rest on more than a handful of requests. */
-export const GATE_REQUESTS = 10;
+const GATE_REQUESTS = 10;
 const MOST_JUDGES = 8;
 /** The normal quantile for a power of 80%. */
 const Z_POWER = 0.8416;
@@ -18,7 +19,8 @@ const Z_POWER = 0.8416;
 const SMALLEST_GAP = 0.02;
 /** With no estimate yet, the plan aims at this. */
 const USUAL_GAP = 0.1;
-/** In standard errors. */
+/** Both in standard errors. */
+const CLEAR_DIFFERENCE = 2.5;
 const SUSPECT_IMBALANCE = 3.5;
 
 interface Predictor {
@@ -41,6 +43,7 @@ function meanOf<Item>(items: readonly Item[], numberOf: (item: Item) => number):
 }
 
 const isVoted = ({ outcomes }: Duel): boolean => outcomes.length > 0;
+const outcomeOf = ({ outcomes }: Duel): number => meanOf(outcomes, Number);
 
 /** The judge that covers the most, then the scorer, then other judges. No vote's outcome has a say in the order. */
 function witnesses(duels: readonly Duel[], asked: readonly string[] | undefined): string[] {
@@ -56,10 +59,21 @@ function witnesses(duels: readonly Duel[], asked: readonly string[] | undefined)
   return judges.slice(0, MOST_JUDGES).toSpliced(1, 0, ...(covered.has(SCORER) ? [SCORER] : []));
 }
 
+/**
+ * Votes may be commoner where a judge was run, which biases them if people choose differently there. Only a
+ * clear difference is corrected for: that leans on the few votes elsewhere, and widens the interval.
+ */
+function coverageMatters(name: string, duels: readonly Duel[]): boolean {
+  const voted = duels.filter(isVoted);
+  const covered = voted.map(({ picks }) => Number(picks.has(name)));
+  return Math.abs(pearson(covered, voted.map(outcomeOf))) * Math.sqrt(voted.length) > CLEAR_DIFFERENCE;
+}
+
 function predictorsOf(names: readonly string[], duels: readonly Duel[]): Predictor[] {
   const picks = names.map((name): Predictor => ({ name, of: (duel) => duel.picks.get(name) ?? Number.NaN }));
-  // Votes may be commoner where a judge was run, and people may choose differently there.
-  const coverages = names.map((name): Predictor => ({ name, of: (duel) => Number(duel.picks.has(name)) }));
+  const coverages = names
+    .filter((name) => coverageMatters(name, duels))
+    .map((name): Predictor => ({ name, of: (duel) => Number(duel.picks.has(name)) }));
   // A score's margin says how sure it is. Bounded, so that one wild score cannot sway the fit.
   const margins = names.slice(0, 2).map((name): Predictor => {
     const spreadOf = ({ spreads }: Duel): number => spreads.get(name) ?? Number.NaN;
@@ -72,7 +86,7 @@ function predictorsOf(names: readonly string[], duels: readonly Duel[]): Predict
 function unitOf(duels: readonly Duel[], predictors: readonly Predictor[]): Unit {
   const predict = (some: readonly Duel[]): number[] => predictors.map(({ of }) => meanOf(some, of));
   const voted = duels.filter(isVoted);
-  const value = meanOf(voted, ({ outcomes }) => meanOf(outcomes, Number));
+  const value = meanOf(voted, outcomeOf);
   const trials = voted.reduce((sum, { outcomes }) => sum + outcomes.length, 0);
   return {
     predictions: predict(duels),

@@ -26,8 +26,9 @@ export function verdictKey(judge: string, taken: readonly string[]): string {
   return judge === SCORER || taken.includes(judge) ? `${judge}:verdict` : judge;
 }
 
-/** Makes the function that says how much longer a is than b: from −1 to 1, as a share of their words together. */
+/** Makes the function that says how much longer a is than b: from −1 to 1, as a share of their characters together. */
 export function lengthEdge(metrics: readonly MetricId[]): (pair: Pair) => number {
-  const words = metrics.findIndex(({ name }) => name === 'words');
-  return ({ a, b }) => (a.values[words] - b.values[words]) / (a.values[words] + b.values[words]) || 0;
+  const characters = metrics.findIndex(({ name }) => name === 'characters');
+  return ({ a, b }) =>
+    (a.values[characters] - b.values[characters]) / (a.values[characters] + b.values[characters]) || 0;
 }

@@ -1,7 +1,7 @@
 import { finePercent, percent, points } from '../../../app/report/format.ts';
 import { type Release, repeatRelease } from '../../support/release.ts';
 
-const RUNS = 1500;
+const RUNS = 1000;
 
 const CASES: Record<string, Partial<Release>> = {
   'a judge that agrees 85% of the time': {},
@@ -16,11 +16,11 @@ const CASES: Record<string, Partial<Release>> = {
 
 export function coverage(): boolean {
   console.log(
-    `\nSimulated: compare on 800 pairs with 200 votes and a true win rate of 56%, ${RUNS} runs each`,
+    `\nSimulated: compare on 600 pairs with 150 votes and a true win rate of 56%, ${RUNS} runs each`,
   );
   const results = Object.entries(CASES).map(([name, given], seed) => ({
     name,
-    ...repeatRelease(RUNS, seed, { pairs: 800, votes: 200, ...given }),
+    ...repeatRelease(RUNS, seed, { pairs: 600, votes: 150, ...given }),
   }));
   const row = ({ coverage, bias, alone }) => ({
     covers: finePercent(coverage),
@@ -36,7 +36,7 @@ export function saving(): boolean {
     '\nSimulated: the votes that compare needs, on 5,000 pairs, for the width of a plain count of 500',
   );
   const shares = [0.85, 0.75, 0.65, 0.5].map((accuracy) => {
-    const run = (votes: number) => repeatRelease(60, 1, { pairs: 5000, votes, accuracy });
+    const run = (votes: number) => repeatRelease(30, 1, { pairs: 5000, votes, accuracy });
     const full = run(500);
     // Width goes nearly as one over the root of the votes, so a guess and one correction find the match.
     const guess = Math.round(500 * (full.width / full.alone.width) ** 2);

@@ -45,7 +45,7 @@ test('a vote says nothing of a metric that one side lacks, nor of reference metr
     }),
   );
   const agreement = agreementOf(votes);
-  expect(Object.keys(agreement)).toEqual(['words', 'rouge_1', 'judge']);
+  expect(Object.keys(agreement)).toEqual(['characters', 'rouge_1', 'judge']);
   expect([agreement.rouge_1.votes, agreement.judge.votes]).toEqual([60, 40]);
 });
 
@@ -58,7 +58,7 @@ test('lower-is-better scores, their versions, verdicts and odd names', () => {
     ([name, { value }]) => [name, value],
   );
   expect(values).toEqual([
-    ['words', 0.5],
+    ['characters', 0.5],
     ['__proto__', 0],
     ['errors', 1],
     ['errors@2', 1],

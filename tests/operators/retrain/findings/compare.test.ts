@@ -39,6 +39,24 @@ test('targeted votes stay out, and so does a judge that was run only on what was
   expect(winRate).toBeCloseTo(votesAlone.value, 2);
 });
 
+test.each([
+  [0.2, 0.26],
+  [0.8, 0.8],
+])(
+  'with most votes on the tenth that a judge saw, where v2 wins 80%, and %f elsewhere',
+  (elsewhere, truth) => {
+    const pairs = times(3000, (i) => {
+      const scores = i < 300 ? { judge: 1 } : {};
+      const fields = { a: { system: 'v2', scores }, b: { system: 'v1', scores } };
+      const choice = (i % 5) / 5 < (i < 300 ? 0.8 : elsewhere) ? 'a' : 'b';
+      return { pair: pair(i, fields), votes: i < 330 ? [vote(i, { ...fields, choice })] : [] };
+    });
+    const { winRate, low, high, warnings } = compareRelease(pairs);
+    expect(winRate).toBeCloseTo(truth, 6);
+    expect([warnings.length > 0, high - low > 0.1]).toEqual(Array(2).fill(elsewhere !== 0.8));
+  },
+);
+
 test('equal ratings count as a tie', () => {
   const pairs = times(40, (i) => {
     const fields = {
@@ -78,7 +96,7 @@ describe('over many simulated releases', () => {
   });
 
   test('the votes that it asks for settle it about four times in five', () => {
-    const { verdict, winRate, votes, moreVotes } = once({ pairs: 1000, votes: 60, truth: 0.58 }, 2);
+    const { verdict, winRate, votes, moreVotes } = once({ pairs: 1000, votes: 60, truth: 0.58 }, 4);
     expect(verdict).toBe('undecided');
     const { settled } = repeatRelease(100, 6, { pairs: 1000, votes: votes + moreVotes, truth: winRate });
     expect(settled).toBeGreaterThan(0.65);

@@ -28,8 +28,8 @@ test("a judge's lean to length and position stands beside people's", () => {
   const votes = times(200, (i) => {
     const [long, short] = i % 2 ? ['a', 'b'] : ['b', 'a'];
     return vote(i, {
-      [long]: { words: 50, scores: { errors: 0 } },
-      [short]: { words: 10, scores: { errors: 1 } },
+      [long]: { characters: 50, scores: { errors: 0 } },
+      [short]: { characters: 10, scores: { errors: 1 } },
       choice: i < 120 ? long : short,
       verdicts: { arbiter: 'a' },
     });
@@ -46,7 +46,7 @@ test("a judge's lean to length and position stands beside people's", () => {
 
 test('votes made from ratings had no first position', () => {
   const votes = times(50, (i) =>
-    vote(i, { fromRatings: true, a: { words: 30 }, verdicts: { arbiter: 'a' } }),
+    vote(i, { fromRatings: true, a: { characters: 30 }, verdicts: { arbiter: 'a' } }),
   );
   expect(find({ votes }).judges.arbiter).toMatchObject({ first: null, longer: { votes: 50 } });
 });

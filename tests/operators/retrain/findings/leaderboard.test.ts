@@ -77,7 +77,11 @@ describe('win rates', () => {
     const votes = times(4000, (i) => {
       const [long, short] = [40 + 40 * random(), 20 + 40 * random()];
       const choice = random() < sigmoid((4 * (long - short)) / (long + short)) ? 'a' : 'b';
-      return vote(i, { a: { system: 'wordy', words: long }, b: { system: 'ref', words: short }, choice });
+      return vote(i, {
+        a: { system: 'wordy', characters: long },
+        b: { system: 'ref', characters: short },
+        choice,
+      });
     });
     const { low, lengthControlled } = find({ votes }).systems.wordy;
     expect(low).toBeGreaterThan(0.65);
@@ -89,8 +93,8 @@ describe('win rates', () => {
   test('where length cannot be told from the system, the controlled interval says so', () => {
     const votes = times(400, (i) =>
       vote(i, {
-        a: { system: 'x', words: 60 },
-        b: { system: 'ref', words: 20 },
+        a: { system: 'x', characters: 60 },
+        b: { system: 'ref', characters: 20 },
         choice: i < 300 ? 'a' : 'b',
       }),
     );
@@ -107,14 +111,12 @@ describe('win rates', () => {
       const fields = times(40, (r) => {
         const merits = names.map((_, s) => 0.3 * s - Math.log(-Math.log(random())));
         return names.flatMap((x, s) =>
-          names
-            .slice(0, s)
-            .map((y, t) => ({
-              request: `r${r}`,
-              a: { system: x },
-              b: { system: y },
-              choice: merits[s] > merits[t] ? 'a' : 'b',
-            })),
+          names.slice(0, s).map((y, t) => ({
+            request: `r${r}`,
+            a: { system: x },
+            b: { system: y },
+            choice: merits[s] > merits[t] ? 'a' : 'b',
+          })),
         );
       });
       const { systems } = find({ votes: fields.flat().map((given, i) => vote(i, given)) });
@@ -180,7 +182,7 @@ describe('predicted win rates', () => {
 test('a metric can follow the weak systems and lose the strong ones', () => {
   const rouges = { 10: 0.1, 20: 0.2, 30: 0.3, 60: 0.05, 70: 0.02 };
   const systems = new Map(
-    Object.entries(rouges).map(([wins, rouge_1]) => [`s${wins}`, tallyOf({}, { rouge_1, words: 20 })]),
+    Object.entries(rouges).map(([wins, rouge_1]) => [`s${wins}`, tallyOf({}, { rouge_1, characters: 20 })]),
   );
   const votes = results(...Object.keys(rouges).map((wins) => [`s${wins}`, 'ref', +wins, 100 - +wins]));
   const { against, weak, all } = find({ votes, systems }).winRateStudy;
