@@ -127,7 +127,7 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
       const incident = (await server.summary()).alerts.find(({ stopped }) => stopped.includes(feed));
       return stale().some(({ labels }) => labels.id === incident?.id) && incident;
     };
-    expect((await until(() => hasStopped('values'))).metrics).toContain('judge');
+    expect((await until(() => hasStopped('values'))).metrics).toContain('judge@2');
     expect(await until(() => hasStopped('votes'))).toMatchObject({ kind: 'stale', status: 'open' });
   });
 
