@@ -9,7 +9,7 @@ import { FEATURES_VERSION } from './features.ts';
 const PARAMETERS = { max_depth: 4, eta: 0.06, min_child_weight: 3, subsample: 0.8, colsample_bytree: 0.7 };
 const ROUNDS = 150;
 
-const MOST_ROWS = 300_000;
+const MOST_ROWS = 100_000;
 
 /** What `summarize --train` writes. */
 export interface TrainedFile {

@@ -4,7 +4,7 @@ import { keywordsFor } from '../../../operators/summarize/learn/tagger.ts';
 import { namesIn, readSource } from '../../../operators/summarize/source.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { SEQ2SEQ_MODEL } from '../../support/baselines.ts';
-import { runMethod, trainOn } from './runs.ts';
+import { runMethod, trainWithout } from './runs.ts';
 import { mean, printTable, subset, wordsIn } from './sets.ts';
 
 /** Far above what any bucket calls for, so that the budget does not set the length. */
@@ -57,9 +57,8 @@ async function benchBuckets(cases, settings) {
 
 /** The tagger is trained on the articles that are not summarized. */
 export async function benchControls(set, count) {
-  const cases = subset(set.cases, Math.min(count, set.cases.length / 2));
-  const others = set.cases.filter((one) => !cases.includes(one));
-  const settings = { model: SEQ2SEQ_MODEL, trained: await trainOn('ctrlsum', others) };
+  const cases = subset(set.cases, count);
+  const settings = { model: SEQ2SEQ_MODEL, trained: await trainWithout(cases, 'ctrlsum', set) };
   console.log(`## Controls: ${cases.length} articles of ${set.name}, t5-small\n`);
   await benchEntities(cases, set.words, settings);
   await benchBuckets(cases, settings);

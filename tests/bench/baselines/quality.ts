@@ -5,7 +5,7 @@ import { Text } from '../../../operators/text/text.ts';
 import { vocabularyFor } from '../../../operators/text/vocabulary.ts';
 import { STAR_VARIANTS } from '../../../schemas/config/summarize.ts';
 import { SEQ2SEQ_MODEL } from '../../support/baselines.ts';
-import { runMethod, runOutOfFold, runSumy } from './runs.ts';
+import { runMethod, runOutOfFold, runSumy, trainWithout } from './runs.ts';
 import { mean, printTable, subset, wordsIn } from './sets.ts';
 
 const MEASURES = ['ROUGE-1', 'ROUGE-2', 'ROUGE-SU4'];
@@ -60,7 +60,7 @@ async function runLearned(set) {
   kmeans.seconds *= set.cases.length / new Set(set.cases.map(({ source }) => source)).size;
   return new Map([
     ['kmeans', kmeans],
-    ['supervised', scored(await runOutOfFold('supervised', {}, set, set.cases))],
+    ['supervised', scored(await runOutOfFold(set))],
   ]);
 }
 
@@ -94,11 +94,11 @@ export async function benchExtractive(set, { lexicalOnly }) {
 
 export async function benchAbstractive(set, count) {
   const cases = subset(set.cases, count);
-  const settings = { model: SEQ2SEQ_MODEL };
+  const settings = { model: SEQ2SEQ_MODEL, trained: await trainWithout(cases, 'ctrlsum', set) };
   console.log(`## ${set.name}: ${cases.length} cases, ${set.words} words, t5-small\n`);
   printRuns([
     ['seq2seq', scored(await runMethod('seq2seq', settings, cases, set.words))],
-    ['ctrlsum', scored(await runOutOfFold('ctrlsum', settings, set, cases))],
+    ['ctrlsum', scored(await runMethod('ctrlsum', settings, cases, set.words))],
     ['query', scored(await runMethod('query', {}, cases, set.words))],
   ]);
 }

@@ -31,24 +31,24 @@ export function runMethod(method, settings, cases, words, { warm = false } = {})
   return withBaseline(method, settings, run);
 }
 
-export async function trainOn(method, cases) {
-  const sources = cases.map(({ prompt }) => readSource(prompt));
+/** Trains on the set's sources other than those of `held`, and gives the trained file's path. */
+export async function trainWithout(held, method, { cases }) {
+  const others = cases.filter(({ source }) => !held.some((one) => one.source === source));
+  const sources = others.map(({ prompt }) => readSource(prompt));
   return saveJson('trained.json', await (method === 'supervised' ? trainSupervised : trainTagger)(sources));
 }
 
-/** Summarizes each of `cases` with a classifier that was trained on the other folds' sources. */
-export async function runOutOfFold(method, settings, set, cases) {
+/** `supervised`, with each source summarized by a classifier that was trained on the other folds. */
+export async function runOutOfFold(set) {
   const runs = [];
-  for (const [fold, held] of groupBy(cases, ({ source }) => source % FOLDS)) {
-    const others = set.cases.filter(({ source }) => source % FOLDS !== fold);
-    runs.push(
-      await runMethod(method, { ...settings, trained: await trainOn(method, others) }, held, set.words),
-    );
+  for (const held of groupBy(set.cases, ({ source }) => source % FOLDS).values()) {
+    const trained = await trainWithout(held, 'supervised', set);
+    runs.push(await runMethod('supervised', { trained }, held, set.words));
   }
   return {
     cases: runs.flatMap((run) => run.cases),
     texts: runs.flatMap((run) => run.texts),
-    seconds: runs.reduce((sum, run) => sum + run.seconds * run.cases.length, 0) / cases.length,
+    seconds: runs.reduce((sum, run) => sum + run.seconds * run.cases.length, 0) / set.cases.length,
   };
 }
 
