@@ -58,7 +58,7 @@ export const SERIES = 6;
 
 export function lineChart(spec: LineChart): Promise<Html> {
   const x = {
-    votes: { label: 'votes joined' },
+    votes: { label: 'votes joined', tickFormat: '~s' },
     refits: { label: 'refit' },
     time: { type: 'utc', label: null },
   } as const;

@@ -63,13 +63,13 @@ function swarm({ shap, spread }: ShapPoints, reach: number): Html {
 export function beeswarm(points: Record<string, ShapPoints>): Content {
   const rows = Object.entries(points).slice(0, SWARM_METRICS);
   const reach = Math.max(0.01, ...rows.flatMap(([, { shap }]) => shap.map(Math.abs)));
-  const scale = html`<span class="ends"><span>← ${decimal(reach)} towards b</span><span>towards a ${decimal(reach)} →</span></span>`;
+  const scale = html`<span class="ends"><span>← b ${decimal(-reach)}</span><span>+${decimal(reach)} a →</span></span>`;
   const columns: Column<[string, ShapPoints]>[] = [
     nameColumn('Metric', ([metric]) => metric),
     { head: scale, kind: 'bar', cell: ([, values]) => swarm(values, reach) },
   ];
   return [
-    note(html`Each dot is one held-out pair, placed by how far the metric moved its prediction, in log-odds. Text a has
+    note(html`Each dot is one held-out pair, placed by how far the metric moved its prediction towards a or b, in log-odds. Text a has
       <span class="key higher">more</span>, <span class="key lower">less</span> or
       <span class="key equal">the same</span> of the metric.`),
     html`<div class="swarms">${table(columns, rows)}</div>`,

@@ -39,6 +39,18 @@ export const FAMILIAR: readonly string[] = [
   'words',
 ];
 
+/** These only measure size. They may agree with people, but to advise trusting them would be to advise padding. */
+export const LENGTHS: readonly string[] = [
+  'words',
+  'sentences',
+  'characters',
+  'letters',
+  'syllables',
+  'polysyllables',
+  'monosyllables',
+  'compression',
+];
+
 // With enough votes 51% is "significant", and still of no use to anyone.
 const USEFUL = 0.55;
 // An interval that holds chance and also this much has not ruled out a useful metric.
@@ -67,6 +79,11 @@ export function openIncidents(summary: Summary): Incident[] {
 
 export function isUsers(summary: Summary, metric: string): boolean {
   return Object.hasOwn(summary.judges, metric);
+}
+
+/** Whether the verdict may recommend it. */
+export function isCandidate({ metric }: Standing): boolean {
+  return !OURS.includes(metric) && !LENGTHS.includes(metric);
 }
 
 /** The best first. A window still holds the votes from before a fall, so an open incident overrules it. */

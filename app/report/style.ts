@@ -58,12 +58,12 @@ th { color: var(--faint); font-size: 0.78rem; font-weight: 500; vertical-align: 
 tr > :first-child { padding-left: 0; }
 tr > :last-child { padding-right: 0; }
 .name, .words { text-align: left; white-space: normal; }
-.name { width: 22%; min-width: 8.5rem; }
+.name { width: 22%; min-width: 8.3rem; }
 .words { overflow-wrap: break-word; }
 td:not([class]) + .words, th:not([class]) + .words { padding-left: 1.2rem; }
 .about { display: block; line-height: 1.3; }
 .name:has(.about) { width: 38%; }
-.bar { width: 30%; min-width: 4rem; }
+.bar { width: 30%; min-width: 3.2rem; }
 tr:has(.bar ~ .bar) .bar, table:has(.about) .bar { width: 20%; }
 .fill { display: block; height: 0.55rem; border-radius: 2px; background: var(--accent); }
 .fill.negative { background: var(--other); }
@@ -116,7 +116,11 @@ figcaption { font-size: 0.875rem; font-weight: 550; }
   body { padding: 1.25rem 1rem 3rem; }
   h1 { font-size: 1.5rem; }
   .verdict { display: block; }
-  .name { min-width: 7rem; font-size: 0.8rem; }
+  .name { font-size: 0.8rem; }
+  tr:has(> :nth-child(5):not(.minor)) .bar { display: none; }
+  td > .tag { display: table; margin-left: auto; }
+  .words > .tag { margin-left: 0; }
+  .tier { width: 2rem; }
   .verdict dt { margin-top: 0.7rem; }
   dl { column-gap: 0.9rem; }
   th, td { padding-inline: 0.3rem; }

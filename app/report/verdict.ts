@@ -6,8 +6,9 @@ import {
   bestKnownStandings,
   FAMILIAR,
   type Grade,
+  isCandidate,
   isUsers,
-  OURS,
+  LENGTHS,
   onePerFamily,
   openIncidents,
   type Standing,
@@ -63,8 +64,12 @@ function headlineOf(summary: Summary, standings: Standing[], open: Incident[]): 
     const nothing = summary.votes.joined + summary.opinions.joined === 0;
     return `${nothing ? 'There is no' : 'There is too little'} human feedback yet to say which metrics to trust.`;
   }
-  const best = standings.find((standing) => standing.grade === 'agrees');
-  if (!best) return 'No metric is shown to agree well with people yet.';
+  const agreeing = standings.filter(({ grade }) => grade === 'agrees');
+  const best = agreeing.find(isCandidate);
+  if (!best) {
+    const lengthAgrees = agreeing.some(({ metric }) => LENGTHS.includes(metric));
+    return `No metric${lengthAgrees ? ' but length' : ''} is shown to agree well with people yet.`;
+  }
   const figure =
     best.signal === 'votes' ? `, on ${percent(best.estimate.value)} of votes` : `’s ${best.signal}`;
   return [{ name: best.metric }, ' agrees best with people', figure, '.'];
@@ -103,9 +108,36 @@ function trustLines(summary: Summary, standings: Standing[]): Verdict['lines'] {
   });
 }
 
+/** The bar that every metric has to clear. */
+function lengthLine(known: Standing[]): Verdict['lines'] {
+  const strength = ({ estimate }: Standing): number => Math.max(estimate.value, 1 - estimate.value);
+  const [length] = known
+    .filter(({ metric }) => LENGTHS.includes(metric))
+    .sort((x, y) => strength(y) - strength(x));
+  if (!length) return [];
+  const { low, high } = length.estimate;
+  if (low <= 0.5 && high >= 0.5)
+    return [{ label: 'Length', text: 'No taste for longer or shorter texts shows.' }];
+  const better = known.filter(
+    (other) =>
+      isCandidate(other) &&
+      other.grade !== 'fell' &&
+      other.signal === length.signal &&
+      other.estimate.low > strength(length),
+  ).length;
+  const rivals =
+    better === 0 ? 'No metric clearly beats' : plural(better, 'metric clearly beats', 'metrics clearly beat');
+  const text = [
+    `People favour ${low > 0.5 ? 'longer' : 'shorter'} texts: `,
+    withFigure(length),
+    `. ${rivals} length alone.`,
+  ];
+  return [{ label: 'Length', text }];
+}
+
 function bySegment(summary: Summary): Phrase | null {
   const leaders = TIERS.flatMap((segment): Phrase[] => {
-    const standings = standingsOf(summary, 'votes', segment).filter(({ metric }) => !OURS.includes(metric));
+    const standings = standingsOf(summary, 'votes', segment).filter(isCandidate);
     const best = standings.find((standing) => standing.grade === 'agrees');
     return standings.length === 0 ? [] : [[`${segment} quality: `, best ? withFigure(best) : 'none']];
   });
@@ -157,18 +189,20 @@ function evidence({ segments: { all }, votes, thumbs, ratings }: Summary): Phras
 
 export function verdictOf(summary: Summary): Verdict {
   const open = openIncidents(summary);
-  const standings = bestKnownStandings(summary).filter(({ metric }) => !OURS.includes(metric));
+  const known = bestKnownStandings(summary);
+  const standings = known.filter(isCandidate);
   const segments = bySegment(summary);
   const changed = { label: 'Changed', text: changes(summary, open) };
   const lines = [
     ...(open.length > 0 ? [changed] : []),
     ...trustLines(summary, standings),
+    ...lengthLine(known),
     ...(segments ? [{ label: 'By segment', text: segments }] : []),
     ...(open.length > 0 ? [] : [changed]),
     { label: 'Scorer', text: scorer(summary) },
     { label: 'Evidence', text: evidence(summary) },
   ];
-  return { headline: headlineOf(summary, standings, open), alarmed: open.length > 0, lines };
+  return { headline: headlineOf(summary, known, open), alarmed: open.length > 0, lines };
 }
 
 /** What a reader must know before believing the rest. */

@@ -20,6 +20,7 @@ import {
   entry,
   GRADE_WORDS,
   gradeOf,
+  isCandidate,
   isUsers,
   leadersFirst,
   OURS,
@@ -75,7 +76,7 @@ function tierColumn(summary: Summary, tier: string): Column<Standing> {
 function segmentList(summary: Summary): Content {
   const best = (segment: string): Content => {
     const leaders = standingsOf(summary, 'votes', segment)
-      .filter(({ metric, grade }) => grade === 'agrees' && !OURS.includes(metric))
+      .filter((standing) => standing.grade === 'agrees' && isCandidate(standing))
       .slice(0, 3)
       .map(({ metric, estimate }) => html`<div>${name(metric)} ${percent(estimate.value)}</div>`);
     return summary.segments[segment].tooFew ?? (leaders.length > 0 ? leaders : 'None agrees well.');
@@ -108,7 +109,7 @@ function body(summary: Summary): Content {
   };
   return [
     note([
-      'How often each metric ranks higher the text that a person chose, with its 95% interval. A coin gets 50%. ',
+      'How often each metric ranks higher the text that a person chose, with its 95% interval. A coin gets 50%, and each request weighs the same. ',
       'A metric “agrees” when the whole interval is at 55% or more, and is “reversed” when people prefer less of it.',
       tiers.length > 0 &&
         html`<span class="minor"> Low, mid and high split the votes by ${split}; each has a window of its own.</span>`,

@@ -77,7 +77,7 @@ async function body(summary: Summary): Promise<Content> {
   );
   return [
     note(
-      'A model for each segment predicts the vote from the metrics, and is tested on requests that it never saw. ' +
+      'A model for each segment predicts the vote from the metrics, and is tested on requests that it never saw. Here each vote weighs the same. ' +
         '“Longer wins” is the accuracy of always picking the longer text.' +
         (summary.features === 'thesis'
           ? ' These models use only the 17 metrics of the ExplainSumm thesis.'

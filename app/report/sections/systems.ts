@@ -22,6 +22,8 @@ type Row = SystemStanding & { system: string };
 
 const SHOWN_SYSTEMS = 16;
 const SHOWN_GROUPS = 3;
+// A mean of fewer predictions than this would rank a system by luck.
+const FEW = 10;
 
 function winRateOf({ winRate, low, high }: SystemStanding): Estimate | null {
   return winRate === null || low === null || high === null ? null : { value: winRate, low, high };
@@ -41,7 +43,7 @@ function groupTable(against: string, members: Row[]): Content {
     nameColumn('System', (row) => row.system),
     ...estimateColumns(rows, { head: 'Win rate', estimateOf: winRateOf, format: percent, mark: 0.5, toneOf }),
     { head: 'At equal length', cell: (row) => withInterval(row.lengthControlled, percent) },
-    { head: 'Predicted', cell: (row) => percent(row.predictedWinRate) },
+    { head: 'Predicted', cell: (row) => percent(row.pairs < FEW ? null : row.predictedWinRate) },
     { head: 'Votes', kind: 'minor', cell: (row) => count(row.votes) },
   ];
   return [
@@ -88,15 +90,15 @@ function predictions({ traffic }: Summary): Content {
       quality: entry(means, 'quality'),
       baseline: entry(means, 'beats_baseline'),
     }))
-    .sort((x, y) => (y.quality?.mean ?? -1) - (x.quality?.mean ?? -1));
+    .sort(
+      (x, y) =>
+        Number(x.texts < FEW) - Number(y.texts < FEW) || (y.quality?.mean ?? -1) - (x.quality?.mean ?? -1),
+    );
   if (rows.length === 0) return null;
   type Traffic = (typeof rows)[number];
   const meanColumns = (head: string, meansOf: (row: Traffic) => Means | undefined): Column<Traffic>[] => [
     { head: '', kind: 'bar', cell: (row) => bar(meansOf(row)?.mean ?? 0, 1) },
-    {
-      head,
-      cell: (row) => withLately(meansOf(row)),
-    },
+    { head, cell: (row) => withLately(meansOf(row)) },
   ];
   const hasBaseline = rows.some((row) => row.baseline?.count);
   const columns: Column<Traffic>[] = [

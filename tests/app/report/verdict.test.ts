@@ -50,15 +50,26 @@ describe('the verdict', () => {
       jaccard_1: around(0.68),
       judge: around(0.62),
       rouge_1: around(0.51),
-      words: around(0.4),
+      flesch: around(0.4),
     };
     expect(said(voted(agreement))).toMatchObject({
       headline: 'jaccard_1 agrees best with people, on 68% of votes.',
       Trust: 'judge (62%) and jaccard_1 (68%).',
       'Don’t trust': 'rouge_1 (51%).',
-      Reversed: 'People prefer less of words (40%).',
+      Reversed: 'People prefer less of flesch (40%).',
       Evidence: expect.stringContaining('1,000 votes: enough to say'),
     });
+  });
+
+  it('recommends no measure of length, and says how many metrics beat one', () => {
+    const agreement = { letters: around(0.7), jaccard_1: around(0.69) };
+    expect(said(voted(agreement))).toMatchObject({
+      Trust: 'jaccard_1 (69%).',
+      Length: 'People favour longer texts: letters (70%). No metric clearly beats length alone.',
+    });
+    expect(said(voted({ ...agreement, judge: around(0.8) })).Length).toContain('1 metric clearly beats');
+    expect(said(voted({ words: around(0.3), judge: around(0.65) })).Length).toMatch(/shorter.*No metric/);
+    expect(said(voted({ words: around(0.7) })).headline).toMatch(/^No metric but length/);
   });
 
   it('claims nothing without feedback, or from wide intervals', () => {
