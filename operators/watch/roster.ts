@@ -1,5 +1,6 @@
 import type { Pair, Vote } from '../../schemas/evidence.ts';
 import type { Numbers, Side } from '../../schemas/rows.ts';
+import { starterModel } from '../model/model-file.ts';
 import type { Context } from '../operator.ts';
 import { isLowerBetter, MetricSpace } from '../pair/spread.ts';
 import { pickOfChoice, SCORER, verdictKey } from '../retrain/findings/picks.ts';
@@ -46,12 +47,13 @@ export class Roster {
     const { config, metrics } = context;
     this.#context = context;
     const builtIn = hash32(JSON.stringify(metrics));
+    const starter = `${starterModel(metrics).status.id}/${builtIn}`;
     this.version = `${builtIn}/${config.lowerIsBetter}`;
     this.quality = {
       key: 'quality',
       role: 'quality',
       names: ['quality', 'beats_baseline'],
-      versions: [`quality/${builtIn}`, `beats_baseline/${builtIn}/${config.baseline}`],
+      versions: [`quality/${starter}`, `beats_baseline/${starter}/${config.baseline}`],
       offset: 0,
     };
     this.#judges = shelves.cell<Judge[]>('durable', 'judges', []);

@@ -1,0 +1,97 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { MINUTE, Simulation } from './simulation.ts';
+
+const STEPS = 40;
+
+/** The judge fails and mends, while a system gets worse and thumbs come in. */
+function story(simulation, afterStep) {
+  for (let step = 0; step < STEPS; step++) {
+    const judge = step >= 15 && step < 25 ? 0.35 : 0.75;
+    simulation.votes(74, { scores: { judge }, scorer: 0.7, alike: 1 + (step % 2), every: MINUTE / 10 });
+    for (let i = 0; i < 30; i++)
+      simulation.output({ quality: (step < 20 ? 0.6 : 0.3) + simulation.random() / 5 });
+    simulation.dayOfThumbs(0.7, 30);
+    afterStep(step);
+  }
+  simulation.watch.finish();
+  return { incidents: simulation.incidents(), monitors: simulation.watch.monitors() };
+}
+
+const fresh = () => new Simulation({ builtIn: 2 });
+
+describe("watch's state", () => {
+  it('gives the same result wherever batches end and restarts fall', () => {
+    const undisturbed = story(fresh(), () => {});
+    expect(undisturbed.incidents.map(({ id, status }) => `${id} ${status}`)).toEqual([
+      'agreement-1 recovered',
+      'quality-2 open',
+    ]);
+    const actions = fc.array(fc.constantFrom('nothing', 'save', 'restart'), {
+      minLength: STEPS,
+      maxLength: STEPS,
+    });
+    const property = fc.property(actions, (plan) => {
+      const simulation = fresh();
+      expect(story(simulation, (step) => simulation[plan[step]]?.())).toEqual(undisturbed);
+    });
+    fc.assert(property, { numRuns: 5 });
+  });
+
+  /** Feeds the same votes again, as the topics do. */
+  function rebuilt(simulation, feed) {
+    simulation.restart({ loseStore: true });
+    const again = new Simulation();
+    again.watch = simulation.watch;
+    feed(again);
+    return again;
+  }
+
+  const fall = (simulation) => {
+    simulation.votes(3000, { scores: { judge: 0.8 }, every: 1000 });
+    simulation.votes(1000, { scores: { judge: 0.6 }, every: 1000 });
+  };
+
+  it.each(['open', 'accepted'])(
+    'keeps an %s incident, and opens no other, when the store is lost',
+    (status) => {
+      const simulation = new Simulation();
+      fall(simulation);
+      if (status === 'accepted') simulation.watch.accept('agreement-1', 'Expected.');
+      const again = rebuilt(simulation, fall);
+      again.votes(3000, { scores: { judge: 0.6 }, every: 1000 });
+      expect(again.incidents()).toMatchObject([{ id: 'agreement-1', status }]);
+    },
+  );
+
+  it('keeps a baseline whose votes the topics no longer hold', () => {
+    const simulation = new Simulation();
+    simulation.votes(3000, { scores: { judge: 0.8 }, every: 1000 });
+    simulation.restart({ loseStore: true });
+    simulation.votes(400, { scores: { judge: 0.6 }, every: 1000 });
+    expect(simulation.incidents()).toMatchObject([{ status: 'open', metrics: ['judge'] }]);
+  });
+
+  it('resets only the metric whose version changed', () => {
+    const simulation = fresh();
+    simulation.votes(3000, { builtIn: 0.75 });
+    const [m0, m1] = simulation.context.metrics;
+    simulation.restart({ context: { ...simulation.context, metrics: [m0, { ...m1, version: '2' }] } });
+    simulation.votes(1000, { builtIn: 0.55 });
+    expect(simulation.incidents()).toMatchObject([{ metrics: ['m0'] }]);
+  });
+
+  it('stops growing, and writes little for one more vote', () => {
+    const simulation = fresh();
+    const bytesAfter = (votes) => {
+      simulation.votes(votes);
+      simulation.save();
+      return [...simulation.store.local.values(), ...simulation.store.durable.values()].join('').length;
+    };
+    const settled = bytesAfter(55_000);
+    expect(bytesAfter(55_000)).toBeLessThan(1.1 * settled);
+    expect(simulation.watch.changes()).toEqual({ local: [], durable: [], alerts: [] });
+    simulation.votes(1);
+    expect(simulation.watch.changes().local.length).toBeLessThan(30);
+  });
+});
