@@ -51,5 +51,7 @@ export function causeOf(before: Tally, after: Tally): Cause {
   const explained = (was - expected) / (was - is.value);
   if (pastChance || mixOf(after)[0] > 0.95 || explained < 0.25) return 'metric';
   const restIsNoise = Math.abs(expected - is.value) < 3 * Math.hypot(errorOf(before), errorOf(after));
-  return explained >= (restIsNoise ? 0.4 : 0.75) ? 'harder-pairs' : 'both';
+  // Pairs also get closer within each bin, so a metric that still beats chance is let off the last part.
+  const stillInforms = is.low > CHANCE || is.high < CHANCE;
+  return explained >= (restIsNoise ? 0.4 : stillInforms ? 0.6 : 1) ? 'harder-pairs' : 'both';
 }

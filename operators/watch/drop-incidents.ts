@@ -143,6 +143,7 @@ export class DropIncidents {
     const { before, after, evidence } = change;
     const beganAt = track.buckets[change.split].from;
     Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: track.entered });
+    track.secure();
     this.#note(entry, place, change);
   }
 

@@ -146,8 +146,9 @@ export class ImportanceWatch {
     const needed = Math.sqrt(2 * thresholdFor(exposure, config));
     // A metric that stops agreeing loses its share, and its `agreement` incident already says so.
     const falls = this.#log.openOf('agreement').flatMap(({ incident }) => incident.metrics);
+    const failedScores = falls.filter((metric) => !metrics.some(({ name }) => name === metric));
     const isNews = ({ metric, errors, towardsChance }: Shift): boolean =>
-      errors >= needed && !(falls.length > 0 && (towardsChance || falls.includes(metric)));
+      errors >= needed && !(falls.length > 0 && towardsChance) && !failedScores.includes(metric);
     return movesBetween(before, after, metrics).some(({ shifts }) => shifts.some(isNews));
   }
 

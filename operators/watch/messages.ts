@@ -1,6 +1,8 @@
 // The sentence that a person reads first, in a page or in the report.
 import type { Cause, Drop, Feed, ShareMove } from '../../schemas/summary/alerts.ts';
 
+import { CHANCE } from './tally.ts';
+
 const CAUSES: Record<Cause, string> = {
   metric: 'The metric got worse: the mix of pairs does not explain it.',
   'harder-pairs': 'The pairs got harder: the texts are closer than before, and that explains it.',
@@ -27,7 +29,8 @@ export function agreementMessage(drop: Drop, metrics: readonly string[]): string
   const figure = signal === 'votes' ? percent : (auc: number): string => auc.toFixed(2);
   const subject =
     signal === 'votes' ? `Agreement of ${metric} with votes` : `The AUC of ${metric} against ${signal}`;
-  const verb = after.value < before.value ? 'fell' : 'moved towards chance';
+  const rise = after.value > CHANCE ? 'moved past chance' : 'moved towards chance';
+  const verb = after.value < before.value ? 'fell' : rise;
   const sentences = [
     `${subject} ${verb} from ${figure(before.value)} to ${figure(after.value)}${within(segment)}.`,
   ];

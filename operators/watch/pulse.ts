@@ -29,9 +29,10 @@ export function newPulse(firstRecord: number): Pulse {
 }
 
 export function learn(pulse: Pulse, time: number): void {
+  if (time === 0) return;
   pulse.count++;
   if (pulse.latest === 0) pulse.earliest = pulse.latest = time;
-  if (time > 0 && time < pulse.earliest) pulse.earliest = time;
+  if (time < pulse.earliest) pulse.earliest = time;
   if (time <= pulse.latest) return;
   const gap = time - pulse.latest;
   pulse.habit = Math.max(pulse.habit, Math.min(pulse.longest, gap));

@@ -7,28 +7,31 @@ import { errorsAboveChance, type Rule } from './scan.ts';
 import type { Tally } from './tally.ts';
 import type { Track, TrackId } from './track.ts';
 
-/** Bounds a scan's false alarms per observation, over e^−threshold. Simulated coins give 0.02 to 0.045. */
+/** Bounds a scan's false alarms per observation, over e^−threshold. Simulated coins give 0.045 at most, before the handicap on short windows. */
 const SCAN_RATE = 0.07;
 
 /**
  * For the budget, ten thumbs or ratings count as a vote, and so do a hundred texts: they are that much more
  * plentiful. An observation of thumbs or ratings is a block of at least three.
  */
-const SIGNALS: Record<Signal, { votes: number; leastBaseline: number }> = {
-  votes: { votes: 1, leastBaseline: 100 },
-  thumbs: { votes: 0.3, leastBaseline: 30 },
-  ratings: { votes: 0.3, leastBaseline: 30 },
-  texts: { votes: 0.01, leastBaseline: 50 },
+const SIGNALS: Record<Signal, { votes: number; leastBaseline: number; shortWindow: number }> = {
+  votes: { votes: 1, leastBaseline: 100, shortWindow: 800 },
+  thumbs: { votes: 0.3, leastBaseline: 30, shortWindow: 80 },
+  ratings: { votes: 0.3, leastBaseline: 30, shortWindow: 80 },
+  texts: { votes: 0.01, leastBaseline: 50, shortWindow: 80 },
 };
 
+/** A baseline is clearly on one side of chance at this many standard errors. */
+const CLEARLY = 3;
+
 /** A score is meant to be above chance, so it is watched from below only when it is clearly there. */
-const asScore = (baseline: Tally): number => (errorsAboveChance(baseline) < -3 ? -1 : 1);
+const asScore = (baseline: Tally): number => (errorsAboveChance(baseline) < -CLEARLY ? -1 : 1);
 
 const SIDES: Record<Role, Rule['sideOf']> = {
   // People may well prefer less of a built-in metric; and one that is at chance has nothing to lose.
   'built-in': (baseline) => {
     const errors = errorsAboveChance(baseline);
-    return Math.abs(errors) > 2 ? Math.sign(errors) : 0;
+    return Math.abs(errors) > CLEARLY ? Math.sign(errors) : 0;
   },
   score: asScore,
   verdict: asScore,
@@ -48,7 +51,7 @@ export function strideOf(role: Role): number {
 }
 
 export function ruleFor(track: Track, role: Role, monitorsInPool: number, config: Config): Rule {
-  const { votes, leastBaseline } = SIGNALS[track.id.signal];
+  const { votes, leastBaseline, shortWindow } = SIGNALS[track.id.signal];
   const pool = poolOf(track.id, role);
   return {
     threshold: thresholdFor(
@@ -57,6 +60,7 @@ export function ruleFor(track: Track, role: Role, monitorsInPool: number, config
     ),
     minDrop: role === 'quality' ? config.watch.minQualityDrop : config.watch.minDrop,
     leastBaseline,
+    shortWindow,
     sideOf: SIDES[role],
   };
 }

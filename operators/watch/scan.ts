@@ -20,6 +20,8 @@ export interface Rule {
   minDrop: number;
   /** The observations that a baseline needs. */
   leastBaseline: number;
+  /** A window of fewer observations needs more evidence. */
+  shortWindow: number;
   /** 1 if a fall from this baseline is bad, −1 if a rise is, and 0 if neither. */
   sideOf(baseline: Tally): number;
 }
@@ -35,6 +37,14 @@ export interface Change {
 
 export function errorsAboveChance(tally: Tally): number {
   return (meanOf(tally) - CHANCE) / errorOf(tally);
+}
+
+/**
+ * Short windows come round most often, so at one threshold they would raise most of the false alarms. A drop
+ * that is large enough to show in one earns its handicap back within a few dozen votes.
+ */
+function handicap(count: number, { shortWindow }: Rule): number {
+  return 2 * Math.log(Math.max(1, shortWindow / count));
 }
 
 // A scan runs for every few requests, so it works in these and allocates only when it finds something.
@@ -72,7 +82,7 @@ export function findChange(
       continue;
     before[SQUARES] = total[SQUARES] - after[SQUARES];
     const side = rule.sideOf(before);
-    const evidence = side * fall > 0 ? evidenceOfChange(before, after) : 0;
+    const evidence = side * fall > 0 ? evidenceOfChange(before, after) - handicap(after[COUNT], rule) : 0;
     if (evidence > best.evidence) best = { split, side, evidence };
   }
   if (best.split < 0) return null;
@@ -103,5 +113,8 @@ export function hasRecovered(track: Track, column: number, alarm: Alarm, rule: R
 /** The drop at which a window of `count` observations is as likely as not to fire. */
 export function detectableDrop(baseline: Tally, count: number, rule: Rule): number {
   const variance = varianceOf(baseline) * (1 / baseline[COUNT] + 1 / count);
-  return Math.min(1, Math.max(rule.minDrop, Math.sqrt(2 * rule.threshold * variance)));
+  return Math.min(
+    1,
+    Math.max(rule.minDrop, Math.sqrt(2 * (rule.threshold + handicap(count, rule)) * variance)),
+  );
 }

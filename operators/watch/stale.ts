@@ -101,11 +101,7 @@ export class StaleWatch {
 
   /** Call when the records' time has moved on, before anything that happened then. */
   advance(): void {
-    const { feeds, values, looked } = this.#state;
-    if (!this.#context.replay || this.#now.time - looked < this.#lookEvery) return;
-    // What came before the first time has no time, so its silence starts here.
-    if (looked === 0)
-      for (const pulse of [...feeds.values(), ...values.values()]) pulse.heard = this.#now.time;
+    if (!this.#context.replay || this.#now.time - this.#state.looked < this.#lookEvery) return;
     this.#state.looked = this.#now.time;
     this.look();
   }

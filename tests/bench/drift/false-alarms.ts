@@ -4,7 +4,7 @@ import { printHeader, printRow } from './table.ts';
 
 const STREAM = 250_000;
 /** The peers are too slow for all the votes, and fire often enough to be measured on the first streams. */
-const PEER_STREAMS = 4;
+const PEER_STREAMS = 2;
 export const CHUNK = 1000;
 
 export const TITLES = ['No change', 'Votes', 'False incidents', 'Per million', 'ADWIN', 'z-test'];

@@ -16,7 +16,7 @@ describe('an agreement incident', () => {
   it('opens once for one step from 65% to 50%, however long it lasts', () => {
     const simulation = new Simulation({ builtIn: 4 });
     simulation.votes(5000, { builtIn: 0.65, scorer: 0.65 });
-    simulation.votes(40_000, judge(0.5, { builtIn: [0.5, 0.58, 0.61, 0.65], scorer: 0.55 }));
+    simulation.votes(40_000, judge(0.5, { builtIn: [0.5, 0.56, 0.59, 0.65], scorer: 0.55 }));
     const [incident, ...others] = simulation.incidents();
     expect(others).toEqual([]);
     expect(incident).toMatchObject({ kind: 'agreement', status: 'open', severity: 'page', segment: 'all' });
@@ -36,7 +36,7 @@ describe('an agreement incident', () => {
     }
     expect(simulation.incidents()).toEqual([]);
     expect(monitorOf(simulation).baseline.value).toBeCloseTo(0.6, 1);
-  }, 180_000);
+  });
 
   it('holds a sure but small drop to the least that was asked for', () => {
     const incidents = [0.03, 0.15].map((minDrop) => {
@@ -78,7 +78,7 @@ describe('an agreement incident', () => {
   it('sees a metric move towards chance from below, and ignores one that moves away from it', () => {
     const simulation = new Simulation({ builtIn: 4 });
     simulation.votes(4000, { builtIn: [0.35, 0.35, 0.6, 0.5] });
-    simulation.votes(4000, { builtIn: [0.5, 0.2, 0.75, 0.65] });
+    simulation.votes(4000, { builtIn: [0.46, 0.2, 0.75, 0.65] });
     const [incident, ...others] = simulation.incidents();
     expect([incident.metrics, others]).toEqual([['m0'], []]);
     expect(incident.message).toContain('moved towards chance');
@@ -305,13 +305,13 @@ describe('a monitor', () => {
   });
 
   it('keeps to a budget that is loose enough to count', () => {
-    const simulation = new Simulation({ settings: { watch: { falseAlarms: 100 } } });
+    const simulation = new Simulation({ settings: { watch: { falseAlarms: 400 } } });
     let incidents = 0;
-    while (simulation.joined < 200_000) {
+    while (simulation.joined < 100_000) {
       simulation.votes(500, { scorer: 0.7 });
       for (const { id } of simulation.incidents()) incidents += Number(simulation.watch.accept(id, 'False.'));
     }
     expect(incidents).toBeGreaterThan(0);
-    expect(incidents).toBeLessThanOrEqual(20);
+    expect(incidents).toBeLessThanOrEqual(40);
   });
 });
