@@ -17,7 +17,7 @@ export interface ReplayOptions extends Listener {
   finishing?(): void;
 }
 
-async function feed(
+export async function feed(
   pipeline: Pipeline,
   { config }: Context,
   input: AsyncIterable<RawRow[]>,

@@ -1,0 +1,101 @@
+// The inputs of `npm run bench`, made in a temporary folder from the public data sets.
+import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { metricsFor } from '../../../operators/featurize/metrics/index.ts';
+import { foldOf } from '../../../operators/model/model-file.ts';
+import { PAIRS_PER_FOLD } from '../../../operators/retrain/fit/importance.ts';
+import { BINS, DEFAULT_RECIPE } from '../../../operators/retrain/fit/trees.ts';
+import { normal, seededRandom } from '../../../operators/statistics/random.ts';
+import { openEncoder, windowStarts } from '../../../operators/text/encoder.ts';
+import { encoderFiles } from '../../../operators/text/encoder-files.ts';
+import { parseConfig } from '../../../schemas/config/parse.ts';
+import { comparisonVotes, readDataSet } from '../labelled-votes.ts';
+
+export const FOLDER = mkdtempSync(join(tmpdir(), 'plumbline-bench-'));
+process.once('exit', () => rmSync(FOLDER, { recursive: true, force: true }));
+
+export function writeJsonLines(name: string, records: Iterable<unknown>): string {
+  const path = join(FOLDER, name);
+  const file = openSync(path, 'w');
+  for (const record of records) writeFileSync(file, `${JSON.stringify(record)}\n`);
+  closeSync(file);
+  return path;
+}
+
+/** Puts a number into the middle of a text, so that no cache of whole texts can help. */
+export function varied(text: string, number: number): string {
+  const middle = text.indexOf(' ', text.length >> 1);
+  return middle < 0 ? `${text} ${number}` : `${text.slice(0, middle)} ${number}${text.slice(middle)}`;
+}
+
+/** The comparisons of openai.jsonl over and over, each time with texts and a request of its own. */
+export function* distinctComparisons(count: number) {
+  const records = readDataSet('openai.jsonl');
+  for (let i = 0; i < count; i++) {
+    const { source, references = [], a, b, ...rest } = records[i % records.length];
+    const side = (given) => ({ ...given, text: varied(given.text, i) });
+    const texts = { source: varied(source, i), references: references.map((text) => varied(text, i)) };
+    yield { ...rest, id: `c${i}`, request: `r${i}`, ...texts, a: side(a), b: side(b) };
+  }
+}
+
+/** SummEval's outputs, each with its 11 references. */
+export function* distinctCandidates(count: number) {
+  const records = readDataSet('summeval.jsonl');
+  for (let i = 0; i < count; i++) {
+    const { text, references } = records[i % records.length];
+    yield [varied(text, i), references.map((reference) => varied(reference, i))];
+  }
+}
+
+/** The very windows that featurize embeds for openai.jsonl, and the model that it runs them on. */
+export async function writeWindows(): Promise<string> {
+  const config = parseConfig();
+  const encoder = await openEncoder(config);
+  const records = readDataSet('openai.jsonl');
+  const texts = records.flatMap(({ source, references = [], a, b }) => [
+    source,
+    ...references,
+    a.text,
+    b.text,
+  ]);
+  const distinct = new Set(texts.map((text) => text.normalize().trim()));
+  const [open, close, length] = [101, 102, 254];
+  const windows = [...distinct].flatMap((text) => {
+    const pieces = [...encoder.tokenize(text).pieces];
+    return windowStarts(pieces.length).map((start) => [open, ...pieces.slice(start, start + length), close]);
+  });
+  await encoder.close();
+  const { weights } = await encoderFiles(config.encoder);
+  return writeJsonLines('windows.json', [{ weights, windows, records: records.length }]);
+}
+
+/** The measured votes of openai.jsonl, repeated with 5% noise on every value. */
+export async function writeVotes(count: number): Promise<string> {
+  const config = parseConfig({ profile: 'fast' });
+  const metrics = await metricsFor(config);
+  const real = await comparisonVotes(readDataSet('openai.jsonl'), config);
+  const random = seededRandom(1);
+  const votes = Array.from({ length: count }, (_, i) => real[i % real.length]);
+  const values = new Float32Array(2 * count * metrics.length);
+  for (const [i, { a, b }] of votes.entries()) values.set([...a.values, ...b.values], 2 * i * metrics.length);
+  const requests = votes.map(({ request }, i) => `${request}-${Math.floor(i / real.length)}`);
+  const job = {
+    metrics,
+    requests,
+    folds: requests.map(foldOf),
+    labels: votes.map(({ choice }) => Number(choice === 'a')),
+    parameters: { ...DEFAULT_RECIPE.parameters, max_bin: BINS },
+    rounds: DEFAULT_RECIPE.rounds,
+    explained: PAIRS_PER_FOLD,
+  };
+  const folder = join(FOLDER, 'votes');
+  mkdirSync(folder);
+  writeFileSync(
+    join(folder, 'values.f32'),
+    values.map((value) => value * (1 + 0.05 * normal(random))),
+  );
+  writeFileSync(join(folder, 'job.json'), JSON.stringify(job));
+  return folder;
+}
