@@ -1,5 +1,5 @@
 /** Settings on which a refit follows at once, and is cheap. */
-export const QUICK = { workers: 1, 'retrain.interval': '200ms', 'search.trials': 0 };
+export const QUICK = { workers: 1, 'retrain.interval': '1s', 'search.trials': 0 };
 
 /** What must be the same however the records travelled. Means are rounded: their order of addition differs. */
 export function figuresOf({ records, rejections, votes, opinions, segments, traffic }) {

@@ -30,7 +30,7 @@ export async function until<T>(condition: () => T | Promise<T>, patience = PATIE
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await pause(100);
+    await pause(250);
   }
 }
 
@@ -84,8 +84,12 @@ export function spawnServer(settings: Record<string, unknown>, { env = {}, wrapp
         if (summary.records.read < count) throw new Error(`Read ${summary.records.read} of ${count}.`);
         return summary;
       }),
-    /** The same, once a refit has covered them too. */
-    settled: (count) => until(() => server.read(count).then((summary) => !summary.refits.behind && summary)),
+    /** The same, once a refit has covered every vote too. */
+    settled: (count) =>
+      until(async () => {
+        const summary = await server.read(count);
+        return summary.segments.all.votes === summary.votes.joined && summary;
+      }),
     stop(signal: NodeJS.Signals = 'SIGTERM') {
       child.kill(signal);
       return exited;

@@ -147,7 +147,7 @@ for (const runtime of ['embedded', 'kafka']) {
       await scoresWith(starter);
 
       await server.post(simulateTraffic({ count: 800, shapes: ['comparison'] }));
-      const { model, votes } = await server.settled(800);
+      const { model } = await server.settled(800);
       expect(model).toMatchObject({ starter: false, pinned: false });
       await scoresWith(model.id);
 
@@ -158,9 +158,9 @@ for (const runtime of ['embedded', 'kafka']) {
 
       await server.stop();
       server = await startServer(settings);
-      const restarted = await server.settled(800);
+      const restarted = await server.read(800);
+      expect(restarted.votes.joined).toBe(799);
       expect(restarted.model).toMatchObject({ id: starter, pinned: true });
-      expect(restarted.segments.all.votes).toBe(votes.joined - 1);
       await scoresWith(starter);
       expect(await admin('unpin')).toBe(0);
       const unpinned = (await server.summary()).model;

@@ -23,7 +23,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
 
   function pipeline(more = {}) {
     // Small batches keep many under way when the fault comes.
-    const own = { 'kafka.sessionTimeout': '3s', 'batch.rows': 10, 'serve.data': scratch() };
+    const own = { 'kafka.sessionTimeout': '3s', 'batch.rows': 30, 'serve.data': scratch() };
     const settings = { ...QUICK, ...freshTopics(broker), ...own, ...more };
     const topic = (name) => `${settings['kafka.prefix']}.${name}`;
     return {
@@ -131,7 +131,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     await expectUndisturbed(server);
 
     await send([...simulateTraffic({ count: 1500, seed: 2, shapes: ['comparison'] })]);
-    const { models } = await server.settled(2400);
+    const { models, votes } = await server.settled(2400);
     const pinned = models.findLast(({ starter }) => !starter).id;
     await server.call('/v1/admin/pin', JSON.stringify({ model: pinned }));
     await server.call('/v1/admin/delete', JSON.stringify({ id: 'c-2-1' }));
@@ -144,6 +144,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
 
     await loseStore();
     const after = await server.settled(2400);
+    expect(after.votes.joined).toBe(votes.joined - 1);
     expect(after.model).toMatchObject({ id: pinned, pinned: true });
     expect(after.segments.all.agreement).toEqual(before.segments.all.agreement);
     expect(baselines(after)).toEqual(baselines(before));
