@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, type Stats, statSync } from 'node:fs';
+import { existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 
@@ -46,8 +46,7 @@ function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
 /** The files behind the paths, in order. It fails before anything is read if one is missing. */
 export function listFiles(paths: readonly string[], notice?: (message: string) => void): InputFile[] {
   return paths.flatMap((path): InputFile[] => {
-    if (path === STDIN) return [{ path, size: null }];
-    const stats = statOf(path);
+    const stats = path === STDIN ? fstatSync(0) : statOf(path);
     if (!stats.isDirectory()) return [{ path, size: stats.isFile() ? stats.size : null }];
     const skipped: string[] = [];
     const files = [...filesIn(path, skipped)];

@@ -39,7 +39,13 @@ async function* readFile(
   const onShare = (share: number): void => onProgress(Math.max(bytes, Math.round(share * (size ?? 0))));
   let line = 0;
   try {
-    for await (const found of readAnyFormat(counted(), path, size !== null, config, onShare)) {
+    for await (const found of readAnyFormat(
+      counted(),
+      path,
+      size !== null && path !== STDIN,
+      config,
+      onShare,
+    )) {
       line = found.at(-1)?.line ?? line;
       yield found;
     }

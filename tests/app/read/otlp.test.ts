@@ -13,6 +13,8 @@ import { describe, expect, it, onTestFinished } from 'vitest';
 import { otlpReply, readOtlp } from '../../../app/read/otlp.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { cleanRows } from '../../operators/clean/cleaning.ts';
+import { killServers, startServer } from '../../services/server.ts';
+import { scratch } from '../../support/cli.ts';
 
 const config = parseConfig();
 const say = (role, content) => ({ role, parts: [{ type: 'text', content }] });
@@ -32,11 +34,27 @@ function evaluation(name, value) {
   return { [names.ATTR_GEN_AI_EVALUATION_NAME]: name, [names.ATTR_GEN_AI_EVALUATION_SCORE_VALUE]: value };
 }
 
-/** The real SDK, exporting to a loopback server that reads with readOtlp. */
+/** The real SDK, exporting to `url`. */
+function sdk(Traces, Logs, url, headers = {}) {
+  const traces = new BasicTracerProvider({
+    spanProcessors: [new BatchSpanProcessor(new Traces({ url: `${url}/v1/traces`, headers }))],
+  });
+  const exporter = new Logs({ url: `${url}/v1/logs`, headers, compression: headers.authorization && 'gzip' });
+  const logs = new LoggerProvider({ processors: [new BatchLogRecordProcessor({ exporter })] });
+  onTestFinished(() => Promise.all([traces.shutdown(), logs.shutdown()]));
+  const emit = (eventName, attributes, span) =>
+    logs
+      .getLogger('test')
+      .emit({ eventName, attributes, context: span && trace.setSpan(ROOT_CONTEXT, span) });
+  const start = (attributes) => traces.getTracer('test').startSpan('chat', { attributes });
+  return { start, emit, traces, logs };
+}
+
+/** The SDK, and a loopback server that keeps what readOtlp makes of its requests. */
 async function instrument(Traces, Logs) {
   const found = [];
   const server = createServer(async (request, reply) => {
-    const [signal, type] = [request.url.slice(1), request.headers['content-type']];
+    const [signal, type] = [request.url.split('/').pop(), request.headers['content-type']];
     const rows = await readOtlp(signal, await buffer(request), type, config);
     found.push(...rows);
     const faults = rows.filter(({ fault }) => fault);
@@ -44,26 +62,29 @@ async function instrument(Traces, Logs) {
     reply.writeHead(200, { 'content-type': contentType }).end(body);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  const url = `http://127.0.0.1:${server.address().port}`;
-  const traces = new BasicTracerProvider({
-    spanProcessors: [new BatchSpanProcessor(new Traces({ url: `${url}/traces` }))],
-  });
-  const logs = new LoggerProvider({
-    processors: [new BatchLogRecordProcessor({ exporter: new Logs({ url: `${url}/logs` }) })],
-  });
-  onTestFinished(async () => {
-    await Promise.all([traces.shutdown(), logs.shutdown()]);
-    server.close().closeAllConnections();
-  });
-  const emit = (eventName, attributes, span) =>
-    logs
-      .getLogger('test')
-      .emit({ eventName, attributes, context: span && trace.setSpan(ROOT_CONTEXT, span) });
-  const start = (attributes) => traces.getTracer('test').startSpan('chat', { attributes });
+  onTestFinished(() => server.close().closeAllConnections());
   // A mapping for other producers must not touch these records.
   const cleaned = () => cleanRows(found, { input: { fields: { source: 'text' } } });
-  return { start, emit, traces, logs, cleaned };
+  return { ...sdk(Traces, Logs, `http://127.0.0.1:${server.address().port}`), cleaned };
 }
+
+it('reaches the store of `serve` from the SDK, in both encodings, with a token and gzip', async () => {
+  onTestFinished(killServers);
+  const server = await startServer({ 'serve.data': scratch(), 'serve.token': 's3', workers: 1 });
+  for (const [id, Traces, Logs] of [
+    ['json', JsonTraces, JsonLogs],
+    ['protobuf', ProtobufTraces, ProtobufLogs],
+  ]) {
+    const { start, emit, traces, logs } = sdk(Traces, Logs, server.url, { authorization: 'Bearer s3' });
+    const span = start(response(id));
+    span.end();
+    await traces.forceFlush();
+    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('judge', 0.5), span);
+    await logs.forceFlush();
+  }
+  expect((await server.read(4)).records).toMatchObject({ accepted: 4, rejected: 0 });
+  expect(await server.metrics()).toMatch(/system="v2"/);
+});
 
 describe.each([
   ['JSON', JsonTraces, JsonLogs],
