@@ -1,7 +1,8 @@
 import type { Pair, Vote } from '../../../schemas/evidence.ts';
-import { type Column, foldOf, type ModelFile } from '../../model/model-file.ts';
+import { type Column, decodeSeen, foldOf, type ModelFile } from '../../model/model-file.ts';
 import { bindColumns, inRange, type PairTable, tabulate } from '../../model/pair-table.ts';
 import { type MetricSpace, USER_FAMILY } from '../../pair/spread.ts';
+import { hash32 } from '../../statistics/hash.ts';
 
 /** A pair with a decisive choice. */
 export type Example = Pair & Pick<Vote, 'choice' | 'targeted'>;
@@ -78,10 +79,17 @@ function requestWeights(examples: readonly Example[]): Float64Array {
   return Float64Array.from(examples, ({ request }) => Math.min(1, Math.sqrt(2 / (counts.get(request) ?? 1))));
 }
 
+/** A prior that was fitted to these very votes would count them twice, and make the fit overconfident. */
+function isIndependent(prior: ModelFile, examples: readonly Example[]): boolean {
+  const seen = decodeSeen(prior.seen);
+  return examples.filter(({ request }) => seen.has(hash32(request))).length <= examples.length / 2;
+}
+
 /** Null if no metric tells the two texts of any pair apart. */
-export function trainingSet(examples: readonly Example[], setup: Setup): TrainingSet | null {
+export function trainingSet(examples: readonly Example[], { space, only, prior }: Setup): TrainingSet | null {
+  const setup = { space, only, prior: prior && isIndependent(prior, examples) ? prior : null };
   const columns = describeColumns(examples, setup);
-  const table = tabulate(examples, setup.space, columns);
+  const table = tabulate(examples, space, columns);
   if (table.scaled.every((spread) => spread === 0)) return null;
   return {
     ...setup,

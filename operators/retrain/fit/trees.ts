@@ -11,7 +11,7 @@ export interface Recipe {
 /** Few, shallow, cautious trees: they only mend what the linear term misses, and TreeSHAP pays for each. */
 export const DEFAULT_RECIPE: Recipe = {
   rounds: 24,
-  parameters: { max_depth: 3, eta: 0.12, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
+  parameters: { max_depth: 3, eta: 0.09, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
 };
 
 const BINS = 32;
