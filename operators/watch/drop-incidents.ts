@@ -67,7 +67,7 @@ export class DropIncidents {
     const { log } = this.#around;
     for (const entry of [...log.openOf<DropNote[]>('agreement'), ...log.openOf<DropNote[]>('quality')]) {
       if (this.#membersOf(entry).length === 0)
-        this.#close(entry, [], 'Its metrics or the scoring model were replaced.');
+        this.#close(entry, [], 'Its metrics, its segment or the scoring model were replaced.');
       else if (entry.incident.kind === 'quality') this.#describe(entry);
     }
   }

@@ -6,6 +6,7 @@ import { thresholdFor } from './budget.ts';
 import type { Case, IncidentLog } from './incident-log.ts';
 import { importanceMessage } from './messages.ts';
 import type { Moment } from './moment.ts';
+import { isSegmentInUse } from './segments.ts';
 import { ShareHistory } from './share-history.ts';
 import { type Move, movesBetween, published, type Shift, type Snapshot } from './shares.ts';
 import type { Shelf, Shelves } from './shelves.ts';
@@ -48,10 +49,15 @@ export class ImportanceWatch {
   constructor(context: Context, shelves: Shelves, log: IncidentLog, version: string) {
     this.#context = context;
     this.#log = log;
-    this.#version = version;
+    this.#version = `${version}/${context.config.segments}`;
     this.#baselines = shelves.shelf('durable', 'importance');
     this.#history = new ShareHistory(context, shelves, log);
     this.#seen = shelves.cell('local', 'seen', new Map<string, number>());
+    for (const source of [...this.#seen.keys(), ...this.#baselines.entries.keys()]) {
+      if (source === OPINIONS || isSegmentInUse(source, context.config)) continue;
+      this.#seen.delete(source);
+      this.#baselines.delete(source);
+    }
   }
 
   count(source: string): void {
@@ -82,6 +88,14 @@ export class ImportanceWatch {
       if (source === 'all' || source === OPINIONS)
         this.#history.add(source, this.#seen.get(source) ?? 0, snapshot);
       this.#check(source, snapshot, snapshots.size);
+    }
+  }
+
+  /** After a restart, closes an incident whose baseline no longer applies. */
+  review(now: Moment): void {
+    for (const entry of this.#log.openOf<Notes>('importance')) {
+      if (this.#baselines.entries.get(entry.notes.source)?.version === this.#version) continue;
+      this.#log.close(entry, now, 'Its metrics or its segment were replaced.');
     }
   }
 

@@ -6,9 +6,10 @@ import type { Place } from './drop-notes.ts';
 import type { Group, Roster } from './roster.ts';
 import { poolOf, ruleFor, strideOf } from './rules.ts';
 import { detectableDrop, errorsAboveChance, type Rule } from './scan.ts';
+import { isSegmentInUse, isTier } from './segments.ts';
 import type { Shelves } from './shelves.ts';
 import { addObservation, CHANCE, COUNT, estimateOf, FIELDS, REQUESTS, type Tally } from './tally.ts';
-import { LONGEST_WINDOW, openTrackShelves, Track, type TrackShelves } from './track.ts';
+import { discardTrack, LONGEST_WINDOW, openTrackShelves, Track, type TrackShelves } from './track.ts';
 
 /** The frozen scorer is proven once it is this many errors above chance, on at least this many requests. */
 const PROOF = { errors: 3, requests: 100 };
@@ -44,7 +45,9 @@ export class Monitors {
     if (this.#proof.version !== unproven.version) Object.assign(this.#proof, unproven);
     const saved = [...this.#shelves.states.entries.values(), ...this.#shelves.baselines.entries.values()];
     for (const { id } of saved.sort((a, b) => a.order - b.order)) {
-      this.track(id.signal, id.system ?? id.segment, roster.group(id.group));
+      if (isSegmentInUse(id.segment, context.config))
+        this.track(id.signal, id.system ?? id.segment, roster.group(id.group));
+      else discardTrack(id, this.#shelves);
     }
     this.incidents = new DropIncidents({
       ...around,
@@ -60,7 +63,10 @@ export class Monitors {
     if (known) return known;
     const where = signal === 'texts' ? { segment: 'all', system: scope } : { segment: scope, system: null };
     const id = { signal, ...where, group: group.key };
-    const track = new Track(id, group.versions, strideOf(group.role), this.#shelves);
+    // Split another way, `low` holds other pairs.
+    const split = isTier(id.segment) ? `/${this.#context.config.segments}` : '';
+    const versions = group.versions.map((version) => version + split);
+    const track = new Track(id, versions, strideOf(group.role), this.#shelves);
     this.#index[signal].set(group.key, scopes.set(scope, track));
     this.#tracks.push(track);
     this.#poolSizes[poolOf(id, group.role)] += group.names.length;

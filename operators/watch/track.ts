@@ -76,6 +76,13 @@ function trackKey({ signal, segment, system, group }: TrackId): string {
     .slice(0, 16);
 }
 
+export function discardTrack(id: TrackId, { states, baselines, buckets }: TrackShelves): void {
+  const key = trackKey(id);
+  states.delete(key);
+  baselines.delete(key);
+  for (const [bucketKey, { track }] of buckets.entries) if (track === key) buckets.delete(bucketKey);
+}
+
 function newMonitor(version: string): Monitor {
   return { version, base: new Float64Array(FIELDS), bins: { sample: [], cuts: [] }, side: 1, alarm: null };
 }

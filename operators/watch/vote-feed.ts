@@ -3,6 +3,7 @@ import { pickOfSpread } from '../retrain/findings/picks.ts';
 import { covers, type FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import type { Group } from './roster.ts';
+import { isSegmentInUse } from './segments.ts';
 import { type Ballot, claim, FEEDBACK_MEMORY, latestTime, type Settled, Settler } from './settler.ts';
 
 /** Its values are leads: how far each metric put the chosen text ahead. */
@@ -31,13 +32,15 @@ export class VoteFeed {
   }
 
   #enter({ ballots, moment, claimed }: Settled<VoteBallot>): void {
+    const { config } = this.#parts.context;
     for (const group of this.#parts.roster.groups) {
       const covered = ballots.filter((ballot) => covers(ballot, group));
       if (covered.length === 0 || !claim(claimed, group.key)) continue;
       if (group.role === 'built-in') this.#prove(covered);
       const segments = ['all'];
       for (const ballot of covered) {
-        for (const segment of ballot.segments) if (!segments.includes(segment)) segments.push(segment);
+        for (const segment of ballot.segments)
+          if (!segments.includes(segment) && isSegmentInUse(segment, config)) segments.push(segment);
       }
       for (const segment of segments) {
         const within =

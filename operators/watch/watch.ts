@@ -65,6 +65,7 @@ export class Watch {
     this.#texts = new TextFeed(parts);
     this.#settlers = [this.#votes.settler, this.#opinions.settler, this.#texts.settler];
     this.#monitors.incidents.review();
+    this.#importance.review(now);
     shelves.seal();
   }
 

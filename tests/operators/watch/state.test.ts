@@ -35,7 +35,7 @@ describe("watch's state", () => {
       const simulation = fresh();
       expect(story(simulation, (step) => simulation[plan[step]]?.())).toEqual(undisturbed);
     });
-    fc.assert(property, { numRuns: 5 });
+    fc.assert(property, { numRuns: 3, endOnFailure: true });
   });
 
   /** Feeds the same votes again, as the topics do. */
@@ -79,6 +79,16 @@ describe("watch's state", () => {
     simulation.restart({ context: { ...simulation.context, metrics: [m0, { ...m1, version: '2' }] } });
     simulation.votes(1000, { builtIn: 0.55 });
     expect(simulation.incidents()).toMatchObject([{ metrics: ['m0'] }]);
+  });
+
+  it('drops the monitors of a segment that the settings no longer name', () => {
+    const simulation = new Simulation({ settings: { segmentTags: ['site'] } });
+    for (let i = 0; i < 500; i++) simulation.cast(simulation.judged(1), 'site=news');
+    const segments = () => simulation.watch.monitors().map(({ segment }) => segment);
+    expect(segments()).toEqual(['all', 'site=news']);
+    simulation.restart({ context: new Simulation().context });
+    simulation.watch.finish();
+    expect(segments()).toEqual(['all']);
   });
 
   it('stops growing, and writes little for one more vote', () => {

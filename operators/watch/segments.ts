@@ -1,0 +1,11 @@
+import type { Config } from '../../schemas/config/index.ts';
+import { TIERS } from '../retrain/findings/segments.ts';
+
+export function isTier(segment: string): boolean {
+  return TIERS.some((tier) => tier === segment);
+}
+
+/** False for the segments of a tag that the settings no longer name. */
+export function isSegmentInUse(segment: string, { segmentTags }: Config): boolean {
+  return segment === 'all' || isTier(segment) || segmentTags.some((tag) => segment.startsWith(`${tag}=`));
+}
