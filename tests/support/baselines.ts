@@ -29,3 +29,7 @@ export async function withBaseline(baseline, summarize, use) {
     await opened.close();
   }
 }
+
+export function summarize(method, settings, prompt, words) {
+  return withBaseline(method, settings, (baseline) => baseline.summarize(prompt, words));
+}

@@ -2,8 +2,9 @@
 import type { StarVariant } from '../../../schemas/config/summarize.ts';
 import { askedTerms, type Sentence, type Source } from '../source.ts';
 import { byScore, sentencesToCluster } from './rankings.ts';
+import { blockOf, LANES, lengthsOf, SparseRows } from './sparse-rows.ts';
 import { Tcor } from './tcor.ts';
-import { dot, lengthOf, Tfidf } from './tfidf.ts';
+import { Tfidf } from './tfidf.ts';
 
 export interface Similarities {
   /** The cosine of sentences i and j < i is `between[i][j]`. */
@@ -11,19 +12,24 @@ export interface Similarities {
   toQuery: number[];
 }
 
+/** Between tf-idf vectors, or with `tcor` between their TCOR vectors. */
 export function similarities(space: Tfidf, query: Float64Array, tcor: Tcor | null): Similarities {
+  const texts = [...space.vectors, { ids: [...query.keys()], values: [...query] }];
+  const matrix = new SparseRows(texts);
   const lengths: number[] = [];
-  const cosinesToEarlier = (vector: Float64Array): Float32Array => {
-    const { probe, length } = tcor?.probe(vector) ?? { probe: vector, length: lengthOf(vector) };
-    const cosines = new Float32Array(lengths.length);
-    for (let j = 0; j < cosines.length; j++) {
-      cosines[j] = dot(space.vectors[j], probe) / (length * lengths[j] || 1);
+  const between: Float32Array[] = [];
+  for (let first = 0; first < texts.length; first += LANES) {
+    const end = Math.min(first + LANES, texts.length);
+    const block = blockOf(texts.slice(first, end), space.size);
+    lengths.push(...(tcor?.toProbes(block) ?? lengthsOf(block)));
+    const dots = matrix.addProduct(block, new Float64Array(LANES * (end - 1)));
+    for (let i = first; i < end; i++) {
+      const cosines = new Float32Array(i);
+      for (let j = 0; j < i; j++) cosines[j] = dots[LANES * j + i - first] / (lengths[i] * lengths[j] || 1);
+      between.push(cosines);
     }
-    lengths.push(length);
-    return cosines;
-  };
-  const between = space.vectors.map((_, i) => cosinesToEarlier(space.dense(i)));
-  return { between, toQuery: [...cosinesToEarlier(query)] };
+  }
+  return { toQuery: [...(between.pop() as Float32Array)], between };
 }
 
 /** The mean cosine over all pairs, plus so many standard deviations. */

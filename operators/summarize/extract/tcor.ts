@@ -1,32 +1,5 @@
-import { lengthOf, type Tfidf, type Weights } from './tfidf.ts';
-
-/** The rows of a sparse matrix, end to end. */
-class SparseRows {
-  readonly #starts: Int32Array;
-  readonly #ids: Int32Array;
-  readonly #values: Float64Array;
-
-  constructor(rows: readonly Weights[]) {
-    this.#starts = new Int32Array(rows.length + 1);
-    for (const [r, { ids }] of rows.entries()) this.#starts[r + 1] = this.#starts[r] + ids.length;
-    this.#ids = new Int32Array(this.#starts[rows.length]);
-    this.#values = new Float64Array(this.#ids.length);
-    rows.forEach(({ ids, values }, r) => {
-      this.#ids.set(ids, this.#starts[r]);
-      this.#values.set(values, this.#starts[r]);
-    });
-  }
-
-  /** Adds each row, times its factor, to `sum`. */
-  addTo(sum: Float64Array, factors: Float64Array): void {
-    const [starts, ids, values] = [this.#starts, this.#ids, this.#values];
-    for (let r = 0; r < factors.length; r++) {
-      const factor = factors[r];
-      if (factor === 0) continue;
-      for (let i = starts[r], end = starts[r + 1]; i < end; i++) sum[ids[i]] += factor * values[i];
-    }
-  }
-}
+import { LANES, lengthsOf, SparseRows } from './sparse-rows.ts';
+import type { Tfidf, Weights } from './tfidf.ts';
 
 function ones(ids: number[]): Weights {
   return { ids, values: ids.map(() => 1) };
@@ -47,6 +20,7 @@ export class Tcor {
   /** ln(|T| / T_k). */
   readonly #rarity: Float64Array;
   readonly #perSentence: Float64Array;
+  readonly #perTerm: Float64Array;
 
   constructor({ vectors, size }: Tfidf) {
     const holders = Array.from({ length: size }, (): number[] => []);
@@ -65,35 +39,38 @@ export class Tcor {
     this.#termsBySentence = new SparseRows(vectors.map(({ ids }) => ones(ids)));
     this.#sentencesByTerm = new SparseRows(holders.map(ones));
     this.#correction = new SparseRows(corrections);
-    this.#perSentence = new Float64Array(vectors.length);
+    this.#perTerm = new Float64Array(LANES * size);
+    this.#perSentence = new Float64Array(LANES * vectors.length);
   }
 
-  /** The TCOR vector of a text, from its tf-idf vector. */
-  vectorOf(tfidf: Float64Array): Float64Array {
-    return this.#weigh(this.#spread(tfidf));
+  /** Turns a block of texts' tf-idf vectors into their TCOR vectors, in place. */
+  convert(block: Float64Array): Float64Array {
+    return this.#weigh(this.#spread(block));
   }
 
   /**
-   * The length of a text's TCOR vector, and a probe: its dot product with another text's tf-idf vector
-   * is that of the two TCOR vectors. A sentence has a dozen terms, and its TCOR vector has thousands.
+   * Turns a block of tf-idf vectors into probes, and gives the lengths of their TCOR vectors. A probe's dot
+   * product with another text's tf-idf vector, which is short, is that of the two TCOR vectors, which are long.
    */
-  probe(tfidf: Float64Array): { probe: Float64Array; length: number } {
-    const vector = this.vectorOf(tfidf);
-    const length = lengthOf(vector);
-    return { probe: this.#spread(this.#weigh(vector)), length };
+  toProbes(block: Float64Array): number[] {
+    const lengths = lengthsOf(this.convert(block));
+    this.#spread(this.#weigh(block));
+    return lengths;
   }
 
-  #weigh(vector: Float64Array): Float64Array {
-    for (let k = 0; k < vector.length; k++) vector[k] *= this.#rarity[k];
-    return vector;
+  #weigh(block: Float64Array): Float64Array {
+    const rarity = this.#rarity;
+    for (let k = 0; k < rarity.length; k++) {
+      for (let lane = 0; lane < LANES; lane++) block[LANES * k + lane] *= rarity[k];
+    }
+    return block;
   }
 
   /** Multiplies by the matrix of 1 + ln c. */
-  #spread(vector: Float64Array): Float64Array {
-    const product = new Float64Array(vector.length);
-    this.#sentencesByTerm.addTo(this.#perSentence.fill(0), vector);
-    this.#termsBySentence.addTo(product, this.#perSentence);
-    this.#correction.addTo(product, vector);
-    return product;
+  #spread(block: Float64Array): Float64Array {
+    this.#termsBySentence.addProduct(block, this.#perSentence.fill(0));
+    this.#sentencesByTerm.addProduct(this.#perSentence, this.#perTerm.fill(0));
+    block.set(this.#correction.addProduct(block, this.#perTerm));
+    return block;
   }
 }

@@ -7,13 +7,13 @@ export interface Weights {
   values: number[];
 }
 
-export function dot({ ids, values }: Weights, dense: Float64Array): number {
+function dot({ ids, values }: Weights, dense: Float64Array): number {
   let sum = 0;
   for (let i = 0; i < ids.length; i++) sum += values[i] * dense[ids[i]];
   return sum;
 }
 
-export function lengthOf(values: ArrayLike<number>): number {
+function lengthOf(values: ArrayLike<number>): number {
   let squares = 0;
   for (let i = 0; i < values.length; i++) squares += values[i] * values[i];
   return Math.sqrt(squares);

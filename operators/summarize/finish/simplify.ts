@@ -51,8 +51,12 @@ const SPANISH: Grammar = {
 /** What is left must still be able to say something. */
 const FEWEST_WORDS = 3;
 
+/** In characters. Anything longer is not prose, and would make the rules slow. */
+const LONGEST_SENTENCE = 1000;
+
 const END = '(?= ?[.!?]?$)';
 const ASIDE = '[^,;:"“”]{0,120}?';
+const FEW_WORDS = "(?: [\\p{L}'’-]+){1,3}";
 /** Words with no capital and no digit, and so no entity. */
 const PLAIN_WORDS = '(?: \\p{Ll}+){1,4}';
 
@@ -60,6 +64,7 @@ function rulesOf(grammar: Grammar): Record<Deletion, RegExp[]> {
   const { determiner, conjunction, accordingTo, said, that, denial, adverb, preposition } = grammar;
   const capitalised = preposition.replace(/(?<=[:|])\p{L}/gu, (letter) => letter.toUpperCase());
   const speaker = `(?:[\\p{L}.'’-]+ ){0,4}`;
+  const when = `(?: ${preposition}${FEW_WORDS})?`;
   // A conjunction soon after the second comma shows that the commas belong to a list.
   const notInList = `(?! (?:[^ ,]+,? ){0,3}${conjunction} )`;
   const startsWithName = `(?<=^(?:[\\p{L}.'’-]+ ){0,3}\\p{Lu}[\\p{L}'’-]+)`;
@@ -70,14 +75,15 @@ function rulesOf(grammar: Grammar): Record<Deletion, RegExp[]> {
     ],
     attributions: [
       new RegExp(`^${accordingTo} ${ASIDE}, `, 'iu'),
-      new RegExp(` ?, (?:${accordingTo} |${speaker}${said}(?!\\p{L})(?! ${that} ))${ASIDE}${END}`, 'u'),
+      new RegExp(` ?, ${accordingTo} ${ASIDE}${END}`, 'u'),
+      new RegExp(` ?, (?:${speaker}${said}|${said}(?! ${that} )${FEW_WORDS})${when}${END}`, 'u'),
       new RegExp(`^(?!${speaker}${denial} ${speaker}${said} )${speaker}${said} ${that} `, 'iu'),
     ],
     adverbs: [new RegExp(`^${adverb} ?, `, 'iu')],
     prepositions: [
       new RegExp(`^${capitalised}${PLAIN_WORDS} ?, `, 'u'),
       new RegExp(` ?, ${preposition}${PLAIN_WORDS}${END}`, 'u'),
-      new RegExp(`(?<=(?:\\S+ ){5}\\p{L}{4,30}) ${preposition} ${determiner}(?: \\p{Ll}+){1,2}${END}`, 'u'),
+      new RegExp(`(?<=(?:\\S+ ){4}\\p{L}{4,30}) ${preposition} ${determiner}(?: \\p{Ll}+){1,2}${END}`, 'u'),
     ],
   };
 }
@@ -90,7 +96,7 @@ const RULES = new Map([
 /** The sentence without those kinds of aside. There are rules for English and Spanish. */
 export function deleteAsides(raw: string, kinds: readonly Deletion[], vocabulary: Vocabulary): string {
   const byKind = RULES.get(vocabulary.language);
-  if (!byKind) return raw;
+  if (!byKind || raw.length > LONGEST_SENTENCE) return raw;
   let text = raw;
   // An opening adverb hides the name or the speaker that the other rules look for at the start.
   for (const kind of ['adverbs', 'attributions', 'appositives', 'prepositions'] as const) {
