@@ -7,6 +7,8 @@ class SharedWords {
   /** For each id its first entry, and for each entry the next with its id; `#length` where there is none. */
   readonly #first: Int32Array;
   readonly #next: Int32Array;
+  /** For each entry, the first that is out of its reach. */
+  readonly #ends: Int32Array;
   readonly #length: number;
 
   constructor(words: Int32Array, isShared: Int32Array) {
@@ -21,6 +23,7 @@ class SharedWords {
     this.#length = length;
     this.#first = integers(isShared.length);
     this.#next = integers(length);
+    this.#ends = integers(length);
     for (let entry = 0; entry < length; entry++) this.#first[this.#ids[entry]] = length;
     for (let entry = length - 1; entry >= 0; entry--) {
       this.#next[entry] = this.#first[this.#ids[entry]];
@@ -28,29 +31,40 @@ class SharedWords {
     }
   }
 
-  /**
-   * Goes through the pairs that begin with `id`, and adds `sign` for each to its second word's tally.
-   * Returns how many of them took something from a positive tally.
-   */
-  tally(id: number, reach: number, tallies: Int32Array, sign: number): number {
-    const ids = this.#ids;
+  /** From now on a pair has at most `gap` words between its two. */
+  limit(gap: number): void {
     const places = this.#places;
-    let taken = 0;
-    let oldest = this.#first[id];
-    let inReach = 0;
-    for (let entry = oldest; entry < this.#length; entry++) {
-      for (; inReach > 0 && places[entry] - places[oldest] > reach; inReach--) oldest = this.#next[oldest];
-      if (inReach === 0) {
-        entry = oldest;
-        inReach = 1;
-        continue;
-      }
-      const second = ids[entry];
-      if (sign < 0 && tallies[second] > 0) taken += Math.min(inReach, tallies[second]);
-      tallies[second] += sign * inReach;
-      if (second === id) inReach++;
+    for (let entry = 0, end = 0; entry < this.#length; entry++) {
+      while (end < this.#length && places[end] - places[entry] - 1 <= gap) end++;
+      this.#ends[entry] = end;
     }
-    return taken;
+  }
+
+  /**
+   * Goes through the pairs that begin with `id`, and adds `sign` for each to its second word's tally,
+   * which stops at 0. Returns how much the tallies fell.
+   */
+  tally(id: number, tallies: Int32Array, sign: number): number {
+    const ids = this.#ids;
+    let fall = 0;
+    let oldest = this.#first[id];
+    let upcoming = oldest;
+    // Between one occurrence of `id` coming into reach and the next leaving it, the weight stays the same.
+    for (let from = 0, weight = 0; oldest < this.#length; ) {
+      const joins = upcoming < this.#ends[oldest];
+      const to = joins ? upcoming + 1 : this.#ends[oldest];
+      for (let entry = weight === 0 ? to : from; entry < to; entry++) {
+        const before = tallies[ids[entry]];
+        const after = (before + weight) & ~((before + weight) >> 31);
+        tallies[ids[entry]] = after;
+        fall = (fall + before - after) | 0;
+      }
+      from = to;
+      weight += joins ? sign : -sign;
+      if (joins) upcoming = this.#next[upcoming];
+      else oldest = this.#next[oldest];
+    }
+    return fall;
   }
 }
 
@@ -73,13 +87,14 @@ export class SkipBigrams {
 
   /** The clipped count of shared pairs with at most `gap` words between the two. */
   hits(gap: number): number {
-    const reach = Math.min(gap + 1, 2 ** 30 - 1) | 0;
+    this.#candidate.limit(gap);
+    this.#reference.limit(gap);
     const tallies = integers(this.#isShared.length);
     let hits = 0;
     for (let id = 0; id < tallies.length; id++) {
       if (!this.#isShared[id]) continue;
-      this.#candidate.tally(id, reach, tallies, 1);
-      hits += this.#reference.tally(id, reach, tallies, -1);
+      this.#candidate.tally(id, tallies, 1);
+      hits += this.#reference.tally(id, tallies, -1);
       tallies.fill(0);
     }
     return hits;

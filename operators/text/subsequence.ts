@@ -57,7 +57,9 @@ export class Subsequences {
     const candidate = this.#candidate;
     const width = this.#width;
     const columns = integers(width * (longestLine + 1)).fill(-1, 0, width);
-    for (let line = 1; line < lineBounds.length; line++) {
+    let unmarked = 0;
+    for (let i = this.#start; i < this.#end; i++) if (this.#reference[i] >= 0) unmarked++;
+    for (let line = 1; line < lineBounds.length && unmarked > 0; line++) {
       const from = lineBounds[line - 1];
       let j = lineBounds[line] - from;
       for (let k = 0; k < j; k++)
@@ -65,6 +67,7 @@ export class Subsequences {
       // Of several longest subsequences, this walk back picks the one that rouge-score picks.
       for (let i = this.#end - this.#start - 1; i >= 0 && j > 0; ) {
         if (this.#reference[this.#start + i] === candidate[from + j - 1]) {
+          unmarked -= 1 - marks[this.#start + i];
           marks[this.#start + i--] = 1;
           j--;
         } else if ((columns[j * width + (i >> 5)] >>> i) & 1) i--;
