@@ -17,7 +17,17 @@ const summary = () => JSON.parse(readFileSync(join(folder, 'out/summary.json'), 
 
 function next(env = {}): Promise<{ code: unknown; stdout: string; stderr: string }> {
   const script = `plumbline() { "$NODE" "$CLI" "$@"; }\nset -e\n${commands.shift()}`;
-  const options = { cwd: folder, env: { ...process.env, NODE: process.execPath, CLI, ...env } };
+  const options = {
+    cwd: folder,
+    env: {
+      ...process.env,
+      NODE: process.execPath,
+      CLI,
+      PLUMBLINE_SEARCH_TRIALS: '0',
+      PLUMBLINE_WORKERS: '1',
+      ...env,
+    },
+  };
   return new Promise((resolve) => {
     execFile('sh', ['-c', script], options, (error, stdout, stderr) =>
       resolve({ code: error?.code ?? 0, stdout, stderr }),

@@ -17,8 +17,8 @@ const DRAWS = 1000;
 const VOTED_REQUESTS = 150;
 
 /** The two systems that openai.jsonl compares most. All but a few requests have their votes hidden. */
-export async function openai(): Promise<boolean> {
-  if (lacksData('openai.jsonl')) return true;
+export async function openai(): Promise<void> {
+  if (lacksData('openai.jsonl')) return;
   const [anchor, candidate] = ['sup4_12b_t0.7', 'sup4_ppo_rm4_t.7'];
   const config = await loadConfig(undefined, { anchor }, {});
   const pairs = await withStoredPairs([dataSet('openai.jsonl')], config, (all) =>
@@ -48,14 +48,13 @@ export async function openai(): Promise<boolean> {
       squaredError((v) => v.winRate) / squaredError((v) => v.votesAlone.value),
     ),
   });
-  return true;
 }
 
 /** Summary-level Spearman, averaged over the four aspects, as published. */
 const PUBLISHED = { rouge_1: 0.192, rouge_2: 0.205, rouge_l: 0.165 };
 
-export async function summeval(): Promise<boolean> {
-  if (lacksData('summeval.jsonl')) return true;
+export async function summeval(): Promise<void> {
+  if (lacksData('summeval.jsonl')) return;
   const config = await loadConfig(undefined, {}, {});
   const folder = mkdtempSync(join(tmpdir(), 'plumbline-bench-'));
   try {
@@ -72,15 +71,13 @@ export async function summeval(): Promise<boolean> {
   } finally {
     rmSync(folder, { recursive: true });
   }
-  return true;
 }
 
 /** Why the published figures differ from ours: the same correlation from rouge-score, under other settings. */
-export function rouge(): boolean {
-  if (lacksData('summeval.jsonl')) return true;
+export function rouge(): void {
+  if (lacksData('summeval.jsonl')) return;
   const script = join(import.meta.dirname, 'summeval-rouge.py');
   const table = execFileSync(process.env.PYTHON ?? 'python3', [script, dataSet('summeval.jsonl')]);
   console.log('\nSummEval: mean summary-level Spearman of rouge-score');
   console.table({ ...JSON.parse(table.toString()), published: PUBLISHED });
-  return true;
 }

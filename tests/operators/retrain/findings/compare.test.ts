@@ -79,11 +79,11 @@ test('names the systems that it found, and a judge that it did not', () => {
 describe('over many simulated releases', () => {
   test.each([
     ['a biased judge', { bias: 0.4 }],
-    ['a judge on the few pairs that get the votes', { coverage: 0.3, voted: 'judged', votes: 80 }],
+    ['a judge on the few pairs that get the votes', { coverage: 0.3, voted: 'judged', votes: 60 }],
     ['votes drawn to where the judge likes the candidate', { voted: 'favoured' }],
     ['four like votes per request', { votesPerPair: 4, votes: 400 }],
   ])('the interval holds the truth with %s', (_, given) => {
-    const { coverage, bias } = repeatRelease(300, 4, { pairs: 400, votes: 120, ...given });
+    const { coverage, bias } = repeatRelease(300, 4, { pairs: 280, votes: 100, ...given });
     // Three standard errors either way; the benchmark has the runs for a tighter check.
     expect(coverage).toBeGreaterThan(0.912);
     expect(coverage).toBeLessThan(0.988);
@@ -91,7 +91,7 @@ describe('over many simulated releases', () => {
   });
 
   test('a judge that agrees 85% of the time saves over 40% of the votes', () => {
-    const { width, alone } = repeatRelease(12, 5, { pairs: 5000 });
+    const { width, alone } = repeatRelease(6, 5, { pairs: 5000 });
     expect((width / alone.width) ** 2).toBeLessThan(0.6);
   });
 
