@@ -47,6 +47,8 @@ function candidatePaths(): string[] {
 
 function load(): Library {
   const koffi: Library['koffi'] = require('koffi');
+  // Read when the library loads. Without it OpenMP's idle threads spin, on cores that featurize needs.
+  process.env.OMP_WAIT_POLICY ??= 'passive';
   const failures: string[] = [];
   for (const path of candidatePaths()) {
     try {

@@ -1,5 +1,4 @@
-// XGBoost's matrices and boosters. Each call uses one thread: OpenMP's idle threads spin on cores that
-// featurize needs, and sums taken over several threads would depend on their number.
+// XGBoost's matrices and boosters. Each call uses one thread unless it is told otherwise.
 import { call, callOffThread, copyBytes } from './xgboost-library.ts';
 
 export { xgboostLibrary } from './xgboost-library.ts';
@@ -30,11 +29,11 @@ export class Matrix implements Disposable {
   readonly columns: number;
 
   /** `values` holds one row after another, and is copied. */
-  constructor(values: Float32Array, columns: number) {
+  constructor(values: Float32Array, columns: number, threads = 1) {
     this.rows = values.length / columns;
     this.columns = columns;
     const out = [null];
-    call('XGDMatrixCreateFromMat_omp', values, this.rows, columns, Number.NaN, out, 1);
+    call('XGDMatrixCreateFromMat_omp', values, this.rows, columns, Number.NaN, out, threads);
     this.handle = out[0];
   }
 

@@ -7,7 +7,7 @@ import { studentT95 } from '../../statistics/interval.ts';
 import { rowsWhere, type TrainingSet, thin } from './training-set.ts';
 
 /** Beyond this many pairs, a share's error comes from the fit and no longer from the sample. */
-const PAIRS_PER_FOLD = 800;
+export const PAIRS_PER_FOLD = 800;
 const PLOTTED_METRICS = 12;
 const PLOTTED_PER_FOLD = 40;
 

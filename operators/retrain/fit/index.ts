@@ -121,7 +121,12 @@ export async function fitWindows(input: FitInput): Promise<FitResult> {
   const only = config.features === 'thesis' ? THESIS_METRICS : null;
   // The starter learnt from other metrics than the thesis's, so it is no prior for those.
   const { prior = only ? null : starterModel(metrics) } = input;
-  const setup = { space: new MetricSpace(metrics, evidence.scores, config.lowerIsBetter), only, prior };
+  const setup = {
+    space: new MetricSpace(metrics, evidence.scores, config.lowerIsBetter),
+    only,
+    prior,
+    workers: config.workers,
+  };
   const { all, ...result } = await fitModel(input, setup);
   const segments = new Map([['all', all]]);
   for (const name of input.segments.keys()) {

@@ -14,6 +14,8 @@ export interface Setup {
   only: readonly string[] | null;
   /** The model whose linear term the fit departs from. */
   prior: ModelFile | null;
+  /** The most threads that boosting may use. */
+  workers: number;
 }
 
 export interface TrainingSet extends Setup {
@@ -86,10 +88,10 @@ function isIndependent(prior: ModelFile, examples: readonly Example[]): boolean 
 }
 
 /** Null if no metric tells the two texts of any pair apart. */
-export function trainingSet(examples: readonly Example[], { space, only, prior }: Setup): TrainingSet | null {
-  const setup = { space, only, prior: prior && isIndependent(prior, examples) ? prior : null };
+export function trainingSet(examples: readonly Example[], given: Setup): TrainingSet | null {
+  const setup = given.prior && isIndependent(given.prior, examples) ? given : { ...given, prior: null };
   const columns = describeColumns(examples, setup);
-  const table = tabulate(examples, space, columns);
+  const table = tabulate(examples, setup.space, columns);
   if (table.scaled.every((spread) => spread === 0)) return null;
   return {
     ...setup,

@@ -14,7 +14,9 @@ export const DEFAULT_RECIPE: Recipe = {
   parameters: { max_depth: 3, eta: 0.09, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
 };
 
-const BINS = 32;
+export const BINS = 32;
+/** Up to this many pairs, a round is too short for more threads to repay waking them. */
+const ONE_THREAD_PAIRS = 20_000;
 
 export interface Grown {
   trees: string | null;
@@ -29,10 +31,12 @@ export interface Grown {
 export class TreeGrower implements Disposable {
   readonly #set: TrainingSet;
   readonly #matrix: Matrix;
+  readonly #fixed: { max_bin: number; nthread: number };
 
   constructor(set: TrainingSet) {
     this.#set = set;
-    this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width);
+    this.#fixed = { max_bin: BINS, nthread: set.table.rows > ONE_THREAD_PAIRS ? set.workers : 1 };
+    this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width, this.#fixed.nthread);
     this.#matrix.set(
       'label',
       this.#mirror(
@@ -41,7 +45,7 @@ export class TreeGrower implements Disposable {
       ),
     );
     // The first round fixes the bins. Taken here, they do not depend on which member comes first.
-    Booster.train(this.#matrix, { max_bin: BINS, max_depth: 1 }, 1)[Symbol.dispose]();
+    Booster.train(this.#matrix, { ...this.#fixed, max_depth: 1 }, 1)[Symbol.dispose]();
   }
 
   /** `carryOn` sees the margins after each round, and can stop the boosting early. */
@@ -65,7 +69,7 @@ export class TreeGrower implements Disposable {
         (margin) => -margin,
       ),
     );
-    using booster = Booster.train(this.#matrix, { ...recipe.parameters, max_bin: BINS }, 0);
+    using booster = Booster.train(this.#matrix, { ...recipe.parameters, ...this.#fixed }, 0);
     const margins = (): Float64Array => {
       const mirrored = booster.predict(this.#matrix);
       return linear.map((_, row) => unmirror(mirrored, row));
