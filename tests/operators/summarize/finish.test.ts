@@ -109,6 +109,9 @@ describe('simplification', () => {
     'When the storm passed, Ruiz said the ramp was safe.',
     'On Monday, the mayor announced a new bridge.',
     'However, no.',
+    'Ruiz thinks he should have been in the squad.',
+    'Ana Ruiz, who hired Olsen, a sailor, won.',
+    '"The ramp is broken," Ruiz said.',
   ])('leaves alone: %s', (sentence) => {
     expect(deleteAsides(sentence, ALL, english)).toBe(sentence);
   });

@@ -29,7 +29,7 @@ describe.each(LEXICAL)('%s %o', (method, settings) => {
     }));
 
   test.each([
-    ['es', SPANISH, 13],
+    ['es', SPANISH, 12],
     ['ko', KOREAN, 7],
   ])('a whole sentence of the language %s', async (language, source, words) => {
     const summary = await summarize(method, settings, promptOf(source, { language }), words);
