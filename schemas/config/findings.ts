@@ -11,7 +11,7 @@ export const findingsSettings = {
       "How pairs split into `low`, `mid` and `high`: by predicted quality, or by their systems' win rates.",
     ),
   segmentRequests: count
-    .default(500)
+    .default(1000)
     .describe('The cut points of `score` segments are fixed once this many requests have votes.'),
   segmentTags: z.array(z.string()).default([]).describe('Tags whose values become further segments.'),
   segmentValues: count

@@ -34,7 +34,7 @@ export interface SegmentFindings {
 
 /** A row of the Bradley-Terry leaderboard. Only systems with the same `against` can be compared. */
 export interface SystemStanding {
-  /** The anchor, or the most compared system of a group that never met it. That system's own rate is 0.5. */
+  /** The anchor, or a much compared system of a group that never met it. That system's own rate is 0.5. */
   against: string;
   /** Ties count half. Null while the system has votes on too few requests. */
   winRate: number | null;

@@ -26,12 +26,3 @@ export function tally<Item>(
 export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
   return [...counts].sort(([x, m], [y, n]) => n - m || (x < y ? -1 : 1)).map(([name]) => name);
 }
-
-export function matchesPerSystem(pairs: readonly Pair[]): Map<string, number> {
-  return tally(pairs.filter(isMatch), systemsOf);
-}
-
-/** The configured anchor if it is among the systems, or else the most compared one. */
-export function chooseAnchor(matches: ReadonlyMap<string, number>, anchor: string): string {
-  return matches.has(anchor) ? anchor : (commonestFirst(matches)[0] ?? anchor);
-}

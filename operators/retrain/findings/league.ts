@@ -1,7 +1,7 @@
 import { BradleyTerry, type Match } from '../../statistics/bradley-terry.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { chooseAnchor, tally } from './anchor.ts';
+import { tally } from './anchor.ts';
 
 /** A match between two named players. */
 export interface Meeting extends Omit<Match, 'a' | 'b'> {
@@ -11,6 +11,16 @@ export interface Meeting extends Omit<Match, 'a' | 'b'> {
 
 export function playersOf({ a, b }: Meeting): string[] {
   return [a, b];
+}
+
+/** A player with this share of the most meetings can stand in for the anchor. */
+const WELL_COMPARED = 0.8;
+
+/** The anchor if it plays. Else the first well compared player by name, which a few more votes will not change. */
+function chooseAnchor(met: ReadonlyMap<string, number>, anchor: string): string {
+  if (met.has(anchor)) return anchor;
+  const least = WELL_COMPARED * Math.max(...met.values());
+  return [...met].flatMap(([player, count]) => (count >= least ? [player] : [])).sort()[0];
 }
 
 /** Players that chains of meetings link. Nothing can be said of one against a player of another league. */

@@ -1,10 +1,9 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../../schemas/evidence.ts';
-import { groupBy } from '../../statistics/by-request.ts';
-import { chooseAnchor, commonestFirst, isMatch, matchesPerSystem, tally } from './anchor.ts';
+import { commonestFirst, isMatch, systemsOf, tally } from './anchor.ts';
 import { pickOfChoice } from './picks.ts';
 
-export const TIERS = ['low', 'mid', 'high'] as const;
+const TIERS = ['low', 'mid', 'high'] as const;
 type Tier = (typeof TIERS)[number];
 
 const OTHER = 'other';
@@ -35,21 +34,33 @@ function tertiles(votes: readonly Vote[]): SegmentState['cuts'] {
   return [qualities[Math.floor(qualities.length / 3)], qualities[Math.floor((2 * qualities.length) / 3)]];
 }
 
-/** As in the thesis: by the plain share of wins against the anchor, which is in no tier itself. */
-function systemTiers(votes: readonly Vote[], config: Config): SegmentState['tiers'] {
-  const anchor = chooseAnchor(matchesPerSystem(votes), config.anchor);
-  const met = votes.filter((vote) => isMatch(vote) && [vote.a.system, vote.b.system].includes(anchor));
-  const perSystem = groupBy(met, ({ a, b }) => (a.system === anchor ? b.system : a.system) as string);
-  const counts = new Map([...perSystem].map(([system, own]) => [system, own.length]));
-  const systems = commonestFirst(counts).slice(0, config.limits.systems);
-  const rates = systems.map((system): number => {
-    const own = perSystem.get(system) as Vote[];
-    const wins = own.map(({ a, choice }) => Math.abs(pickOfChoice(choice) - Number(a.system === anchor)));
-    return wins.reduce((sum, win) => sum + win) / own.length;
-  });
-  const rest = rates.filter((rate) => rate <= 0.5).sort((x, y) => x - y);
-  const median = rest[rest.length >> 1];
-  return systems.map((system, i) => [system, rates[i] > 0.5 ? 'high' : rates[i] >= median ? 'mid' : 'low']);
+/** Each system's plain share of wins, the weakest first. */
+function winShares(matches: readonly Vote[]): [string, number][] {
+  const wins = new Map<string, number>();
+  for (const vote of matches) {
+    const [a, b] = systemsOf(vote);
+    const pick = pickOfChoice(vote.choice);
+    wins.set(a, (wins.get(a) ?? 0) + pick).set(b, (wins.get(b) ?? 0) + 1 - pick);
+  }
+  return [...tally(matches, systemsOf)]
+    .map(([system, count]): [string, number] => [system, (wins.get(system) as number) / count])
+    .sort(([p, x], [q, y]) => x - y || (p < q ? -1 : 1));
+}
+
+/** As in the thesis, by wins against the anchor, which is in no tier. Without it, in thirds by all wins. */
+function systemTiers(votes: readonly Vote[], { anchor }: Config): SegmentState['tiers'] {
+  const matches = votes.filter(isMatch);
+  const anchored = matches.filter((vote) => systemsOf(vote).includes(anchor));
+  if (anchored.length === 0) {
+    return winShares(matches).map(([system], i, all) => [
+      system,
+      TIERS[Math.floor((3 * (i + 0.5)) / all.length)],
+    ]);
+  }
+  const shares = winShares(anchored).filter(([system]) => system !== anchor);
+  const rest = shares.filter(([, share]) => share <= 0.5);
+  const median = rest[rest.length >> 1]?.[1];
+  return shares.map(([system, share]) => [system, share > 0.5 ? 'high' : share >= median ? 'mid' : 'low']);
 }
 
 function tierOf(pair: KnownPair, { cuts, tiers }: SegmentState): Tier | undefined {
@@ -95,8 +106,8 @@ function drawBounds(
   } else {
     const placed = new Set(kept.tiers.map(([system]) => system));
     const added = systemTiers(fair, config).filter(([system]) => !placed.has(system));
-    current.tiers = [...kept.tiers, ...added].slice(0, config.limits.systems);
-    const matches = matchesPerSystem(fair);
+    current.tiers = [...kept.tiers, ...added];
+    const matches = tally(fair.filter(isMatch), systemsOf);
     const isSettled = (system: string): boolean => full && (matches.get(system) ?? 0) >= config.minVotes;
     fixed.tiers = current.tiers.filter(([system]) => placed.has(system) || isSettled(system));
   }
@@ -141,6 +152,5 @@ export function describeSegment(name: string, { segments }: Config): string {
   const tier = TIERS.indexOf(name as Tier);
   if (tier < 0) return name === 'all' ? 'every pair' : `pairs tagged ${name}`;
   if (segments === 'score') return `the ${['lowest', 'middle', 'highest'][tier]} third by predicted quality`;
-  if (name === 'high') return 'pairs of systems that beat the anchor';
-  return `pairs from the ${name === 'low' ? 'weaker' : 'stronger'} half of the systems that do not beat the anchor`;
+  return `pairs within the ${['weakest', 'middle', 'strongest'][tier]} tier of systems, by win rate`;
 }

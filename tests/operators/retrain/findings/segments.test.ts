@@ -97,6 +97,16 @@ describe('by system', () => {
     expect(sizes(segmentVotes({ votes }, config, null))).toEqual({ all: 68, low: 3, mid: 0, high: 7 });
   });
 
+  test('without the anchor, the systems split into thirds', () => {
+    const ranked = ['f', 'e', 'd', 'c', 'b', 'a'];
+    const fields = ranked.flatMap((x, i) =>
+      ranked.slice(0, i).map((y) => ({ a: { system: x }, b: { system: y } })),
+    );
+    const { segments } = segmentVotes({ votes: fields.map((given, i) => vote(i, given)) }, config, null);
+    const members = (tier) => segments.get(tier).map(({ a, b }) => a.system + b.system);
+    expect(['low', 'mid', 'high'].map(members)).toEqual([['ef'], ['cd'], ['ab']]);
+  });
+
   test.skipIf(lacksData('openai.jsonl')).each([
     ['openai.jsonl', 112],
     ['openai-no-source.jsonl', 3320],
