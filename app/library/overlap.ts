@@ -1,7 +1,7 @@
 import { bleuTokens, sentenceBleu } from '../../operators/text/bleu.ts';
 import { Rouge, type RougeScore } from '../../operators/text/rouge.ts';
 import { Text } from '../../operators/text/text.ts';
-import { vocabularyFor } from '../../operators/text/vocabulary.ts';
+import { type Vocabulary, vocabularyFor } from '../../operators/text/vocabulary.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 
 /** `rouge_N` for runs of N words; a number after `s` or `su` is the most words between a pair. */
@@ -19,11 +19,18 @@ export interface RougeSettings<Kind extends RougeKind = RougeKind> {
 }
 
 const DEFAULT_KINDS = ['rouge_1', 'rouge_2', 'rouge_l'] as const;
-const KIND = /^rouge_(?:([1-9]\d?)|(l|lsum)|(su?)(\d*))$/;
+const KIND = /^rouge_(?:([1-9]\d?)|(l|lsum)|(su?)(\d{0,4}))$/;
 /** Subsequences and skip-bigrams cost the square of this. */
 const MOST_WORDS = 10_000;
 
-function planOf(kind: string): { n: number; compute(rouge: Rouge): RougeScore } {
+interface Plan {
+  n: number;
+  compute(rouge: Rouge): RougeScore;
+}
+
+const plans = new Map<string, Plan>();
+
+function parseKind(kind: string): Plan {
   const [, n, subsequence, skip, gap] = KIND.exec(kind) ?? [];
   if (n) return { n: Number(n), compute: (scorer) => scorer.n(Number(n)) };
   if (subsequence) return { n: 1, compute: (scorer) => scorer[subsequence as 'l' | 'lsum']() };
@@ -32,13 +39,27 @@ function planOf(kind: string): { n: number; compute(rouge: Rouge): RougeScore } 
   throw new PlumblineError('bad-argument', `${kind} is no kind of ROUGE. Use ${kinds}.`);
 }
 
-/** The candidate and then its references, in NFC as the pipeline has them. */
-function textsOf(candidate: string, references: string | readonly string[]): string[] {
-  const texts = [candidate].concat(references);
-  if (typeof candidate !== 'string' || texts.length < 2 || texts.some((text) => typeof text !== 'string')) {
-    throw new PlumblineError('bad-argument', 'Expected a candidate and at least one reference, all strings.');
-  }
-  return texts.map((text) => text.normalize('NFC'));
+function planOf(kind: string): Plan {
+  if (!plans.has(kind)) plans.set(kind, parseKind(kind));
+  return plans.get(kind) as Plan;
+}
+
+/** In NFC, as the pipeline has its texts. */
+function normalized(text: string): string {
+  if (typeof text === 'string') return text.normalize('NFC');
+  throw new PlumblineError('bad-argument', 'Expected a candidate and references that are all strings.');
+}
+
+function listOf(references: string | readonly string[]): readonly string[] {
+  if (!Array.isArray(references)) return [references as string];
+  if (references.length > 0) return references;
+  throw new PlumblineError('bad-argument', 'Expected at least one reference.');
+}
+
+function read(raw: string, vocabulary: Vocabulary): Text {
+  const text = new Text(normalized(raw), vocabulary);
+  if (text.words.length <= MOST_WORDS) return text;
+  throw new PlumblineError('bad-argument', `ROUGE takes texts of up to ${MOST_WORDS} words.`);
 }
 
 /** ROUGE of a candidate against one or several references. */
@@ -48,26 +69,18 @@ export function rouge<Kind extends RougeKind = (typeof DEFAULT_KINDS)[number]>(
   { kinds, stem, pooled, language = 'en' }: RougeSettings<Kind> = {},
 ): Record<Kind, RougeScore> {
   const names: readonly RougeKind[] = kinds ?? DEFAULT_KINDS;
-  const plans = names.map(planOf);
+  const longest = names.reduce((most, name) => Math.max(most, planOf(name).n), 1);
   const vocabulary = vocabularyFor(language);
-  const texts = textsOf(candidate, references).map((raw) => new Text(raw, vocabulary));
-  if (texts.some(({ words }) => words.length > MOST_WORDS)) {
-    throw new PlumblineError('bad-argument', `ROUGE takes texts of up to ${MOST_WORDS} words.`);
-  }
-  const longest = Math.max(1, ...plans.map(({ n }) => n));
-  const scorer = new Rouge(texts[0], texts.slice(1), { stem, pooled, longest });
+  const others = listOf(references).map((raw) => read(raw, vocabulary));
+  const scorer = new Rouge(read(candidate, vocabulary), others, { stem, pooled, longest });
   const scores: Partial<Record<RougeKind, RougeScore>> = {};
-  for (let i = 0; i < names.length; i++) scores[names[i]] = plans[i].compute(scorer);
+  for (const name of names) scores[name] = planOf(name).compute(scorer);
   return scores as Record<Kind, RougeScore>;
 }
 
 /** Sentence BLEU from 0 to 1, ignoring case. */
 export function bleu(candidate: string, references: string | readonly string[]): number {
   const vocabulary = vocabularyFor('en');
-  const [text, ...others] = textsOf(candidate, references);
-  return sentenceBleu(
-    text,
-    others.map((raw) => bleuTokens(raw, vocabulary)),
-    vocabulary,
-  );
+  const others = listOf(references).map((raw) => bleuTokens(normalized(raw), vocabulary));
+  return sentenceBleu(normalized(candidate), others, vocabulary);
 }

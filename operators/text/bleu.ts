@@ -1,4 +1,14 @@
-import { CodeUnits, codePointAt, isDigit, kindOf, NEWLINE, SPACE, UNSPACED } from './characters.ts';
+import {
+  CodeUnits,
+  codePointAt,
+  isDigit,
+  kindOf,
+  knownKinds,
+  LETTER,
+  NEWLINE,
+  SPACE,
+  UNSPACED,
+} from './characters.ts';
 import { integers } from './integers.ts';
 import { Ngrams } from './ngrams.ts';
 import { extendHash, HASH_SEED, type Vocabulary } from './vocabulary.ts';
@@ -37,6 +47,11 @@ export function bleuTokens(raw: string, vocabulary: Vocabulary): Int32Array {
   // 13a's pattern for "a stop after a non-digit" consumes both characters, so it skips every other stop of a run.
   let consumed = false;
   for (let i = 0; i <= text.length; ) {
+    while (knownKinds[units[i]] === LETTER) {
+      previous = units[i++];
+      hash = extendHash(hash, previous);
+      consumed = false;
+    }
     const point = codePointAt(units, i);
     const end = i + (point > 0xffff ? 2 : 1);
     const kind = kindOf(point);
@@ -53,6 +68,7 @@ export function bleuTokens(raw: string, vocabulary: Vocabulary): Int32Array {
       start = i;
       hash = HASH_SEED;
     }
+    if (isSpace) i = end;
     while (i < end) hash = extendHash(hash, units[i++]);
     if (isSpace || isAlone) {
       if (isAlone) tokens[count++] = vocabulary.intern(units, start, end, hash);

@@ -25,16 +25,17 @@ const KINDS: readonly [number, RegExp][] = [
   [UNSPACED, /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u],
 ];
 
-const kinds = new Uint8Array(0x110000);
+/** By code point; 0 until `kindOf` has been asked for it. For loops that skip plain letters. */
+export const knownKinds: Uint8Array = new Uint8Array(0x110000);
 
 function classify(codePoint: number): number {
   const character = String.fromCodePoint(codePoint);
-  kinds[codePoint] = KINDS.find(([, pattern]) => pattern.test(character))?.[0] ?? LETTER;
-  return kinds[codePoint];
+  knownKinds[codePoint] = KINDS.find(([, pattern]) => pattern.test(character))?.[0] ?? LETTER;
+  return knownKinds[codePoint];
 }
 
 export function kindOf(codePoint: number): number {
-  return kinds[codePoint] || classify(codePoint);
+  return knownKinds[codePoint] || classify(codePoint);
 }
 
 export function codePointAt(units: Uint16Array, index: number): number {

@@ -15,6 +15,9 @@ const MOST_WINDOWS = 32;
 const MOST_SENTENCES = 256;
 /** What a cached vector costs beside its numbers. */
 const VECTOR_OVERHEAD = 200;
+const MOST_KNOWN_WORDS = 50_000;
+/** V8 makes a longer substring a view, which would keep its whole text in memory. */
+const LONGEST_KNOWN_WORD = 12;
 
 interface Tokenizer {
   encode(text: string, options?: { add_special_tokens: boolean }): { ids: number[] };
@@ -44,6 +47,7 @@ export class Encoder {
   /** The pieces that open and close a window. */
   readonly #frame: number[];
   readonly #cache: LRUCache<string, Embedding>;
+  readonly #knownWords = new Map<string, number[]>();
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(onnx: OnnxRuntime, session: InferenceSession, tokenizer: Tokenizer, cacheBytes: number) {
@@ -82,9 +86,12 @@ export class Encoder {
     const pieces: number[] = [];
     const owners: number[] = [];
     (sentences.length > 0 ? sentences : [raw]).forEach((sentence, s) => {
-      for (const piece of this.#tokenizer.encode(sentence, { add_special_tokens: false }).ids) {
-        pieces.push(piece);
-        owners.push(s);
+      // No piece spans a space, so each word can be looked up by itself.
+      for (const word of sentence.split(/(?= )/)) {
+        for (const piece of this.#piecesOf(word)) {
+          pieces.push(piece);
+          owners.push(s);
+        }
       }
     });
     return { pieces, owners };
@@ -93,6 +100,16 @@ export class Encoder {
   async close(): Promise<void> {
     await this.#queue;
     await this.#session.release();
+  }
+
+  #piecesOf(word: string): number[] {
+    let pieces = this.#knownWords.get(word);
+    if (pieces === undefined) {
+      pieces = this.#tokenizer.encode(word, { add_special_tokens: false }).ids;
+      if (this.#knownWords.size === MOST_KNOWN_WORDS) this.#knownWords.clear();
+      if (word.length <= LONGEST_KNOWN_WORD) this.#knownWords.set(word, pieces);
+    }
+    return pieces;
   }
 
   async #encode(raw: string, language: string): Promise<Embedding> {

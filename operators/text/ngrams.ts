@@ -24,7 +24,8 @@ export class Ngrams {
 
   constructor(words: Int32Array, longest: number) {
     const most = words.length * longest;
-    this.#shift = Math.clz32(most + (most >> 1) + 1);
+    // A sparse table is quicker while it fits the processor's cache: a lookup seldom needs a second probe.
+    this.#shift = Math.clz32(most + Math.max(most >> 1, Math.min(3 * most, 1024)) + 1);
     this.#slots = integers(1 << (32 - this.#shift));
     this.#keys = integers(2 * most);
     this.counts = integers(most);

@@ -18,7 +18,7 @@ export interface RougeOptions {
    * of ROUGE-SU's unigrams. Otherwise the reference with the best F1 counts, as in rouge-score.
    */
   pooled?: boolean;
-  /** The largest n that `Rouge.n` will be asked for. Default 2. */
+  /** The largest n that `Rouge.n` will be asked for. Unset, it is 2, on the candidate's own table of n-grams. */
   longest?: number;
 }
 
@@ -40,17 +40,13 @@ export class Rouge {
   readonly #commonLengths: number[] = [];
   readonly #skipBigrams: SkipBigrams[] = [];
 
-  constructor(
-    candidate: Text,
-    references: readonly Text[],
-    { stem, pooled, longest = 2 }: RougeOptions = {},
-  ) {
+  constructor(candidate: Text, references: readonly Text[], { stem, pooled, longest }: RougeOptions = {}) {
     const wordsOf = (text: Text): Int32Array => (stem ? text.stems() : text.words);
     this.#candidate = candidate;
     this.#references = references;
     this.#pooled = pooled === true;
-    this.#ngrams = stem || longest > 3 ? new Ngrams(wordsOf(candidate), longest) : candidate.ngrams;
-    this.#found = references.map((reference) => this.#ngrams.find(wordsOf(reference), longest));
+    this.#ngrams = stem || longest ? new Ngrams(wordsOf(candidate), longest ?? 2) : candidate.ngrams;
+    this.#found = references.map((reference) => this.#ngrams.find(wordsOf(reference), longest ?? 2));
   }
 
   /** ROUGE-N: shared runs of n words. */

@@ -13,6 +13,10 @@ export const FIRST_PRONOUN = 16;
 export const NONE = -1;
 const UNKNOWN = -2;
 
+// What is known of a word lies together, in one cache line: its place in the spellings, then facts found on demand.
+const [START, END, LOWER, STEM, TERM, TRAITS, SYLLABLES, LETTERS] = [0, 1, 2, 3, 4, 5, 6, 7];
+const FACTS = 8;
+
 const MOST_WORDS = 200_000;
 const MOST_UNITS = 4_000_000;
 /** Anything longer is no word of a language, and would be slow to stem. */
@@ -25,6 +29,17 @@ export function extendHash(hash: number, unit: number): number {
   return Math.imul(hash ^ unit, 0x01000193);
 }
 
+function withRoom<T extends Uint16Array | Int32Array>(
+  array: T,
+  length: number,
+  Type: new (length: number) => T,
+): T {
+  if (length <= array.length) return array;
+  const larger = new Type(2 * length);
+  larger.set(array);
+  return larger;
+}
+
 /**
  * Gives each spelling an integer id without making a string of it, and works out the stem, syllables and
  * traits of each word once. Only ids of one vocabulary can be compared.
@@ -34,13 +49,9 @@ export class Vocabulary {
   /** Pairs of hash and id + 1, by open addressing. */
   #slots = new Int32Array(2 << 12);
   #spellings = new Uint16Array(1 << 14);
-  readonly #offsets: number[] = [0];
-  readonly #lower: number[] = [];
-  readonly #stems: number[] = [];
-  readonly #terms: number[] = [];
-  readonly #traits: number[] = [];
-  readonly #syllables: number[] = [];
-  readonly #letters: number[] = [];
+  #spelt = 0;
+  #facts = new Int32Array(FACTS << 10);
+  #size = 0;
   readonly #units = new CodeUnits();
 
   constructor(language: Language) {
@@ -48,12 +59,12 @@ export class Vocabulary {
   }
 
   get size(): number {
-    return this.#lower.length;
+    return this.#size;
   }
 
   /** It still works when full, but its owner should start a new one. */
   get isFull(): boolean {
-    return this.size > MOST_WORDS || this.#offsets[this.size] > MOST_UNITS;
+    return this.size > MOST_WORDS || this.#spelt > MOST_UNITS;
   }
 
   /** The id of a stretch of a text, as it is spelt, given its hash by `extendHash` from HASH_SEED. */
@@ -75,54 +86,67 @@ export class Vocabulary {
   }
 
   spell(id: number): string {
-    const [start, end] = [this.#offsets[id], this.#offsets[id + 1]];
+    const [start, end] = [this.#facts[FACTS * id + START], this.#facts[FACTS * id + END]];
     return Buffer.from(this.#spellings.buffer, 2 * start, 2 * (end - start)).toString('utf16le');
   }
 
   /** The id of the same word in lower case, which is the id that the methods below expect. */
   lower(id: number): number {
-    if (this.#lower[id] === UNKNOWN) this.#lower[id] = this.idOf(this.spell(id).toLowerCase());
-    return this.#lower[id];
+    return this.#fact(id, LOWER);
   }
 
   /** Words of up to three letters are their own stems, as in ROUGE. */
   stem(id: number): number {
-    if (this.#stems[id] === UNKNOWN) {
-      const word = this.spell(id);
-      this.#stems[id] =
-        word.length > 3 && word.length <= LONGEST_WORD ? this.idOf(this.language.stem(word)) : id;
-    }
-    return this.#stems[id];
+    return this.#fact(id, STEM);
   }
 
   /** What a word says about the subject: its stem, one id for "3", "3rd" and "three", or NONE for a stop word. */
   term(id: number): number {
-    if (this.#terms[id] === UNKNOWN) {
-      const word = this.spell(id);
-      const digits = this.#digitsOf(word);
-      if (this.language.stopWords.has(word)) this.#terms[id] = NONE;
-      else this.#terms[id] = digits === undefined ? this.stem(id) : this.idOf(digits);
-    }
-    return this.#terms[id];
+    return this.#fact(id, TERM);
   }
 
   traits(id: number): number {
-    if (this.#traits[id] === UNKNOWN) this.#traits[id] = this.#findTraits(this.spell(id));
-    return this.#traits[id];
+    return this.#fact(id, TRAITS);
   }
 
   /** At least one, also for a number. */
   syllables(id: number): number {
-    if (this.#syllables[id] === UNKNOWN) {
-      const word = this.spell(id).slice(0, LONGEST_WORD);
-      this.#syllables[id] = this.language.readability?.syllables(word) || 1;
-    }
-    return this.#syllables[id];
+    return this.#fact(id, SYLLABLES);
   }
 
   letters(id: number): number {
-    if (this.#letters[id] === UNKNOWN) this.#letters[id] = this.spell(id).match(/\p{L}/gu)?.length ?? 0;
-    return this.#letters[id];
+    return this.#fact(id, LETTERS);
+  }
+
+  #fact(id: number, kind: number): number {
+    const known = this.#facts[FACTS * id + kind];
+    if (known !== UNKNOWN) return known;
+    // Finding it may add a word, and so replace the array.
+    const found = this.#find(id, kind);
+    this.#facts[FACTS * id + kind] = found;
+    return found;
+  }
+
+  #find(id: number, kind: number): number {
+    const word = this.spell(id);
+    const { language } = this;
+    switch (kind) {
+      case LOWER:
+        return this.idOf(word.toLowerCase());
+      case STEM:
+        return word.length > 3 && word.length <= LONGEST_WORD ? this.idOf(language.stem(word)) : id;
+      case TERM: {
+        if (language.stopWords.has(word)) return NONE;
+        const digits = this.#digitsOf(word);
+        return digits === undefined ? this.stem(id) : this.idOf(digits);
+      }
+      case TRAITS:
+        return this.#findTraits(word);
+      case SYLLABLES:
+        return language.readability?.syllables(word.slice(0, LONGEST_WORD)) || 1;
+      default:
+        return word.match(/\p{L}/gu)?.length ?? 0;
+    }
   }
 
   #digitsOf(word: string): string | undefined {
@@ -147,33 +171,23 @@ export class Vocabulary {
   }
 
   #isSpelt(id: number, units: Uint16Array, start: number, end: number): boolean {
-    const shift = this.#offsets[id] - start;
-    if (this.#offsets[id + 1] - shift !== end) return false;
+    const shift = this.#facts[FACTS * id + START] - start;
+    if (this.#facts[FACTS * id + END] - shift !== end) return false;
     const spellings = this.#spellings;
     for (let i = start; i < end; i++) if (spellings[i + shift] !== units[i]) return false;
     return true;
   }
 
   #add(word: Uint16Array, hash: number): number {
-    const id = this.size;
-    const end = this.#offsets[id] + word.length;
-    if (end > this.#spellings.length) {
-      const larger = new Uint16Array(2 * end);
-      larger.set(this.#spellings);
-      this.#spellings = larger;
-    }
-    this.#spellings.set(word, this.#offsets[id]);
-    this.#offsets.push(end);
-    for (const facts of [
-      this.#lower,
-      this.#stems,
-      this.#terms,
-      this.#traits,
-      this.#syllables,
-      this.#letters,
-    ]) {
-      facts.push(UNKNOWN);
-    }
+    const id = this.#size++;
+    const start = this.#spelt;
+    this.#spelt += word.length;
+    this.#spellings = withRoom(this.#spellings, this.#spelt, Uint16Array);
+    this.#spellings.set(word, start);
+    this.#facts = withRoom(this.#facts, FACTS * this.#size, Int32Array);
+    this.#facts.fill(UNKNOWN, FACTS * id, FACTS * this.#size);
+    this.#facts[FACTS * id + START] = start;
+    this.#facts[FACTS * id + END] = this.#spelt;
     if (4 * id > this.#slots.length) {
       const old = this.#slots;
       this.#slots = new Int32Array(2 * old.length);
