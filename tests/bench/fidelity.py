@@ -28,13 +28,23 @@ def syllables(words):
 
 
 def embed(texts):
-    """Null for a text of more than one window, which sentence-transformers would cut short."""
+    """`encode` would cut a long text short, so its windows go through the same model one by one."""
+    import torch
     from sentence_transformers import SentenceTransformer
 
     model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
-    fitting = [text for text in texts if len(model.tokenizer(text, verbose=False)["input_ids"]) <= 256]
-    vectors = dict(zip(fitting, model.encode(fitting, normalize_embeddings=True).tolist()))
-    return [vectors.get(text) for text in texts]
+    tokenizer = model.tokenizer
+
+    def vector(text):
+        pieces = tokenizer(text, add_special_tokens=False, verbose=False)["input_ids"]
+        if len(pieces) <= 254:
+            return model.encode(text, normalize_embeddings=True)
+        windows = [[tokenizer.cls_token_id, *pieces[at : at + 254], tokenizer.sep_token_id] for at in range(0, len(pieces), 254)]
+        with torch.no_grad():
+            total = sum(model[0].auto_model(torch.tensor([window]))[0][0].sum(0) for window in windows)
+        return total / total.norm()
+
+    return [vector(text).tolist() for text in texts]
 
 
 request = json.load(sys.stdin)

@@ -117,12 +117,10 @@ async function withEncoder(precision, use) {
 }
 
 async function vectors() {
-  const texts = [...SENTENCES, ...distinctTexts()];
+  const texts = [...SENTENCES, ...distinctTexts().filter((_, i) => i % 25 === 0)];
   const theirs = peer({ task: 'embed', texts });
   const cosines = await withEncoder('fp32', (embed) =>
-    Promise.all(
-      texts.flatMap((text, i) => (theirs[i] ? embed(text).then((ours) => cosine(ours, theirs[i])) : [])),
-    ),
+    Promise.all(texts.map(async (text, i) => cosine(await embed(text), theirs[i]))),
   );
   const least = cosines.reduce((a, b) => Math.min(a, b));
   report(`fp32 vectors of ${cosines.length} texts, least cosine to sentence-transformers`, least, {

@@ -29,7 +29,7 @@ export interface CustomMetric {
 
 const NAME = /^[a-z][a-z0-9_]{0,63}$/;
 /** The pipeline publishes figures of its own under these names, beside the metrics. */
-const RESERVED = ['quality', 'beats_baseline', 'scorer'];
+export const RESERVED_NAMES: readonly string[] = ['quality', 'beats_baseline', 'scorer'];
 
 function faultOf(metric: Partial<CustomMetric> | undefined, taken: ReadonlySet<string>): string | undefined {
   if (typeof metric?.measure !== 'function') return 'needs a `measure` function';
@@ -66,7 +66,7 @@ export async function loadCustomMetrics(
   builtIn: readonly string[],
 ): Promise<CustomMetric[]> {
   const metrics = [...(await Promise.all(paths.map(importMetrics))).flat(), ...given];
-  const taken = new Set([...builtIn, ...RESERVED]);
+  const taken = new Set([...builtIn, ...RESERVED_NAMES]);
   for (const [index, metric] of metrics.entries()) {
     const fault = faultOf(metric, taken);
     if (fault) throw new PlumblineError('bad-metric', `Custom metric ${metric?.name ?? index + 1} ${fault}.`);
