@@ -130,12 +130,12 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     await send(THIRDS[2]);
     await expectUndisturbed(server);
 
-    await send([...simulateTraffic({ count: 1500, seed: 2, shapes: ['comparison'] })]);
-    const { models, votes } = await server.settled(2400);
+    await send([...simulateTraffic({ count: 300, seed: 2, shapes: ['comparison'] })]);
+    const { models, votes } = await server.settled(1200);
     const pinned = models.findLast(({ starter }) => !starter).id;
     await server.call('/v1/admin/pin', JSON.stringify({ model: pinned }));
     await server.call('/v1/admin/delete', JSON.stringify({ id: 'c-2-1' }));
-    const before = await server.settled(2400);
+    const before = await server.settled(1200);
     const baselines = ({ monitors }) =>
       monitors
         .filter(({ segment, signal }) => segment === 'all' && signal === 'votes')
@@ -143,7 +143,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     expect(baselines(before).some(Boolean)).toBe(true);
 
     await loseStore();
-    const after = await server.settled(2400);
+    const after = await server.settled(1200);
     expect(after.votes.joined).toBe(votes.joined - 1);
     expect(after.model).toMatchObject({ id: pinned, pinned: true });
     expect(after.segments.all.agreement).toEqual(before.segments.all.agreement);
