@@ -1,8 +1,14 @@
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { configOf, defineCommand, settingFlag, withPipelineFlags } from './command.ts';
 
 /** A neural model takes seconds over a full batch, which every score and a shutdown would wait for. */
 const SMALL_BATCHES = { 'batch.rows': 40, 'batch.bytes': 150_000 };
+
+/** `--kafka "$UNSET"` must not quietly choose the embedded runtime. */
+function notEmpty(brokers: string): string {
+  if (brokers.trim() === '') throw new InvalidArgumentError('Name a broker, as host:port.');
+  return brokers;
+}
 
 /** The flags that say where and how to serve, which `check` takes too. */
 export function withServeFlags(command: Command): Command {
@@ -15,7 +21,11 @@ export function withServeFlags(command: Command): Command {
     .addOption(
       settingFlag('--token <secret>', 'serve.token', 'required of clients; safer as PLUMBLINE_SERVE_TOKEN'),
     )
-    .addOption(settingFlag('--kafka <brokers>', 'kafka.brokers', 'run on Kafka: host:port, with commas'))
+    .addOption(
+      settingFlag('--kafka <brokers>', 'kafka.brokers', 'run on Kafka: host:port, with commas').argParser(
+        notEmpty,
+      ),
+    )
     .addOption(
       settingFlag(
         '--operators <list>',

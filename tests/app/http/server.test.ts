@@ -161,9 +161,9 @@ describe('tokens', () => {
   });
 });
 
-it('a part of the topology needs Kafka, and known names', async () => {
-  for (const operators of ['featurize', 'polish'])
-    expect((await plumbline(['serve', '--operators', operators])).code).toBe(2);
+it('a part of the topology without Kafka, an unknown operator and no broker are wrong usage', async () => {
+  for (const flag of ['--operators=featurize', '--operators=polish', '--kafka='])
+    expect((await plumbline(['serve', flag])).code).toBe(2);
 });
 
 it("an unexpected error is logged without its message, which may quote a user's text", () => {
