@@ -23,8 +23,6 @@ export const GRADE_WORDS: Record<Grade, string> = {
   fell: 'has fallen',
 };
 
-export const TIERS: readonly string[] = ['low', 'mid', 'high'];
-
 /** Our own predictions: on pairs, and on single texts. */
 export const OURS: readonly string[] = ['scorer', 'quality'];
 

@@ -1,6 +1,8 @@
 // What the numbers come to, in plain words. The page and the terminal both open with it.
+
 import type { Incident } from '../../schemas/summary/alerts.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
+import { TIERS } from '../../schemas/tiers.ts';
 import { count, decimal, finePercent, percent, plural } from './format.ts';
 import {
   bestKnownStandings,
@@ -13,7 +15,6 @@ import {
   openIncidents,
   type Standing,
   standingsOf,
-  TIERS,
 } from './standings.ts';
 
 /** Words, with the names in them kept apart so that each medium can set them in its own way. */

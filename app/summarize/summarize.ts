@@ -67,7 +67,7 @@ export async function summarize(files: string[], options: SummarizeOptions, conf
   const baseline = await openBaseline(config);
   let written = 0;
   let failuresInRow = 0;
-  let endpointFailure: PlumblineError | undefined;
+  let failure: PlumblineError | undefined;
   try {
     for await (const row of readSources(files, config)) {
       const prompt = withOptions(row.prompt, options);
@@ -79,14 +79,14 @@ export async function summarize(files: string[], options: SummarizeOptions, conf
       } catch (error) {
         if (!hasErrorCode(error)) throw error;
         tellSkipped(row, error.code, error.message);
-        if (error.code !== 'endpoint-failed') continue;
-        endpointFailure = error;
-        if (++failuresInRow === MOST_FAILURES) break;
+        failure = error;
+        if (error.code === 'endpoint-failed' && ++failuresInRow === MOST_FAILURES) break;
       }
     }
   } finally {
     await baseline.close();
   }
-  if (endpointFailure) throw endpointFailure;
-  if (written === 0) throw new PlumblineError('nothing-summarized', 'No record could be summarized.');
+  if (failure?.code === 'endpoint-failed') throw failure;
+  if (written === 0)
+    throw failure ?? new PlumblineError('nothing-summarized', 'No record could be summarized.');
 }

@@ -1,4 +1,5 @@
 import type { MonitorStatus, Signal } from '../../schemas/summary/alerts.ts';
+import { isTier } from '../../schemas/tiers.ts';
 import type { Context } from '../operator.ts';
 import type { Pool } from './budget.ts';
 import { DropIncidents, type DropSurroundings } from './drop-incidents.ts';
@@ -6,7 +7,7 @@ import type { Place } from './drop-notes.ts';
 import type { Group, Roster } from './roster.ts';
 import { poolOf, ruleFor, strideOf } from './rules.ts';
 import { detectableDrop, errorsAboveChance, type Rule } from './scan.ts';
-import { isSegmentInUse, isTier } from './segments.ts';
+import { isSegmentInUse } from './segments.ts';
 import type { Shelves } from './shelves.ts';
 import { addObservation, CHANCE, COUNT, estimateOf, FIELDS, REQUESTS, type Tally } from './tally.ts';
 import { discardTrack, LONGEST_WINDOW, openTrackShelves, Track, type TrackShelves } from './track.ts';

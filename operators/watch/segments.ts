@@ -1,9 +1,5 @@
 import type { Config } from '../../schemas/config/index.ts';
-import { TIERS } from '../retrain/findings/segments.ts';
-
-export function isTier(segment: string): boolean {
-  return TIERS.some((tier) => tier === segment);
-}
+import { isTier } from '../../schemas/tiers.ts';
 
 /** False for the segments of a tag that the settings no longer name. */
 export function isSegmentInUse(segment: string, { segmentTags }: Config): boolean {

@@ -39,7 +39,7 @@ export function buildStarter(
   metrics: readonly MetricId[],
   time: number,
 ): ModelFile {
-  const setup = { space: new MetricSpace(metrics, [], []), only: null, prior: null };
+  const setup = { space: new MetricSpace(metrics, [], []), only: null, prior: null, workers: 1 };
   const { content } = train(trainingSet([...votes, ...sourceless], setup), DEFAULT_RECIPE);
   punishLoops(content);
   return sealModel(content, { starter: true, votes: votes.length, time });

@@ -1,5 +1,6 @@
 import { describeMetric } from '../../../operators/featurize/metrics/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
+import { TIERS } from '../../../schemas/tiers.ts';
 import {
   type Column,
   estimateColumns,
@@ -26,7 +27,6 @@ import {
   OURS,
   type Standing,
   standingsOf,
-  TIERS,
 } from '../standings.ts';
 
 const LISTED_SEGMENTS = 100;

@@ -1,5 +1,7 @@
 // The ExplainSumm thesis's third experiment.
+
 import type { Segment, Summary } from '../../../schemas/summary/index.ts';
+import { isTier } from '../../../schemas/tiers.ts';
 import {
   bar,
   type Column,
@@ -15,7 +17,7 @@ import {
 import { count, fineDecimal, finePercent, interval, percent } from '../format.ts';
 import { type Content, html } from '../html.ts';
 import { beeswarm, dependencePlots, type ShareRow, shareColumns, shareRows } from '../shap.ts';
-import { entry, TIERS } from '../standings.ts';
+import { entry } from '../standings.ts';
 
 type Row = Segment & { segment: string };
 
@@ -70,7 +72,7 @@ async function body(summary: Summary): Promise<Content> {
   if (all.accuracy === null)
     return lacking([all.unfitted, ' With more votes, a model learns which metrics predict them.']);
   const fitted = rows.filter((row) => row.accuracy !== null);
-  const tiers = rows.filter((row) => TIERS.includes(row.segment));
+  const tiers = rows.filter((row) => isTier(row.segment));
   const fittedTiers = tiers.filter((row) => fitted.includes(row));
   const tierFolds = fittedTiers.map(async (row) =>
     fold(`The same for ${row.segment} quality`, await pairByPair(row, 3)),

@@ -1,10 +1,8 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../../schemas/evidence.ts';
+import { TIERS, type Tier } from '../../../schemas/tiers.ts';
 import { commonestFirst, isMatch, systemsOf, tally } from './anchor.ts';
 import { pickOfChoice } from './picks.ts';
-
-const TIERS = ['low', 'mid', 'high'] as const;
-type Tier = (typeof TIERS)[number];
 
 const OTHER = 'other';
 

@@ -76,7 +76,9 @@ export function searchRecipe(
   const lossesAfterFold = heldOut.map((): number[] => []);
   let best = { recipe: DEFAULT_RECIPE, loss: -CLEAR_GAIN };
   let pruned = 0;
-  while (trials.length < budget.trials && seconds < budget.seconds) {
+  // A trial is never cut short, so none begins if even the shortest would overrun the whole budget.
+  const affordable = FOLDS * PATIENCE * secondsPerRound <= budget.seconds;
+  while (affordable && trials.length < budget.trials && seconds < budget.seconds) {
     const point = suggest(trials, SPACE.length, random);
     const parameters = Object.fromEntries(
       SPACE.map(([name, fromUnit], axis) => [name, fromUnit(point[axis])]),
