@@ -5,7 +5,7 @@ import { parseConfig } from '../../../schemas/config/parse.ts';
 import { OPERATOR_NAMES } from '../../../topologies/graph.ts';
 import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
-import { freshTopics, kcat, lacksOwnBroker, messagesIn } from '../../services/kafka.ts';
+import { freshTopics, kcat, lacksOwnBroker } from '../../services/kafka.ts';
 import { type Broker, startBroker } from '../../services/kafka-broker.ts';
 import { jsonLines, killServers, spawnServer, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';
@@ -41,6 +41,14 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
 
   async function expectUndisturbed(server) {
     expect(figuresOf(await server.settled(RECORDS.length))).toEqual(undisturbed);
+  }
+
+  /** Empties a topic, as retention would in time. */
+  async function expire(topic) {
+    const admin = createClient(parseConfig({ kafka: { brokers: [broker.address] } })).admin();
+    await admin.connect();
+    await admin.deleteTopicRecords({ topic, partitions: await admin.fetchTopicOffsets(topic) });
+    await admin.disconnect();
   }
 
   beforeAll(async () => {
@@ -117,8 +125,9 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
 
   it('a lost store is rebuilt, with its pins, deletions and baselines', async () => {
     const { settings, topic, start, send } = pipeline();
-    const loseStore = async () => {
+    const loseStore = async (expired = []) => {
       await server.kill();
+      for (const name of expired) await expire(topic(name));
       rmSync(settings['serve.data'], { recursive: true });
       server = await start(['retrain']);
     };
@@ -137,19 +146,36 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     await server.call('/v1/admin/delete', JSON.stringify({ id: 'c-2-1' }));
     const before = await server.settled(1200);
     const baselines = ({ monitors }) =>
-      monitors
-        .filter(({ segment, signal }) => segment === 'all' && signal === 'votes')
-        .map(({ baseline }) => baseline);
-    expect(baselines(before).some(Boolean)).toBe(true);
+      Object.fromEntries(
+        monitors
+          .filter(({ segment, signal, learning }) => segment === 'all' && signal === 'votes' && !learning)
+          .map(({ metric, baseline }) => [metric, baseline]),
+      );
+    // A baseline is saved each time it doubles, and partitions replay in another order: it comes back near, not equal.
+    const expectBaselines = (summary, metrics, leastShare) => {
+      for (const metric of metrics) {
+        const [was, is] = [baselines(before)[metric], baselines(summary)[metric]];
+        expect(is.requests, metric).toBeGreaterThanOrEqual(leastShare * was.requests);
+        expect(is.requests, metric).toBeLessThanOrEqual(1.05 * was.requests);
+        expect(Math.abs(is.value - was.value), metric).toBeLessThan(is.high - is.low);
+      }
+    };
+    const watched = ['judge', 'rouge_1', 'jaccard_1', 'words'];
 
     await loseStore();
     const after = await server.settled(1200);
     expect(after.votes.joined).toBe(votes.joined - 1);
     expect(after.model).toMatchObject({ id: pinned, pinned: true });
     expect(after.segments.all.agreement).toEqual(before.segments.all.agreement);
-    expect(baselines(after)).toEqual(baselines(before));
+    expectBaselines(after, watched, 0.9);
     expect(after.gaps).toEqual([]);
-    expect((await messagesIn(broker.address, topic('state'))).length).toBeGreaterThan(0);
+
+    await loseStore(['scored', 'feedback', 'rejected']);
+    await send([comparison('later')]);
+    const fromStateAlone = await server.read(1);
+    expect(fromStateAlone.votes.joined).toBeLessThan(2);
+    expect(fromStateAlone.model).toMatchObject({ id: pinned, pinned: true });
+    expectBaselines(fromStateAlone, watched, 0.45);
   });
 
   it('what retention has removed is reported as a gap', async () => {
@@ -158,10 +184,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     await send([comparison('c1')]);
     await server.read(1);
     await server.stop();
-    const admin = createClient(parseConfig({ kafka: { brokers: [broker.address] } })).admin();
-    await admin.connect();
-    await admin.deleteTopicRecords({ topic: topic('scored'), partitions: [{ partition: 0, offset: '1' }] });
-    await admin.disconnect();
+    await expire(topic('scored'));
 
     rmSync(settings['serve.data'], { recursive: true });
     server = await start();
