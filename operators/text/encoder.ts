@@ -6,6 +6,7 @@ import { type Embedding, normalize } from './embedding.ts';
 import { type EncoderFiles, encoderFiles, encoderUnavailable } from './encoder-files.ts';
 import { loadOnnxRuntime, type OnnxRuntime } from './onnx.ts';
 import { Text } from './text.ts';
+import { withTokenScaling } from './token-scaling.ts';
 import { vocabularyFor } from './vocabulary.ts';
 
 /** MiniLM was trained on 256 pieces, two of which mark the start and the end. */
@@ -157,7 +158,7 @@ export class Encoder {
 async function load(files: EncoderFiles, cacheBytes: number): Promise<Encoder> {
   const [onnx, { Tokenizer }] = await Promise.all([loadOnnxRuntime(), import('@huggingface/tokenizers')]);
   const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, 'utf8')), {});
-  const session = await onnx.api.InferenceSession.create(await readFile(files.weights), {
+  const session = await onnx.api.InferenceSession.create(withTokenScaling(await readFile(files.weights)), {
     intraOpNumThreads: 1,
     interOpNumThreads: 1,
     logSeverityLevel: 3,
