@@ -21,7 +21,7 @@ const { values: options, positionals } = parseArgs({
     seconds: { type: 'string', default: '20' },
     // memory, on the first runtime: it stops at either.
     records: { type: 'string', default: '1000000' },
-    minutes: { type: 'string', default: '4' },
+    minutes: { type: 'string', default: '15' },
   },
 });
 const parts = positionals.length > 0 ? positionals : ['throughput', 'latency', 'overload', 'memory'];
@@ -94,6 +94,8 @@ async function latency(rig, next, rate, brokers) {
     const wasRefitting = rig.isRefitting();
     const { ms, stored } = await rig.scrape();
     if (wasRefitting) scrapes.push(ms);
+    // Ten scrapes a second take a third of the main thread, and only the embedded clock needs them.
+    if (reader) await pause(400);
     while (!reader && delays.length < stored - before) delays.push(performance.now() - dues[delays.length]);
   });
   await until(() => delays.length >= (reader ? dueOf.size : dues.length));
@@ -151,7 +153,7 @@ async function memory(brokers) {
   const start = performance.now();
   const printRow = (cells) => console.log(cells.map((cell) => cell.padStart(11)).join(''));
   console.log(`Memory, fast, ${rig.name}: peak MB in each tenth (target: flat, and under 1,000)`);
-  printRow(['records', 'seconds', 'resident', 'unmapped', 'refit']);
+  printRow(['records', 'seconds', 'resident', 'unmapped', 'refit', 'together']);
   let peaks = rig.memory();
   const sampler = setInterval(() => {
     for (const [field, value] of Object.entries(rig.memory())) peaks[field] = Math.max(peaks[field], value);

@@ -33,6 +33,11 @@ export interface Work extends Delivery {
   replayed: boolean;
 }
 
+export interface BatchSize {
+  rows: number;
+  bytes: number;
+}
+
 export interface Subscription {
   group: string;
   topics: readonly Topic[];
@@ -81,11 +86,15 @@ export class Reader {
    * The oldest messages, up to about one batch: of one partition, or of any if `mixed`.
    * Returns none if nothing arrives within `patience`.
    */
-  async take(mixed: boolean, patience: number): Promise<Work[]> {
+  async take(
+    mixed: boolean,
+    patience: number,
+    size: BatchSize = this.#cluster.context.config.batch,
+  ): Promise<Work[]> {
     if (this.#queue.length === 0 && !this.#failure) await this.#changed.wait(patience);
     if (this.#failure) throw this.#failure;
     const taken: Work[] = [];
-    let { rows, bytes } = this.#cluster.context.config.batch;
+    let { rows, bytes } = size;
     for (const work of this.#queue) {
       if (!mixed && work.claim !== this.#queue[0].claim) continue;
       if (rows <= 0 || bytes <= 0 || work.replayed !== this.#queue[0].replayed) break;
@@ -99,6 +108,11 @@ export class Reader {
     this.#queue = this.#queue.filter(({ messages }) => messages.length > 0);
     this.#changed.notify();
     return taken;
+  }
+
+  /** True if `take` has left nothing behind. */
+  get isDrained(): boolean {
+    return this.#queue.length === 0;
   }
 
   /** Makes a waiting `take` return. */

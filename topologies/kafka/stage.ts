@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
 import type { Batches, Offsets } from '../../operators/operator.ts';
 import { rejectedLayout } from '../../schemas/arrow/layouts.ts';
 import { type Node, type OperatorName, TOPOLOGY } from '../graph.ts';
@@ -6,8 +6,16 @@ import { Meter } from '../meter.ts';
 import { BATCHES_UNDER_WAY, TICK } from '../runtime.ts';
 import type { Cluster } from './cluster.ts';
 import { offsetAfter } from './messages.ts';
-import { Reader, type Subscription, type Work } from './reader.ts';
+import { type BatchSize, Reader, type Subscription, type Work } from './reader.ts';
 import type { Writer } from './writer.ts';
+
+/**
+ * The least milliseconds between two batches that are not full. Each batch of clean becomes a message on every
+ * partition of three topics, and each of retrain is a flush to disk: unpaced, a trickle would fill a core.
+ */
+const PACE: Partial<Record<OperatorName, number>> = { clean: 200, retrain: 250 };
+/** clean splits its batch among the partitions, so it takes up to this many at once. */
+const MOST_SPLIT = 4;
 
 export interface Connections {
   cluster: Cluster;
@@ -32,6 +40,8 @@ export class Stage {
   readonly #writer: Writer;
   readonly #depth: number;
   readonly #mixesPartitions: boolean;
+  readonly #size: BatchSize;
+  readonly #pace: number;
   #calls: Promise<unknown> = Promise.resolve();
   #published: Promise<void> = Promise.resolve();
   #running: Promise<void> | undefined;
@@ -43,7 +53,7 @@ export class Stage {
     { cluster, writer }: Connections,
     { meter = new Meter(), ...subscription }: Partial<Subscription> & { meter?: Meter } = {},
   ) {
-    const { kafka } = cluster.context.config;
+    const { kafka, batch } = cluster.context.config;
     this.#node = TOPOLOGY[name];
     this.meter = meter;
     this.#handler = handler;
@@ -52,6 +62,9 @@ export class Stage {
     this.#depth = this.#node.concurrent ? BATCHES_UNDER_WAY : 2;
     // The operators between these two write to the partition that they read from.
     this.#mixesPartitions = name === 'clean' || name === 'retrain';
+    const split = name === 'clean' ? Math.min(kafka.partitions, MOST_SPLIT) : 1;
+    this.#size = { rows: split * batch.rows, bytes: split * batch.bytes };
+    this.#pace = PACE[name] ?? 0;
     const group = `${kafka.prefix}.${name}`;
     this.reader = new Reader(cluster, { group, topics: this.#node.reads, ...subscription });
   }
@@ -82,13 +95,15 @@ export class Stage {
     const underWay: Promise<void>[] = [];
     let ticked = performance.now();
     while (!this.#stopping) {
-      const work = await this.reader.take(this.#mixesPartitions, TICK);
+      const work = await this.reader.take(this.#mixesPartitions, TICK, this.#size);
+      const rest = this.#pace > 0 && work.length > 0 && this.reader.isDrained && pause(this.#pace);
       if (work.length > 0) underWay.push(this.#process(work));
       if (performance.now() - ticked >= TICK) {
         ticked = performance.now();
         underWay.push(this.interpose(async () => (await this.#handler.tick?.()) ?? {}));
       }
       while (underWay.length >= this.#depth) await underWay.shift();
+      await rest;
       await nextTurn();
     }
     await this.#published;
