@@ -1,6 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
+import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
+import { FRUGAL_HEAP } from '../operators/heap.ts';
 import { hasErrorCode, messageOf, REMEDIES } from '../schemas/errors/index.ts';
 import { EXIT } from './commands/command.ts';
 
@@ -23,6 +25,7 @@ function throwInsteadOfExiting(command: Command): void {
 }
 
 async function main(): Promise<void> {
+  setFlagsFromString(FRUGAL_HEAP);
   const { version, description } = createRequire(import.meta.url)('#package/package.json');
   const program = new Command('plumbline')
     .description(description)

@@ -15,6 +15,7 @@ import { Monitoring } from './monitoring.ts';
 import { analyse, type RefitResult } from './refit/analyse.ts';
 import { analyseInChild } from './refit/in-child.ts';
 import { type Mark, Refits } from './refit/refits.ts';
+import { StoredWindows } from './refit/stored-windows.ts';
 import { Roster } from './roster.ts';
 import { PART } from './store/database.ts';
 import { Store } from './store/store.ts';
@@ -40,6 +41,7 @@ export class Retrainer implements Operator {
   readonly #journal: Journal;
   readonly #ledger: Ledger;
   readonly #refits: Refits;
+  readonly #windows: StoredWindows;
   readonly #roster: Roster;
   readonly #monitoring: Monitoring;
   readonly #unlock: () => void;
@@ -58,6 +60,7 @@ export class Retrainer implements Operator {
     this.#journal = new Journal(this.#store);
     this.#ledger = new Ledger(context, this.#store);
     this.#refits = new Refits(this.#ledger);
+    this.#windows = new StoredWindows(this.#store, (work) => this.#inTurn(work));
     this.#roster = new Roster(context, this.#store, this.#journal);
     this.#monitoring = new Monitoring(context, this.#store, this.#journal);
   }
@@ -65,7 +68,8 @@ export class Retrainer implements Operator {
   async start(): Promise<void> {
     await this.#change(() => this.#store.stamp());
     await this.#roster.load();
-    this.#refits.analysis ??= (await analyse(this.#refits.job(this.#roster.champion(), [], []))).analysis;
+    const [job] = this.#refits.begin(this.#roster.champion(), null, false);
+    this.#refits.analysis ??= (await analyse(job, [])).analysis;
   }
 
   async process(input: Batches, offsets: Offsets = new Map()): Promise<Batches> {
@@ -205,27 +209,24 @@ export class Retrainer implements Operator {
   }
 
   async #refitNow(thorough: boolean): Promise<Batches> {
-    const [job, mark] = await this.#refits.begin(
-      this.#roster.champion(),
-      this.#monitoring.segmentState,
-      thorough,
-    );
-    const result = await analyse(job);
+    const [job, mark] = this.#refits.begin(this.#roster.champion(), this.#monitoring.segmentState, thorough);
+    const result = await analyse(job, this.#windows.chunks());
+    await this.#windows.trim(result.spent);
     return this.#command(() => this.#takeIn({ mark, result }));
   }
 
   async #startRefit(): Promise<void> {
-    const [job, mark] = await this.#inTurn(() =>
+    const [job, mark] = await this.#inTurn(async () =>
       this.#refits.begin(this.#roster.champion(), this.#monitoring.segmentState, true),
     );
-    this.#refit = analyseInChild(job, this.#closing.signal).then(
-      (result) => {
+    this.#refit = analyseInChild(job, this.#windows.chunks(), this.#closing.signal)
+      .then(async (result) => {
+        await this.#windows.trim(result.spent);
         this.#ended = { mark, result };
-      },
-      (error) => {
+      })
+      .catch((error) => {
         this.#ended = { mark, error };
-      },
-    );
+      });
   }
 
   async #takeIn(ended: Ended): Promise<void> {

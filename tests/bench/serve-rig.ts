@@ -48,12 +48,12 @@ export async function openRig(brokers: string | undefined, settings: Record<stri
     name: brokers ? 'kafka' : 'embedded',
     prefix,
     isRefitting: () => refitters().length > 0,
-    /** Megabytes resident: in all, without the pages of mapped files such as the store, and in the refit. */
-    memory: () => ({
-      resident: megabytes(server.pid, 'VmRSS'),
-      anonymous: megabytes(server.pid, 'RssAnon'),
-      refit: refitters().reduce((sum, pid) => sum + megabytes(pid, 'VmRSS'), 0),
-    }),
+    /** Megabytes resident: in the server, there without mapped files such as the store, in the refit, and in both. */
+    memory() {
+      const resident = megabytes(server.pid, 'VmRSS');
+      const refit = refitters().reduce((sum, pid) => sum + megabytes(pid, 'VmRSS'), 0);
+      return { resident, anonymous: megabytes(server.pid, 'RssAnon'), refit, together: resident + refit };
+    },
     /** False if the server pushed back. */
     async offer(lines: string[]) {
       if (sender) return sender.send(lines).then(() => true);

@@ -1,10 +1,6 @@
-import { setImmediate } from 'node:timers/promises';
 import type { Vote } from '../../../schemas/evidence.ts';
-import type { Table } from '../store/database.ts';
 import type { Books } from './books.ts';
 import type { Entry } from './ledger.ts';
-
-const ROWS_PER_CHUNK = 2000;
 
 /**
  * Copies a batch's votes and opinions into the windows. A vote that has just joined first gets the
@@ -35,27 +31,4 @@ export async function enterWindows(
     else continue;
     counts.changes += 1;
   }
-}
-
-/** Rows end to end, as they are stored, so that handing them to a worker costs almost nothing. */
-export interface Chunk {
-  bytes: Uint8Array<ArrayBuffer>;
-  lengths: number[];
-}
-
-/** A window in the order of its ids. It pauses between chunks, so as not to hold up a scrape. */
-export async function copyWindow<T>(window: Table<string, T>): Promise<Chunk[]> {
-  const chunks: Chunk[] = [];
-  let start: string | undefined;
-  do {
-    const rows = [...window.raw({ start, limit: ROWS_PER_CHUNK + 1 })];
-    start = rows[ROWS_PER_CHUNK]?.key;
-    const values = rows.slice(0, ROWS_PER_CHUNK).map(({ value }) => value);
-    chunks.push({
-      bytes: new Uint8Array(Buffer.concat(values)),
-      lengths: values.map(({ length }) => length),
-    });
-    await setImmediate();
-  } while (start !== undefined);
-  return chunks;
 }

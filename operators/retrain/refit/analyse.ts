@@ -1,21 +1,21 @@
 import type { Config } from '../../../schemas/config/index.ts';
-import type { Evidence, Opinion } from '../../../schemas/evidence.ts';
+import type { Evidence, Opinion, Vote } from '../../../schemas/evidence.ts';
 import type { MetricId } from '../../../schemas/rows.ts';
 import type { Analysis } from '../../../schemas/summary/index.ts';
+import { TIERS } from '../../../schemas/tiers.ts';
 import type { ModelFile } from '../../model/model-file.ts';
 import { findFindings } from '../findings/index.ts';
 import { type SegmentState, segmentVotes } from '../findings/segments.ts';
 import { type FitState, fitWindows } from '../fit/index.ts';
-import type { Chunk } from '../ledger/windows.ts';
 import { codecsFor, type Generations } from '../store/codecs.ts';
 import type { Codec } from '../store/database.ts';
+import { Sieve } from './sieve.ts';
+import type { Chunk, Spent } from './stored-windows.ts';
 
 export interface RefitJob extends Pick<Evidence, 'systems' | 'scores'> {
   config: Config;
   metrics: readonly MetricId[];
   generations: Generations;
-  votes: Chunk[];
-  opinions: Chunk[];
   /** The best model so far, which a new one has to match. */
   champion: ModelFile;
   segmentState: SegmentState | null;
@@ -31,23 +31,17 @@ export interface RefitResult {
   promoted: ModelFile | null;
   segmentState: SegmentState;
   fitState: FitState;
-  /** The ids of what has left every window. */
-  spentVotes: string[];
-  spentOpinions: string[];
+  spent: Spent;
   /** The votes or opinions in the largest window. */
   size: number;
 }
 
-function unpack<T>(chunks: readonly Chunk[], codec: Codec<T>): T[] {
-  const rows: T[] = [];
-  for (const { bytes, lengths } of chunks) {
-    let start = bytes.byteOffset;
-    for (const length of lengths) {
-      rows.push(codec.decode(Buffer.from(bytes.buffer, start, length)));
-      start += length;
-    }
-  }
-  return rows;
+function unpack<T>({ bytes, lengths }: Chunk, codec: Codec<T>): T[] {
+  let end = bytes.byteOffset;
+  return lengths.map((length) => {
+    end += length;
+    return codec.decode(Buffer.from(bytes.buffer, end - length, length));
+  });
 }
 
 /** Thumbs and ratings have a window each, so that a flood of one does not push out the other. */
@@ -60,20 +54,24 @@ function latestOpinions(opinions: readonly Opinion[], window: number): Set<Opini
 }
 
 /** One refit: from the windows to a model and everything that the summary says of them. */
-export async function analyse(job: RefitJob): Promise<RefitResult> {
+export async function analyse(job: RefitJob, chunks: AsyncIterable<Chunk> | Chunk[]): Promise<RefitResult> {
   const { config, metrics, systems, scores, thorough, replay, time } = job;
+  const { window } = config.retrain;
   const codecs = codecsFor(job.generations);
-  const votes = unpack(job.votes, codecs.vote);
-  const opinions = unpack(job.opinions, codecs.opinion);
-  const { segments, state: segmentState } = segmentVotes({ votes }, config, job.segmentState);
-  const keptVotes = new Set([...segments.values()].flat());
-  const keptOpinions = latestOpinions(opinions, config.retrain.window);
-  const evidence: Evidence = {
-    votes: votes.filter((vote) => keptVotes.has(vote)),
-    opinions: opinions.filter((opinion) => keptOpinions.has(opinion)),
-    systems,
-    scores,
-  };
+  let split = segmentVotes({ votes: [] }, config, job.segmentState);
+  const votes = new Sieve<Vote>(window, TIERS.length, (rows) => {
+    split = segmentVotes({ votes: rows }, config, job.segmentState);
+    return new Set([...split.segments.values()].flat());
+  });
+  const opinions = new Sieve<Opinion>(window, 2, (rows) => latestOpinions(rows, window));
+  for await (const chunk of chunks) {
+    if (chunk.window === 'votes') votes.add(unpack(chunk, codecs.vote));
+    else opinions.add(unpack(chunk, codecs.opinion));
+  }
+  votes.sift();
+  opinions.sift();
+  const { segments, state: segmentState } = split;
+  const evidence: Evidence = { votes: votes.rows, opinions: opinions.rows, systems, scores };
   const shared = { config, metrics, evidence, segments };
   const fit = await fitWindows({
     ...shared,
@@ -97,8 +95,7 @@ export async function analyse(job: RefitJob): Promise<RefitResult> {
     promoted: fit.promote ? fit.model : null,
     segmentState,
     fitState: fit.state,
-    spentVotes: votes.filter((vote) => !keptVotes.has(vote)).map(({ id }) => id),
-    spentOpinions: opinions.filter((opinion) => !keptOpinions.has(opinion)).map(({ id }) => id),
-    size: Math.min(config.retrain.window, Math.max(keptVotes.size, keptOpinions.size)),
+    spent: { votes: votes.spent, opinions: opinions.spent },
+    size: Math.min(window, Math.max(votes.rows.length, opinions.rows.length)),
   };
 }

@@ -1,19 +1,40 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
+import { FRUGAL_HEAP } from '../../heap.ts';
 import type { RefitJob, RefitResult } from './analyse.ts';
 import type { Reply } from './child.ts';
+import type { Chunk } from './stored-windows.ts';
 
-export function analyseInChild(job: RefitJob, signal: AbortSignal): Promise<RefitResult> {
+/** The job, its chunks and then false, each once the last has gone. It stops if the child does. */
+async function feed(child: ChildProcess, job: RefitJob, chunks: AsyncIterable<Chunk>): Promise<void> {
+  const send = (message: object | false): Promise<boolean> =>
+    new Promise((resolve) => child.send(message, (error) => resolve(error === null)));
+  await send(job);
+  for await (const chunk of chunks) if (!(await send(chunk))) return;
+  await send(false);
+}
+
+export async function analyseInChild(
+  job: RefitJob,
+  chunks: AsyncIterable<Chunk>,
+  signal: AbortSignal,
+): Promise<RefitResult> {
   const path = createRequire(import.meta.url).resolve('#built/operators/retrain/refit/child.js');
-  const child = fork(path, { serialization: 'advanced', execArgv: [], stdio: 'ignore', signal });
-  return new Promise<RefitResult>((resolve, reject) => {
-    child.on('error', reject);
-    child.once('exit', (code, killedBy) =>
-      reject(new Error(`The refit ended with ${killedBy ?? `code ${code}`}.`)),
-    );
-    child.once('message', (reply: Reply) =>
-      'error' in reply ? reject(new Error(reply.error)) : resolve(reply.result),
-    );
-    child.send(job);
-  }).finally(() => child.kill());
+  const child = fork(path, { serialization: 'advanced', execArgv: [FRUGAL_HEAP], stdio: 'ignore', signal });
+  const feeding = feed(child, job, chunks);
+  try {
+    return await new Promise<RefitResult>((resolve, reject) => {
+      feeding.catch(reject);
+      child.on('error', reject);
+      child.once('exit', (code, killedBy) =>
+        reject(new Error(`The refit ended with ${killedBy ?? `code ${code}`}.`)),
+      );
+      child.once('message', (reply: Reply) =>
+        'error' in reply ? reject(new Error(reply.error)) : resolve(reply.result),
+      );
+    });
+  } finally {
+    child.kill();
+    await Promise.allSettled([feeding]);
+  }
 }

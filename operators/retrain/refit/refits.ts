@@ -4,7 +4,6 @@ import type { Analysis, HistoryPoint, Summary } from '../../../schemas/summary/i
 import type { ModelFile } from '../../model/model-file.ts';
 import type { SegmentState } from '../findings/segments.ts';
 import type { Ledger } from '../ledger/ledger.ts';
-import { type Chunk, copyWindow } from '../ledger/windows.ts';
 import type { RefitJob, RefitResult } from './analyse.ts';
 
 const HISTORY_POINTS = 240;
@@ -96,49 +95,32 @@ export class Refits {
     return this.status().behind && context.now() - this.#restingSince >= Math.max(interval, rest);
   }
 
-  async begin(
-    champion: ModelFile,
-    segmentState: SegmentState | null,
-    thorough: boolean,
-  ): Promise<[RefitJob, Mark]> {
-    const { store, counts, context } = this.#ledger.books;
-    const time = context.replay ? counts.watermark : context.now();
-    const mark = {
-      changes: counts.changes,
-      accepted: counts.records.accepted,
-      atVote: counts.feedback.votes.joined,
-      time,
-    };
-    const windows = [await copyWindow(store.votes), await copyWindow(store.opinions)] as const;
-    return [{ ...this.job(champion, ...windows), segmentState, thorough, time }, mark];
-  }
-
-  job(champion: ModelFile, votes: Chunk[], opinions: Chunk[]): RefitJob {
+  /** What a refit needs beside the windows, and the mark to take its result in at. */
+  begin(champion: ModelFile, segmentState: SegmentState | null, thorough: boolean): [RefitJob, Mark] {
     const { store, counts, context } = this.#ledger.books;
     const { config, metrics, replay } = context;
-    return {
+    const time = replay ? counts.watermark : context.now();
+    const job = {
       config,
       metrics,
       replay,
       champion,
-      votes,
-      opinions,
       generations: store.generations,
       systems: this.#ledger.tallies.snapshot(),
-      scores: counts.scores,
-      segmentState: null,
+      scores: [...counts.scores],
+      segmentState,
       fitState: this.#saved.fitState,
-      thorough: false,
-      time: 0,
+      thorough,
+      time,
     };
+    const { changes, records, feedback } = counts;
+    return [job, { changes, accepted: records.accepted, atVote: feedback.votes.joined, time }];
   }
 
   succeed(result: RefitResult, mark: Mark): void {
     const { store, context } = this.#ledger.books;
     const saved = this.#saved;
     const changed = mark.changes !== saved.covered.changes;
-    for (const id of result.spentVotes) store.votes.remove(id);
-    for (const id of result.spentOpinions) store.opinions.remove(id);
     this.analysis = result.analysis;
     const point = historyPoint(result.analysis, mark);
     if (point && changed) saved.history.push(point);

@@ -42,6 +42,13 @@ export function signatureOf({ name, version }: MetricId): string {
   return `${name} ${version}`;
 }
 
+const EMPTY: ReadonlyMap<string, never> = new Map<string, never>();
+
+/** A refit holds six maps for each vote, and most are empty. */
+function shared<T>(map: ReadonlyMap<string, T>): ReadonlyMap<string, T> {
+  return map.size === 0 ? EMPTY : map;
+}
+
 type PackedSide = [number, Uint8Array, string | null, boolean, number, Numbers, Numbers, Numbers | null];
 
 function sideCodec({ all, current }: Generations): {
@@ -55,13 +62,27 @@ function sideCodec({ all, current }: Generations): {
       return [current, bytes, system, isReference, quality, scores, ratings, raters ?? null];
     },
     unpack([generation, bytes, system, isReference, quality, scores, ratings, raters]): StoredSide {
-      const stored = new Float32Array(new Uint8Array(bytes).buffer);
+      // An aligned copy in Node's pool: a buffer of its own would cost more than these few numbers.
+      const copy = Buffer.from(bytes);
+      const stored = new Float32Array(
+        copy.buffer,
+        copy.byteOffset,
+        copy.length / Float32Array.BYTES_PER_ELEMENT,
+      );
       // A metric whose version has changed since is missing; the others carry over.
       const values =
         generation === current
           ? stored
           : Float32Array.from(places[generation], (m) => stored[m] ?? Number.NaN);
-      return { values, system, isReference, quality, scores, ratings, raters: raters ?? undefined };
+      return {
+        values,
+        system,
+        isReference,
+        quality,
+        scores: shared(scores),
+        ratings: shared(ratings),
+        raters: raters ?? undefined,
+      };
     },
   };
 }
@@ -114,8 +135,8 @@ export function codecsFor(generations: Generations): Codecs {
           about,
           request,
           time,
-          tags,
-          verdicts,
+          tags: shared(tags),
+          verdicts: shared(verdicts),
           swappedVerdicts,
           a: unpack(a),
           b: unpack(b),
@@ -138,7 +159,18 @@ export function codecsFor(generations: Generations): Codecs {
         ]),
       decode(bytes): Opinion {
         const [id, about, side, arrival, request, time, tags, thumb, rating, text] = packr.unpack(bytes);
-        return { id, about, side, arrival, request, time, tags, thumb, rating, text: unpack(text) };
+        return {
+          id,
+          about,
+          side,
+          arrival,
+          request,
+          time,
+          tags: shared(tags),
+          thumb,
+          rating,
+          text: unpack(text),
+        };
       },
     },
   };

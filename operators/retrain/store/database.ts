@@ -16,7 +16,7 @@ export const PART = '\t';
 const AFTER_PART = '\n';
 
 /** Pages that LMDB has read stay mapped, and count as resident memory, until the file is reopened. */
-const REMAP_AFTER_BYTES = 48_000_000;
+const REMAP_AFTER_BYTES = 64_000_000;
 const SMALLEST_TO_COMPACT = 1_000_000;
 
 export class Table<K extends Key, T> {
@@ -44,13 +44,10 @@ export class Table<K extends Key, T> {
   }
 
   put(key: K, value: T): void {
-    const bytes = this.#codec.encode(value);
-    this.#database.written += bytes.length + 64;
-    this.#table.putSync(key, bytes as Buffer);
+    this.#table.putSync(key, this.#codec.encode(value) as Buffer);
   }
 
   remove(key: K): void {
-    this.#database.written += 256;
     this.#table.removeSync(key);
   }
 
@@ -82,12 +79,13 @@ export class Table<K extends Key, T> {
 
 /** One LMDB file. Every write happens inside `transact`. */
 export class Database {
-  written = 0;
   readonly #path: string;
   readonly #durable: boolean;
   readonly #names: string[] = [];
   #root: RootDatabase;
   #handles = new Map<string, Lmdb<Buffer, Key>>();
+  /** The least that the process has had resident since the file was opened. */
+  #resident = process.memoryUsage.rss();
 
   constructor(folder: string, durable: boolean) {
     this.#path = join(folder, 'store.mdb');
@@ -118,8 +116,15 @@ export class Database {
         cause,
       });
     }
-    if (this.written > REMAP_AFTER_BYTES) this.#reopen();
+    this.shedPages();
     return result;
+  }
+
+  /** Call it between transactions, with no iterator open. */
+  shedPages(): void {
+    const resident = process.memoryUsage.rss();
+    if (resident > this.#resident + REMAP_AFTER_BYTES) this.#reopen();
+    else this.#resident = Math.min(this.#resident, resident);
   }
 
   /** LMDB reuses free pages but never returns them, so a file that is mostly free is replaced by a copy. */
@@ -159,6 +164,6 @@ export class Database {
     this.#root = this.#open();
     this.#handles = new Map();
     for (const name of this.#names) this.#attach(name);
-    this.written = 0;
+    this.#resident = process.memoryUsage.rss();
   }
 }

@@ -1,0 +1,39 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Sieve } from '../../../operators/retrain/refit/sieve.ts';
+
+const row = fc.record({ segment: fc.nat(2), time: fc.nat(50) });
+
+test('sifting on the way keeps what one sifting at the end would, and holds only a few windows', () => {
+  fc.assert(
+    fc.property(
+      fc.array(fc.array(row, { maxLength: 5 }), { size: 'large' }),
+      fc.integer({ min: 1, max: 6 }),
+      (given, window) => {
+        const chunks = given.map((chunk, c) => chunk.map((one, i) => ({ ...one, id: `${c}-${i}` })));
+        const latest = (rows) =>
+          new Set(
+            [0, 1, 2].flatMap((segment) =>
+              rows
+                .filter((one) => one.segment === segment)
+                .sort((x, y) => y.time - x.time)
+                .slice(0, window),
+            ),
+          );
+        const sieve = new Sieve(window, 3, latest);
+        for (const chunk of chunks) {
+          sieve.add(chunk);
+          expect(sieve.rows.length).toBeLessThan(4 * window + 5);
+        }
+        sieve.sift();
+
+        const all = chunks.flat();
+        const kept = latest(all);
+        expect(sieve.rows).toEqual(all.filter((one) => kept.has(one)));
+        expect(new Set(sieve.spent)).toEqual(
+          new Set(all.filter((one) => !kept.has(one)).map(({ id }) => id)),
+        );
+      },
+    ),
+  );
+});
