@@ -49,40 +49,41 @@ const peer = (work: string, input: string) => [
 const plumbline = (...args: string[]) => [process.execPath, join(ROOT, 'dist/app/cli.js'), ...args];
 const run = (...args: string[]) => plumbline('run', ...args, '--out', join(FOLDER, 'out'));
 
-/** Times our command beside each peer's, and checks that they all did the same number of things. */
+/** Times our command beside a peer's, and checks that both did the same number of things. */
 async function race(
   work: string,
   own: string[],
-  peers: [name: string, command: string[], target: number][],
+  [name, command, target]: [string, string[], number],
   count: number,
 ) {
-  const [timing, ...others] = await medians([own, ...peers.map(([, command]) => command)], rounds);
-  for (const [i, [name, , target]] of peers.entries()) {
-    for (const { stdout } of [timing, others[i]]) {
-      if (!stdout.replaceAll(',', '').includes(String(count)))
-        throw new Error(`${work} did not do ${count}: ${stdout}`);
-    }
-    const ratio = others[i].seconds / timing.seconds;
-    const rate = `${Math.round(count / timing.seconds).toLocaleString('en')}/s`;
-    const verdict = `${target}×${ratio < target ? ', missed' : ''}`;
-    console.log(
-      `| ${work} | ${shown(timing)}, ${rate} | ${name} | ${shown(others[i])} | ${ratio.toFixed(2)}× | ${verdict} |`,
-    );
+  const [timing, other] = await medians([own, command], rounds);
+  for (const { stdout } of [timing, other]) {
+    if (!stdout.replaceAll(',', '').includes(String(count)))
+      throw new Error(`${work} did not do ${count}: ${stdout}`);
   }
+  const ratio = other.seconds / timing.seconds;
+  const rate = `${Math.round(count / timing.seconds).toLocaleString('en')}/s`;
+  const verdict = `${target}×${ratio < target ? ', missed' : ''}`;
+  console.log(
+    `| ${work} | ${shown(timing)}, ${rate} | ${name} | ${shown(other)} | ${ratio.toFixed(2)}× | ${verdict} |`,
+  );
 }
 
 const openai = dataSet('openai.jsonl');
 const PARTS = {
-  run: () =>
-    race('`run`, `standard`', run(openai), [["the thesis's recipe", peer('recipe', openai), 3]], 2208),
-  featurize: async () =>
+  run: () => race('`run`, `standard`', run(openai), ["the thesis's recipe", peer('recipe', openai), 3], 2208),
+  featurize: () =>
     race(
       'featurize, `standard`',
       ours('featurize', openai),
-      [
-        ['the same, deduplicated and windowed', peer('featurize', openai), 2],
-        ['bare ONNX Runtime', ours('onnx', await writeWindows()), 0.9],
-      ],
+      ['the same, deduplicated and windowed', peer('featurize', openai), 2],
+      2208,
+    ),
+  limit: async () =>
+    race(
+      'featurize, `standard`',
+      ours('featurize', openai),
+      ['bare ONNX Runtime', ours('onnx', await writeWindows()), 0.9],
       2208,
     ),
   score() {
@@ -90,7 +91,7 @@ const PARTS = {
     return race(
       'clean to score, `fast`',
       ours('score', file),
-      [["the recipe's lexical metrics", peer('lexical', file), 10]],
+      ["the recipe's lexical metrics", peer('lexical', file), 10],
       comparisons,
     );
   },
@@ -99,7 +100,7 @@ const PARTS = {
     return race(
       'ROUGE and BLEU',
       ours('overlap', file),
-      [['rouge-score and sacreBLEU', peer('overlap', file), 20]],
+      ['rouge-score and sacreBLEU', peer('overlap', file), 20],
       4800,
     );
   },
@@ -108,7 +109,7 @@ const PARTS = {
     return race(
       'a refit with SHAP',
       ours('refit', folder),
-      [['xgboost and shap', peer('refit', folder), 1]],
+      ['xgboost and shap', peer('refit', folder), 1],
       100_000,
     );
   },

@@ -1,5 +1,5 @@
 // The inputs of `npm run bench`, made in a temporary folder from the public data sets.
-import { closeSync, mkdirSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { metricsFor } from '../../../operators/featurize/metrics/index.ts';
@@ -9,6 +9,7 @@ import { BINS, DEFAULT_RECIPE } from '../../../operators/retrain/fit/trees.ts';
 import { normal, seededRandom } from '../../../operators/statistics/random.ts';
 import { openEncoder, windowStarts } from '../../../operators/text/encoder.ts';
 import { encoderFiles } from '../../../operators/text/encoder-files.ts';
+import { withTokenScaling } from '../../../operators/text/token-scaling.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { comparisonVotes, readDataSet } from '../labelled-votes.ts';
 
@@ -54,8 +55,9 @@ export async function writeWindows(): Promise<string> {
   const config = parseConfig();
   const encoder = await openEncoder(config);
   const records = readDataSet('openai.jsonl');
-  const texts = records.flatMap(({ source, references = [], a, b }) => [
+  const texts = records.flatMap(({ source, title = [], references = [], a, b }) => [
     source,
+    ...[title].flat(),
     ...references,
     a.text,
     b.text,
@@ -67,7 +69,8 @@ export async function writeWindows(): Promise<string> {
     return windowStarts(pieces.length).map((start) => [open, ...pieces.slice(start, start + length), close]);
   });
   await encoder.close();
-  const { weights } = await encoderFiles(config.encoder);
+  const weights = join(FOLDER, 'encoder.onnx');
+  writeFileSync(weights, withTokenScaling(readFileSync((await encoderFiles(config.encoder)).weights)));
   return writeJsonLines('windows.json', [{ weights, windows, records: records.length }]);
 }
 
