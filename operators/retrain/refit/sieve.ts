@@ -1,7 +1,9 @@
+import type { Dated } from './stored-windows.ts';
+
 /** Gathers rows, and lets go of those that have left every window whenever too many have piled up. */
-export class Sieve<T extends { id: string }> {
+export class Sieve<T extends Dated> {
   rows: T[] = [];
-  readonly spent: string[] = [];
+  readonly spent: Dated[] = [];
   readonly #window: number;
   readonly #keep: (rows: T[]) => ReadonlySet<T>;
   #room: number;
@@ -20,7 +22,7 @@ export class Sieve<T extends { id: string }> {
 
   sift(): void {
     const kept = this.#keep(this.rows);
-    for (const row of this.rows) if (!kept.has(row)) this.spent.push(row.id);
+    for (const row of this.rows) if (!kept.has(row)) this.spent.push({ id: row.id, time: row.time });
     this.rows = this.rows.filter((row) => kept.has(row));
     this.#room = Math.max(this.#room, this.rows.length + this.#window);
   }

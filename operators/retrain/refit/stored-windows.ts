@@ -13,8 +13,13 @@ export interface Chunk {
   lengths: number[];
 }
 
-/** The ids of what has left every window. */
-export type Spent = Record<WindowName, string[]>;
+export interface Dated {
+  id: string;
+  time: number;
+}
+
+/** What has left every window. */
+export type Spent = Record<WindowName, Dated[]>;
 
 /** Runs work on the store between two transactions. */
 export type Turn = <T>(work: () => Promise<T>) => Promise<T>;
@@ -52,7 +57,11 @@ export class StoredWindows {
     for (const window of WINDOWS) {
       for (let at = 0; at < spent[window].length; at += ROWS_PER_CHUNK) {
         const remove = (): void => {
-          for (const id of spent[window].slice(at, at + ROWS_PER_CHUNK)) this.#store[window].remove(id);
+          const table = this.#store[window];
+          for (const { id, time } of spent[window].slice(at, at + ROWS_PER_CHUNK)) {
+            // One that was cast again during the refit is new again.
+            if (table.get(id)?.time === time) table.remove(id);
+          }
         };
         await this.#turn(() => this.#store.database.transact(remove));
         await setImmediate();

@@ -7,7 +7,7 @@ const row = fc.record({ segment: fc.nat(2), time: fc.nat(50) });
 test('sifting on the way keeps what one sifting at the end would, and holds only a few windows', () => {
   fc.assert(
     fc.property(
-      fc.array(fc.array(row, { maxLength: 5 }), { size: 'large' }),
+      fc.array(fc.array(row, { maxLength: 5 }), { maxLength: 40, size: 'max' }),
       fc.integer({ min: 1, max: 6 }),
       (given, window) => {
         const chunks = given.map((chunk, c) => chunk.map((one, i) => ({ ...one, id: `${c}-${i}` })));
@@ -31,7 +31,7 @@ test('sifting on the way keeps what one sifting at the end would, and holds only
         const kept = latest(all);
         expect(sieve.rows).toEqual(all.filter((one) => kept.has(one)));
         expect(new Set(sieve.spent)).toEqual(
-          new Set(all.filter((one) => !kept.has(one)).map(({ id }) => id)),
+          new Set(all.filter((one) => !kept.has(one)).map(({ id, time }) => ({ id, time }))),
         );
       },
     ),
