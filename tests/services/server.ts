@@ -35,9 +35,9 @@ export async function until<T>(condition: () => T | Promise<T>, patience = PATIE
 }
 
 /** `wrapper` is a command that ends by exec-ing its arguments. */
-export function spawnServer(settings: Record<string, unknown>, { env = {}, wrapper = [] } = {}) {
+export function spawnServer(settings: Record<string, unknown>, { env = {}, wrapper = [], cli = CLI } = {}) {
   const flags = flagsFor({ profile: 'fast', 'serve.port': 0, ...settings });
-  const [program, ...args] = [...wrapper, process.execPath, CLI, 'serve', ...flags];
+  const [program, ...args] = [...wrapper, process.execPath, cli, 'serve', ...flags];
   const child = spawn(program, args, {
     env: { ...process.env, ...env },
     stdio: ['ignore', 'ignore', 'pipe'],
