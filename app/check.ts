@@ -37,12 +37,12 @@ async function tryDataFolder({ serve }: Config): Promise<string> {
 }
 
 async function tryXgboost(): Promise<string> {
-  const { path, version } = (await import('../operators/model/xgboost.ts')).xgboostLibrary();
+  const { path, version } = (await import('../lib/preference-model/xgboost.ts')).xgboostLibrary();
   return `${version}, from ${path}`;
 }
 
 async function tryModel(config: Config): Promise<string> {
-  const { Scorers } = await import('../operators/score/scorers.ts');
+  const { Scorers } = await import('../lib/preference-model/scorers.ts');
   const context = await createContext(config, { replay: false, log: openLog(config) });
   const scorers = new Scorers(context);
   await scorers.close();
@@ -98,8 +98,7 @@ export async function check(config: Config): Promise<void> {
   await attempt('data', () => tryDataFolder(config));
   if (await attempt('xgboost', tryXgboost)) await attempt('model', () => tryModel(config));
   if (config.profile === 'fast') print('-', 'encoder', 'the fast profile needs none');
-  else
-    await attempt('encoder', async () => (await import('../operators/text/encoder.ts')).tryEncoder(config));
+  else await attempt('encoder', async () => (await import('../lib/neural/encoder.ts')).tryEncoder(config));
   if (config.kafka.brokers.length === 0) print('-', 'broker', 'the embedded runtime needs none');
   else await tryKafka(config, attempt);
   if (failed.length > 0)

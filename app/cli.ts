@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import { setFlagsFromString } from 'node:v8';
 import { Command, CommanderError } from 'commander';
-import { FRUGAL_HEAP } from '../operators/heap.ts';
+import { FRUGAL_HEAP } from '../lib/heap.ts';
 import { hasErrorCode, messageOf, REMEDIES } from '../schemas/errors/index.ts';
 import { EXIT } from './commands/command.ts';
 

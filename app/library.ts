@@ -1,11 +1,11 @@
 // The package's entry point. docs/library.md describes each export.
-import type { CustomMetric } from '../operators/featurize/metrics/custom.ts';
+import type { CustomMetric } from '../lib/metrics/custom.ts';
 import type { Summary } from '../schemas/summary/index.ts';
 import type { MetricsOptions, MetricsSession, MetricValues, TextRecord } from './library/metrics.ts';
 import type { RunInput, RunOptions } from './library/run.ts';
 
-export type { CustomMetric, MetricInput } from '../operators/featurize/metrics/custom.ts';
-export type { RougeScore } from '../operators/text/rouge.ts';
+export type { CustomMetric, MetricInput } from '../lib/metrics/custom.ts';
+export type { RougeScore } from '../lib/text/rouge.ts';
 export type { Settings } from '../schemas/config/index.ts';
 export { type ErrorCode, PlumblineError } from '../schemas/errors/index.ts';
 export { bleu, type RougeKind, type RougeSettings, rouge } from './library/overlap.ts';

@@ -13,7 +13,7 @@ WORKDIR /app
 COPY --from=build /build/package.json ./
 COPY --from=build /build/node_modules node_modules
 COPY --from=build /build/dist dist
-COPY --from=build /build/operators/model/starter operators/model/starter
+COPY --from=build /build/lib/preference-model/starter lib/preference-model/starter
 # The store and the downloaded encoder both live in the volume.
 ENV NODE_ENV=production XDG_CACHE_HOME=/data/cache PLUMBLINE_SERVE_DATA=/data/store PLUMBLINE_SERVE_HOST=0.0.0.0
 USER 1000:1000

@@ -1,4 +1,4 @@
-import { metricsFor } from '../operators/featurize/metrics/index.ts';
+import { metricsFor } from '../lib/metrics/index.ts';
 import type { Context, Log } from '../operators/operator.ts';
 import type { Config } from '../schemas/config/index.ts';
 

@@ -1,6 +1,6 @@
+import { SCORING_KEY } from '../lib/preference-model/scorers.ts';
 import type { Payload } from '../operators/clean/payload.ts';
 import type { Batches, Context, Operator } from '../operators/operator.ts';
-import { SCORING_KEY } from '../operators/score/scorers.ts';
 import { entryLayout, measuredLayout, rawLayout, rejectedLayout } from '../schemas/arrow/layouts.ts';
 import { type ErrorCode, PlumblineError } from '../schemas/errors/index.ts';
 import type { EntryRow, MeasuredRow } from '../schemas/rows.ts';

@@ -12,7 +12,7 @@ interface Flags {
 async function compare(files: string[], { candidate, judge, json }: Flags, self: Command): Promise<void> {
   const [config, { compareSystems }, { withStoredPairs }, { verdictText }] = await Promise.all([
     configOf(self, KEEP_EVERYTHING),
-    import('../../operators/retrain/findings/compare.ts'),
+    import('../../lib/evaluation/compare.ts'),
     import('../gate/stored-pairs.ts'),
     import('../gate/verdict-text.ts'),
   ]);

@@ -7,7 +7,7 @@ import { configOf, defineCommand, settingFlag, withPipelineFlags } from './comma
 
 async function fromFiles(files: string[], config: Config, options: SampleOptions): Promise<SampledPair[]> {
   const [{ samplePairs }, { withStoredPairs }] = await Promise.all([
-    import('../../operators/retrain/findings/sample.ts'),
+    import('../../lib/evaluation/sample.ts'),
     import('../gate/stored-pairs.ts'),
   ]);
   return withStoredPairs(files, config, (pairs) => samplePairs(pairs, config, options));

@@ -1,6 +1,6 @@
 // Simulated summarizers. Each has its own rates of four defects, and the defects alone decide how
 // simulated people feel about a text. The pipeline sees only the text.
-import type { Random } from '../../operators/statistics/random.ts';
+import type { Random } from '../../lib/statistics/random.ts';
 import { pick, type Story } from './stories.ts';
 
 /** Each is a probability: per fact for `omits` and `rewords`, else per summary. */

@@ -1,5 +1,5 @@
 // The simulated sources: short local news items, put together from a few plots and many particulars.
-import type { Random } from '../../operators/statistics/random.ts';
+import type { Random } from '../../lib/statistics/random.ts';
 
 /** One fact, as the source tells it, as a summary that stays close tells it, and in other words. */
 export interface Fact {

@@ -1,5 +1,5 @@
 // Seeded, simulated traffic: no person and no real model had a part in any text, vote or score here.
-import { normal, type Random, seededRandom } from '../../operators/statistics/random.ts';
+import { normal, type Random, seededRandom } from '../../lib/statistics/random.ts';
 import type { Choice, Thumb } from '../../schemas/rows.ts';
 import { type Draft, drawDraft, meritOf, SYSTEMS } from './drafts.ts';
 import { drawStory, pick, type Story } from './stories.ts';

@@ -1,6 +1,6 @@
 import { tmpdir } from 'node:os';
+import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
 import type { Log } from '../../operators/operator.ts';
-import type { VotedPair } from '../../operators/retrain/findings/voted-pair.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RejectedRow } from '../../schemas/rows.ts';
 import { createContext } from '../../topologies/context.ts';

@@ -1,7 +1,7 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
+import { samplePairs } from '../../lib/evaluation/sample.ts';
 import type { Batches, Context } from '../../operators/operator.ts';
-import { samplePairs } from '../../operators/retrain/findings/sample.ts';
 import type { Retrainer } from '../../operators/retrain/retrain.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';

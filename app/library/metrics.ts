@@ -1,10 +1,10 @@
+import type { CustomMetric } from '../../lib/metrics/custom.ts';
+import { openMeasurer } from '../../lib/metrics/measurer.ts';
 import { conform } from '../../operators/clean/conform.ts';
 import { limitCheck } from '../../operators/clean/limits.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { cleanedRow } from '../../operators/clean/rows.ts';
 import { reportOnce } from '../../operators/clean/unused-fields.ts';
-import { openMeasurer } from '../../operators/featurize/measurer.ts';
-import type { CustomMetric } from '../../operators/featurize/metrics/custom.ts';
 import type { Settings } from '../../schemas/config/index.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';

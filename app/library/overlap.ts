@@ -1,7 +1,7 @@
-import { bleuTokens, sentenceBleu } from '../../operators/text/bleu.ts';
-import { Rouge, type RougeScore } from '../../operators/text/rouge.ts';
-import { Text } from '../../operators/text/text.ts';
-import { type Vocabulary, vocabularyFor } from '../../operators/text/vocabulary.ts';
+import { bleuTokens, sentenceBleu } from '../../lib/text/bleu.ts';
+import { Rouge, type RougeScore } from '../../lib/text/rouge.ts';
+import { Text } from '../../lib/text/text.ts';
+import { type Vocabulary, vocabularyFor } from '../../lib/text/vocabulary.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 
 /** `rouge_N` for runs of N words; a number after `s` or `su` is the most words between a pair. */

@@ -1,8 +1,8 @@
 import { writeFile } from 'node:fs/promises';
-import { withKeywords } from '../../operators/summarize/generate/abstract.ts';
-import { trainSupervised } from '../../operators/summarize/learn/supervised.ts';
-import { trainingKeywords, trainTagger } from '../../operators/summarize/learn/tagger.ts';
-import { readSource, type Source } from '../../operators/summarize/source.ts';
+import { withKeywords } from '../../lib/summarizers/generate/abstract.ts';
+import { trainSupervised } from '../../lib/summarizers/learn/supervised.ts';
+import { trainingKeywords, trainTagger } from '../../lib/summarizers/learn/tagger.ts';
+import { readSource, type Source } from '../../lib/summarizers/source.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import { readSources, tell, writeRecord } from './sources.ts';

@@ -1,10 +1,10 @@
+import { languageOf } from '../../lib/text/language.ts';
+import { Text } from '../../lib/text/text.ts';
+import { Vocabulary } from '../../lib/text/vocabulary.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { CleanedRow, FeedbackRow } from '../../schemas/rows.ts';
 import type { Context } from '../operator.ts';
-import { languageOf } from '../text/language.ts';
-import { Text } from '../text/text.ts';
-import { Vocabulary } from '../text/vocabulary.ts';
 import { Refusal } from './refusal.ts';
 
 const OUR_SCORES = ['quality', 'scorer', 'beats_baseline'];

@@ -1,11 +1,11 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
+import type { Encoder } from '../../lib/neural/encoder.ts';
+import { openBaseline } from '../../lib/summarizers/index.ts';
+import { Text } from '../../lib/text/text.ts';
+import { vocabularyFor } from '../../lib/text/vocabulary.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Prompt } from '../../schemas/rows.ts';
-import { openBaseline } from '../summarize/index.ts';
-import type { Encoder } from '../text/encoder.ts';
-import { Text } from '../text/text.ts';
-import { vocabularyFor } from '../text/vocabulary.ts';
 
 const MOST_CHARACTERS = 8_000_000;
 /** What a key and its bookkeeping cost, in the same unit. */

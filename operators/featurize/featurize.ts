@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
+import { hash32 } from '../../lib/statistics/hash.ts';
 import { cleanedLayout, type Layout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Batches, Context, Operator } from '../operator.ts';
-import { hash32 } from '../statistics/hash.ts';
 import { ABSENT, IS_REFERENCE, type Job, type Results } from './messages.ts';
 import { type Route, Router } from './router.ts';
 import { Thread } from './thread.ts';

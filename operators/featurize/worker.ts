@@ -1,8 +1,8 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { type Measurer, openMeasurer } from '../../lib/metrics/measurer.ts';
 import { hasErrorCode, messageOf } from '../../schemas/errors/index.ts';
 import type { BaselineCache } from './baseline-cache.ts';
-import { type Measurer, openMeasurer } from './measurer.ts';
 import {
   ABSENT,
   type Answer,

@@ -1,7 +1,7 @@
+import { type SegmentState, segmentsOf } from '../../lib/evaluation/segments.ts';
 import type { EntryRow } from '../../schemas/rows.ts';
 import type { Context } from '../operator.ts';
 import { Watch } from '../watch/watch.ts';
-import { type SegmentState, segmentsOf } from './findings/segments.ts';
 import { type Journal, putEntries } from './journal.ts';
 import { keyOf } from './ledger/books.ts';
 import type { Entry } from './ledger/ledger.ts';

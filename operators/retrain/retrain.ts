@@ -1,9 +1,9 @@
+import type { ModelFile } from '../../lib/preference-model/model-file.ts';
 import { feedbackLayout, type Layout, measuredLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { KnownPair, Vote } from '../../schemas/evidence.ts';
 import type { MeasuredRow, RejectedRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import type { ModelFile } from '../model/model-file.ts';
 import type { Batches, Context, Offsets, Operator } from '../operator.ts';
 import type { PairOperator } from '../pair/pair.ts';
 import { Journal } from './journal.ts';

@@ -1,9 +1,9 @@
+import { type ModelFile, parseModel } from '../../lib/preference-model/model-file.ts';
+import { SCORING_KEY, Scorers } from '../../lib/preference-model/scorers.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { ModelStatus } from '../../schemas/summary/fit.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import { type ModelFile, parseModel } from '../model/model-file.ts';
 import type { Context } from '../operator.ts';
-import { SCORING_KEY, Scorers } from '../score/scorers.ts';
 import type { Journal } from './journal.ts';
 import type { Store } from './store/store.ts';
 

@@ -1,5 +1,5 @@
+import { MetricSpace } from '../../lib/metrics/metric-space.ts';
 import type { Analysis, Summary } from '../../schemas/summary/index.ts';
-import { MetricSpace } from '../pair/spread.ts';
 import type { Watch } from '../watch/watch.ts';
 import type { Ledger } from './ledger/ledger.ts';
 import type { Refits } from './refit/refits.ts';

@@ -1,7 +1,7 @@
+import { SCORING_KEY, Scorers } from '../../lib/preference-model/scorers.ts';
 import { entryLayout, type Layout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Batches, Context, Operator } from '../operator.ts';
-import { SCORING_KEY, Scorers } from './scorers.ts';
 
 type TwoSided = MeasuredRow & { b: Side };
 

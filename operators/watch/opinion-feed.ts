@@ -1,6 +1,6 @@
+import { pickOfSpread } from '../../lib/evaluation/picks.ts';
+import { groupBy } from '../../lib/statistics/by-request.ts';
 import type { Opinion } from '../../schemas/evidence.ts';
-import { pickOfSpread } from '../retrain/findings/picks.ts';
-import { groupBy } from '../statistics/by-request.ts';
 import { covers, type FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import type { Group } from './roster.ts';

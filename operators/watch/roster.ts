@@ -1,10 +1,10 @@
+import { pickOfChoice, SCORER, verdictKey } from '../../lib/evaluation/picks.ts';
+import { isLowerBetter, MetricSpace } from '../../lib/metrics/metric-space.ts';
+import { starterModel } from '../../lib/preference-model/model-file.ts';
+import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Pair, Vote } from '../../schemas/evidence.ts';
 import type { Numbers, Side } from '../../schemas/rows.ts';
-import { starterModel } from '../model/model-file.ts';
 import type { Context } from '../operator.ts';
-import { isLowerBetter, MetricSpace } from '../pair/spread.ts';
-import { pickOfChoice, SCORER, verdictKey } from '../retrain/findings/picks.ts';
-import { hash32 } from '../statistics/hash.ts';
 import type { Shelves } from './shelves.ts';
 
 export type Role = 'built-in' | 'scorer' | 'score' | 'verdict' | 'quality';

@@ -1,5 +1,5 @@
+import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Context } from '../operator.ts';
-import { hash32 } from '../statistics/hash.ts';
 import type { Moment } from './moment.ts';
 import type { Shelf, Shelves } from './shelves.ts';
 

@@ -1,10 +1,11 @@
 // Compares the SHAP shares of two refits.
+
+import { USER_FAMILY } from '../../lib/metrics/metric-space.ts';
+import { Z_95 } from '../../lib/statistics/interval.ts';
 import type { MetricId } from '../../schemas/rows.ts';
 import type { ShareMove } from '../../schemas/summary/alerts.ts';
 import type { Estimate } from '../../schemas/summary/findings.ts';
 import type { Importance } from '../../schemas/summary/fit.ts';
-import { USER_FAMILY } from '../pair/spread.ts';
-import { Z_95 } from '../statistics/interval.ts';
 import type { Moment } from './moment.ts';
 import { CHANCE } from './tally.ts';
 

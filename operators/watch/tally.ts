@@ -1,6 +1,7 @@
 // A monitor's observations are independent numbers from 0 to 1. A tally holds their sums.
+
+import { shareInterval } from '../../lib/statistics/interval.ts';
 import type { Estimate } from '../../schemas/summary/alerts.ts';
-import { shareInterval } from '../statistics/interval.ts';
 
 export type Tally = Float64Array;
 

@@ -1,5 +1,5 @@
+import { groupBy } from '../../lib/statistics/by-request.ts';
 import type { MeasuredRow, Side } from '../../schemas/rows.ts';
-import { groupBy } from '../statistics/by-request.ts';
 import type { FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import { type Ballot, claim, latestTime, type Settled, Settler } from './settler.ts';

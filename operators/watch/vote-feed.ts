@@ -1,5 +1,5 @@
+import { pickOfSpread } from '../../lib/evaluation/picks.ts';
 import type { Vote } from '../../schemas/evidence.ts';
-import { pickOfSpread } from '../retrain/findings/picks.ts';
 import { covers, type FeedParts } from './feed.ts';
 import type { Moment } from './moment.ts';
 import type { Group } from './roster.ts';

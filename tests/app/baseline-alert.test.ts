@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { drawDraft } from '../../app/demo/drafts.ts';
 import { drawStory } from '../../app/demo/stories.ts';
-import { seededRandom } from '../../operators/statistics/random.ts';
+import { seededRandom } from '../../lib/statistics/random.ts';
 import { plumbline, scratch, writeLines } from '../support/cli.ts';
 
 const [REQUESTS, CHANGE_AT] = [700, 500];

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { simulateTraffic } from '../../app/demo/traffic.ts';
-import { seededRandom } from '../../operators/statistics/random.ts';
+import { seededRandom } from '../../lib/statistics/random.ts';
 import { plumbline, readLines, scratch, writeLines } from '../support/cli.ts';
 import { comparison, output } from '../support/driver.ts';
 import { dataSet, lacksData } from '../support/needs.ts';

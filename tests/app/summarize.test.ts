@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { FERRY, report } from '../operators/summarize/samples.ts';
+import { FERRY, report } from '../lib/summarizers/samples.ts';
 import { chatServer } from '../support/chat-server.ts';
 import { plumbline, readLines, scratch, writeLines } from '../support/cli.ts';
 

@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { metricsFor } from '../../operators/featurize/metrics/index.ts';
+import { metricsFor } from '../../lib/metrics/index.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import { buildStarter, starterVotes } from './starter-recipe.ts';
 
@@ -10,7 +10,7 @@ for (const profile of process.argv.length > 2 ? process.argv.slice(2) : ['fast',
   const config = parseConfig({ profile });
   const starter = buildStarter(await starterVotes(config), await metricsFor(config), Date.now());
   const bytes = gzipSync(JSON.stringify(starter), { level: 9 });
-  writeFileSync(join(import.meta.dirname, `../../operators/model/starter/${profile}.json.gz`), bytes);
+  writeFileSync(join(import.meta.dirname, `../../lib/preference-model/starter/${profile}.json.gz`), bytes);
   console.log(
     `${profile}: model ${starter.status.id}, ${starter.columns.length} metrics, ${bytes.length} bytes`,
   );

@@ -5,13 +5,13 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { bleu, rouge } from '../../app/library.ts';
-import { cosine } from '../../operators/text/embedding.ts';
-import { openEncoder } from '../../operators/text/encoder.ts';
-import { Text } from '../../operators/text/text.ts';
-import { vocabularyFor } from '../../operators/text/vocabulary.ts';
+import { cosine } from '../../lib/neural/embedding.ts';
+import { openEncoder } from '../../lib/neural/encoder.ts';
+import { Text } from '../../lib/text/text.ts';
+import { vocabularyFor } from '../../lib/text/vocabulary.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
-import { distancesFromPerl } from '../operators/text/rouge-perl.ts';
-import { awkwardCases, SENTENCES } from '../operators/text/samples.ts';
+import { distancesFromPerl } from '../lib/text/rouge-perl.ts';
+import { awkwardCases, SENTENCES } from '../lib/text/samples.ts';
 import { dataSet } from '../support/needs.ts';
 
 const KINDS = ['rouge_1', 'rouge_2', 'rouge_4', 'rouge_l', 'rouge_lsum'] as const;
@@ -152,7 +152,7 @@ function expected() {
       vector.map((x) => Number(x.toFixed(6))),
     ),
   };
-  writeFileSync(join(import.meta.dirname, '../operators/text/expected.json'), `${JSON.stringify(values)}\n`);
+  writeFileSync(join(import.meta.dirname, '../lib/text/expected.json'), `${JSON.stringify(values)}\n`);
 }
 
 const parts = { overlap, perl, syllables, vectors, int8 };

@@ -1,8 +1,8 @@
 // The public data sets as measured votes, for building the starter and for the accuracy benchmark.
 import { readFileSync } from 'node:fs';
-import { openMeasurer } from '../../operators/featurize/measurer.ts';
-import { metricsFor } from '../../operators/featurize/metrics/index.ts';
-import { byRequest } from '../../operators/statistics/by-request.ts';
+import { metricsFor } from '../../lib/metrics/index.ts';
+import { openMeasurer } from '../../lib/metrics/measurer.ts';
+import { byRequest } from '../../lib/statistics/by-request.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Vote } from '../../schemas/evidence.ts';
 import type { Side } from '../../schemas/rows.ts';

@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { tabulate } from '../../operators/model/pair-table.ts';
-import { MetricSpace } from '../../operators/pair/spread.ts';
-import { METRICS, mixedTaste, refit, simulatedVotes } from '../operators/model/simulated-votes.ts';
+import { MetricSpace } from '../../lib/metrics/metric-space.ts';
+import { tabulate } from '../../lib/preference-model/pair-table.ts';
+import { METRICS, mixedTaste, refit, simulatedVotes } from '../lib/preference-model/simulated-votes.ts';
 
 const votes = simulatedVotes(800, mixedTaste);
 for (const [i, { a }] of votes.entries()) if (i % 5 === 0) a.values[i % 3] = Number.NaN;
@@ -19,4 +19,4 @@ const peer = execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dir
   input: JSON.stringify(job),
 });
 const expected = JSON.stringify({ ...JSON.parse(peer.toString()), ...job });
-writeFileSync(join(import.meta.dirname, '../operators/model/python-shap.json'), `${expected}\n`);
+writeFileSync(join(import.meta.dirname, '../lib/preference-model/python-shap.json'), `${expected}\n`);

@@ -1,9 +1,10 @@
 // What a starter model learns from. The accuracy benchmark rebuilds one per fold by the same recipe.
-import { type ModelContent, type ModelFile, sealModel } from '../../operators/model/model-file.ts';
-import { MetricSpace } from '../../operators/pair/spread.ts';
-import { train } from '../../operators/retrain/fit/train.ts';
-import { trainingSet } from '../../operators/retrain/fit/training-set.ts';
-import { DEFAULT_RECIPE } from '../../operators/retrain/fit/trees.ts';
+
+import { MetricSpace } from '../../lib/metrics/metric-space.ts';
+import { train } from '../../lib/preference-model/fit/train.ts';
+import { trainingSet } from '../../lib/preference-model/fit/training-set.ts';
+import { DEFAULT_RECIPE } from '../../lib/preference-model/fit/trees.ts';
+import { type ModelContent, type ModelFile, sealModel } from '../../lib/preference-model/model-file.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Vote } from '../../schemas/evidence.ts';
 import type { MetricId } from '../../schemas/rows.ts';

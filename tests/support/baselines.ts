@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { openBaseline } from '../../operators/summarize/index.ts';
+import { openBaseline } from '../../lib/summarizers/index.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { Prompt } from '../../schemas/rows.ts';
 import { lacks } from './needs.ts';

@@ -1,4 +1,4 @@
-import { encoderFiles } from '../../operators/text/encoder-files.ts';
+import { encoderFiles } from '../../lib/neural/encoder-files.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import { lacks } from './needs.ts';
 

@@ -1,8 +1,8 @@
 // A simulated release: pairs of `v2` and `v1`, a judge and a scorer on them, and a few votes.
-import { compareSystems } from '../../operators/retrain/findings/compare.ts';
-import type { VotedPair } from '../../operators/retrain/findings/voted-pair.ts';
-import { sigmoid } from '../../operators/statistics/logistic.ts';
-import { normal, type Random, seededRandom } from '../../operators/statistics/random.ts';
+import { compareSystems } from '../../lib/evaluation/compare.ts';
+import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
+import { sigmoid } from '../../lib/statistics/logistic.ts';
+import { normal, type Random, seededRandom } from '../../lib/statistics/random.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { Choice } from '../../schemas/rows.ts';
 import { pair, vote } from './evidence.ts';

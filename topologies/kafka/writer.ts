@@ -1,8 +1,8 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Message } from 'kafkajs';
+import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Batches, Topic } from '../../operators/operator.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
-import { hash32 } from '../../operators/statistics/hash.ts';
 import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { CleanedRow } from '../../schemas/rows.ts';
 import { batchesIn } from '../batches.ts';

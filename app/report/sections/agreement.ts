@@ -1,4 +1,4 @@
-import { describeMetric } from '../../../operators/featurize/metrics/index.ts';
+import { describeMetric } from '../../../lib/metrics/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { TIERS } from '../../../schemas/tiers.ts';
 import {

@@ -1,8 +1,8 @@
+import { hash32 } from '../../../lib/statistics/hash.ts';
 import type { Opinion, Vote } from '../../../schemas/evidence.ts';
 import type { Position, RejectedRow } from '../../../schemas/rows.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import type { Context } from '../../operator.ts';
-import { hash32 } from '../../statistics/hash.ts';
 import type { StoredRecord } from '../store/codecs.ts';
 import { PART } from '../store/database.ts';
 import type { KeptTable, Lease, Moment, Standing, Store } from '../store/store.ts';

@@ -1,3 +1,4 @@
+import { hash32 } from '../../../lib/statistics/hash.ts';
 import type { ErrorCode } from '../../../schemas/errors/index.ts';
 import type { KnownPair, Vote } from '../../../schemas/evidence.ts';
 import type {
@@ -9,7 +10,6 @@ import type {
   Side,
 } from '../../../schemas/rows.ts';
 import type { Context } from '../../operator.ts';
-import { hash32 } from '../../statistics/hash.ts';
 import type { StoredRecord } from '../store/codecs.ts';
 import type { Store } from '../store/store.ts';
 import { type Subject, subjectOf } from './ballots.ts';

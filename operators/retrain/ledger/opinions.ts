@@ -1,3 +1,4 @@
+import { ratingOf, SAME_RATING } from '../../../lib/evaluation/ratings.ts';
 import type { Opinion } from '../../../schemas/evidence.ts';
 import type { Numbers, Thumb } from '../../../schemas/rows.ts';
 import type { StoredRecord, StoredSide } from '../store/codecs.ts';
@@ -10,15 +11,6 @@ type View = Standing<Thumb | number>;
 const THUMB = 'thumb';
 const ARRIVAL = 'arrival';
 const ASPECT = '=';
-
-/** Means that differ by less than this differ only in the order of their sums. */
-export const SAME_RATING = 1e-9;
-
-/** The chosen aspect, or the mean of all. NaN if there is none. */
-export function ratingOf(ratings: Numbers, aspect: string | undefined): number {
-  if (aspect !== undefined) return ratings.get(aspect) ?? Number.NaN;
-  return [...ratings.values()].reduce((sum, rating) => sum + rating, 0) / ratings.size;
-}
 
 function ratingsIn(view: View): Map<string, number> {
   const aspects = [...view].filter(([name]) => name.startsWith(ASPECT));

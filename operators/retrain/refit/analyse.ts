@@ -1,12 +1,12 @@
+import { findFindings } from '../../../lib/evaluation/index.ts';
+import { type SegmentState, segmentVotes } from '../../../lib/evaluation/segments.ts';
+import { type FitState, fitWindows } from '../../../lib/preference-model/fit/index.ts';
+import type { ModelFile } from '../../../lib/preference-model/model-file.ts';
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Evidence, Opinion, Vote } from '../../../schemas/evidence.ts';
 import type { MetricId } from '../../../schemas/rows.ts';
 import type { Analysis } from '../../../schemas/summary/index.ts';
 import { TIERS } from '../../../schemas/tiers.ts';
-import type { ModelFile } from '../../model/model-file.ts';
-import { findFindings } from '../findings/index.ts';
-import { type SegmentState, segmentVotes } from '../findings/segments.ts';
-import { type FitState, fitWindows } from '../fit/index.ts';
 import { codecsFor, type Generations } from '../store/codecs.ts';
 import type { Codec } from '../store/database.ts';
 import { Sieve } from './sieve.ts';

@@ -1,8 +1,8 @@
+import type { SegmentState } from '../../../lib/evaluation/segments.ts';
+import type { ModelFile } from '../../../lib/preference-model/model-file.ts';
 import type { Config } from '../../../schemas/config/index.ts';
 import { messageOf } from '../../../schemas/errors/index.ts';
 import type { Analysis, HistoryPoint, Summary } from '../../../schemas/summary/index.ts';
-import type { ModelFile } from '../../model/model-file.ts';
-import type { SegmentState } from '../findings/segments.ts';
 import type { Ledger } from '../ledger/ledger.ts';
 import type { RefitJob, RefitResult } from './analyse.ts';
 

@@ -1,7 +1,7 @@
 // The simulated month that docs/feedback.md walks through: its traffic, and the people and judges in it.
 import { drawDraft, meritOf } from '../../../app/demo/drafts.ts';
 import { drawStory } from '../../../app/demo/stories.ts';
-import { normal, seededRandom } from '../../../operators/statistics/random.ts';
+import { normal, seededRandom } from '../../../lib/statistics/random.ts';
 import type { SampledPair, ShownText } from '../../../schemas/sample.ts';
 import { times } from '../../support/evidence.ts';
 

@@ -1,7 +1,7 @@
-import { hash32 } from '../../../operators/statistics/hash.ts';
-import { openClassifier } from '../../../operators/summarize/learn/classifier.ts';
-import { keywordsFor } from '../../../operators/summarize/learn/tagger.ts';
-import { namesIn, readSource } from '../../../operators/summarize/source.ts';
+import { hash32 } from '../../../lib/statistics/hash.ts';
+import { openClassifier } from '../../../lib/summarizers/learn/classifier.ts';
+import { keywordsFor } from '../../../lib/summarizers/learn/tagger.ts';
+import { namesIn, readSource } from '../../../lib/summarizers/source.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { SEQ2SEQ_MODEL } from '../../support/baselines.ts';
 import { runMethod, trainWithout } from './runs.ts';

@@ -1,8 +1,8 @@
-import { groupBy } from '../../../operators/statistics/by-request.ts';
-import { studentT95 } from '../../../operators/statistics/interval.ts';
-import { Rouge } from '../../../operators/text/rouge.ts';
-import { Text } from '../../../operators/text/text.ts';
-import { vocabularyFor } from '../../../operators/text/vocabulary.ts';
+import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { studentT95 } from '../../../lib/statistics/interval.ts';
+import { Rouge } from '../../../lib/text/rouge.ts';
+import { Text } from '../../../lib/text/text.ts';
+import { vocabularyFor } from '../../../lib/text/vocabulary.ts';
 import { STAR_VARIANTS } from '../../../schemas/config/summarize.ts';
 import { SEQ2SEQ_MODEL } from '../../support/baselines.ts';
 import { runMethod, runOutOfFold, runSumy, trainWithout } from './runs.ts';

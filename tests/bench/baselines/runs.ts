@@ -1,11 +1,11 @@
 // A run is one method's summaries of some cases, and the CPU time that each took.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { groupBy } from '../../../operators/statistics/by-request.ts';
-import { fillBudget, joinSentences } from '../../../operators/summarize/finish/budget.ts';
-import { trainSupervised } from '../../../operators/summarize/learn/supervised.ts';
-import { trainTagger } from '../../../operators/summarize/learn/tagger.ts';
-import { readSource } from '../../../operators/summarize/source.ts';
+import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { fillBudget, joinSentences } from '../../../lib/summarizers/finish/budget.ts';
+import { trainSupervised } from '../../../lib/summarizers/learn/supervised.ts';
+import { trainTagger } from '../../../lib/summarizers/learn/tagger.ts';
+import { readSource } from '../../../lib/summarizers/source.ts';
 import { withBaseline } from '../../support/baselines.ts';
 import { saveJson } from './sets.ts';
 

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { readSource } from '../../../operators/summarize/source.ts';
+import { readSource } from '../../../lib/summarizers/source.ts';
 import { promptOf } from '../../support/baselines.ts';
 import { printTable, readSet, saveJson } from './sets.ts';
 

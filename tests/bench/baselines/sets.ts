@@ -1,10 +1,10 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { groupBy } from '../../../operators/statistics/by-request.ts';
-import { hash32 } from '../../../operators/statistics/hash.ts';
-import { countWords } from '../../../operators/summarize/finish/budget.ts';
-import { vocabularyFor } from '../../../operators/text/vocabulary.ts';
+import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { hash32 } from '../../../lib/statistics/hash.ts';
+import { countWords } from '../../../lib/summarizers/finish/budget.ts';
+import { vocabularyFor } from '../../../lib/text/vocabulary.ts';
 import { promptOf } from '../../support/baselines.ts';
 import { dataSet } from '../../support/needs.ts';
 

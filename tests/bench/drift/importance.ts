@@ -1,5 +1,5 @@
-import { MetricSpace } from '../../../operators/pair/spread.ts';
-import { sigmoid } from '../../../operators/statistics/logistic.ts';
+import { MetricSpace } from '../../../lib/metrics/metric-space.ts';
+import { sigmoid } from '../../../lib/statistics/logistic.ts';
 import { Refitting } from '../../operators/watch/refitting.ts';
 import { realVotes } from './real-votes.ts';
 import { medianOf, printHeader, printRow, seeds } from './table.ts';

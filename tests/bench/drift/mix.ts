@@ -1,4 +1,4 @@
-import { normal } from '../../../operators/statistics/random.ts';
+import { normal } from '../../../lib/statistics/random.ts';
 import { Simulation } from '../../operators/watch/simulation.ts';
 import { printHeader, printRow, seeds } from './table.ts';
 

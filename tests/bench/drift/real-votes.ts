@@ -1,6 +1,6 @@
-import { metricsFor } from '../../../operators/featurize/metrics/index.ts';
-import { byRequest } from '../../../operators/statistics/by-request.ts';
-import { hash32 } from '../../../operators/statistics/hash.ts';
+import { metricsFor } from '../../../lib/metrics/index.ts';
+import { byRequest } from '../../../lib/statistics/by-request.ts';
+import { hash32 } from '../../../lib/statistics/hash.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import type { Vote } from '../../../schemas/evidence.ts';
 import type { MetricId } from '../../../schemas/rows.ts';

@@ -8,8 +8,8 @@ import { readRecords } from '../../../app/read/index.ts';
 import { fineDecimal, finePercent, percent } from '../../../app/report/format.ts';
 import { runToFolder } from '../../../app/run/run.ts';
 import { loadConfig } from '../../../app/settings.ts';
-import { compareSystems } from '../../../operators/retrain/findings/compare.ts';
-import { seededRandom } from '../../../operators/statistics/random.ts';
+import { compareSystems } from '../../../lib/evaluation/compare.ts';
+import { seededRandom } from '../../../lib/statistics/random.ts';
 import { times } from '../../support/evidence.ts';
 import { dataSet, lacksData } from '../../support/needs.ts';
 

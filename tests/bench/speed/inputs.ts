@@ -2,14 +2,14 @@
 import { closeSync, mkdirSync, mkdtempSync, openSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { metricsFor } from '../../../operators/featurize/metrics/index.ts';
-import { foldOf } from '../../../operators/model/model-file.ts';
-import { PAIRS_PER_FOLD } from '../../../operators/retrain/fit/importance.ts';
-import { BINS, DEFAULT_RECIPE } from '../../../operators/retrain/fit/trees.ts';
-import { normal, seededRandom } from '../../../operators/statistics/random.ts';
-import { openEncoder, windowStarts } from '../../../operators/text/encoder.ts';
-import { encoderFiles } from '../../../operators/text/encoder-files.ts';
-import { withTokenScaling } from '../../../operators/text/token-scaling.ts';
+import { metricsFor } from '../../../lib/metrics/index.ts';
+import { openEncoder, windowStarts } from '../../../lib/neural/encoder.ts';
+import { encoderFiles } from '../../../lib/neural/encoder-files.ts';
+import { withTokenScaling } from '../../../lib/neural/token-scaling.ts';
+import { PAIRS_PER_FOLD } from '../../../lib/preference-model/fit/importance.ts';
+import { BINS, DEFAULT_RECIPE } from '../../../lib/preference-model/fit/trees.ts';
+import { foldOf } from '../../../lib/preference-model/model-file.ts';
+import { normal, seededRandom } from '../../../lib/statistics/random.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { comparisonVotes, readDataSet } from '../labelled-votes.ts';
 

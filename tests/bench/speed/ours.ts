@@ -51,7 +51,7 @@ async function upTo(last: string, profile: string, path: string) {
 
 /** One thread of the bare runtime: it takes the next window until none is left. */
 async function runWindows({ weights, windows, next }) {
-  const { api } = await (await built('operators/text/onnx')).loadOnnxRuntime();
+  const { api } = await (await built('lib/neural/onnx')).loadOnnxRuntime();
   const session = await api.InferenceSession.create(weights, { intraOpNumThreads: 1, interOpNumThreads: 1 });
   for (let i = Atomics.add(next, 0, 1); i < windows.length; i = Atomics.add(next, 0, 1)) {
     const tensor = (values) => new api.Tensor('int64', values, [1, values.length]);
@@ -100,7 +100,9 @@ const WORK = {
 
   async refit(folder) {
     const [{ parseConfig }, { fitWindows }, { starterModel }] = await Promise.all(
-      ['schemas/config/parse', 'operators/retrain/fit/index', 'operators/model/model-file'].map(built),
+      ['schemas/config/parse', 'lib/preference-model/fit/index', 'lib/preference-model/model-file'].map(
+        built,
+      ),
     );
     const { metrics, labels, requests } = JSON.parse(readFileSync(`${folder}/job.json`, 'utf8'));
     const values = new Float32Array(readFileSync(`${folder}/values.f32`).buffer);

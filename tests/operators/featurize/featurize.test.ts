@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { openMeasurer } from '../../../lib/metrics/measurer.ts';
 import { openClean } from '../../../operators/clean/clean.ts';
 import { openFeaturize } from '../../../operators/featurize/featurize.ts';
-import { openMeasurer } from '../../../operators/featurize/measurer.ts';
 import { Router } from '../../../operators/featurize/router.ts';
 import { cleanedLayout, measuredLayout, rawLayout } from '../../../schemas/arrow/layouts.ts';
 import { scratch, writeLines } from '../../support/cli.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { MetricSpace } from '../../../lib/metrics/metric-space.ts';
 import { openPair } from '../../../operators/pair/pair.ts';
-import { MetricSpace } from '../../../operators/pair/spread.ts';
 import { measuredLayout } from '../../../schemas/arrow/layouts.ts';
 import { testContext } from '../../support/context.ts';
 import { drive, output } from '../../support/driver.ts';

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { StoredWindows } from '../../../operators/retrain/refit/stored-windows.ts';
 import { Store } from '../../../operators/retrain/store/store.ts';
+import { METRICS, mixedTaste, simulatedVotes } from '../../lib/preference-model/simulated-votes.ts';
 import { scratch } from '../../support/cli.ts';
-import { METRICS, mixedTaste, simulatedVotes } from '../model/simulated-votes.ts';
 
 test('reads every vote once, and trims the spent ones unless they were cast again', async () => {
   const store = new Store(scratch(), METRICS, false);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { normal } from '../../../operators/statistics/random.ts';
+import { normal } from '../../../lib/statistics/random.ts';
 import { Simulation, side } from './simulation.ts';
 
 describe('thumbs and lone ratings', () => {

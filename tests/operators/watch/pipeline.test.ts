@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
-import { hash32 } from '../../../operators/statistics/hash.ts';
+import { hash32 } from '../../../lib/statistics/hash.ts';
 import { plumbline, readLines, scratch, writeLines } from '../../support/cli.ts';
 import { dataSet, lacksData } from '../../support/needs.ts';
 

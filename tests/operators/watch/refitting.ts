@@ -1,6 +1,6 @@
-import { starterModel } from '../../../operators/model/model-file.ts';
-import { findFindings } from '../../../operators/retrain/findings/index.ts';
-import { type FitState, fitWindows } from '../../../operators/retrain/fit/index.ts';
+import { findFindings } from '../../../lib/evaluation/index.ts';
+import { type FitState, fitWindows } from '../../../lib/preference-model/fit/index.ts';
+import { starterModel } from '../../../lib/preference-model/model-file.ts';
 import type { Vote } from '../../../schemas/evidence.ts';
 import { Simulation } from './simulation.ts';
 

@@ -1,6 +1,7 @@
 // Simulated votes, thumbs and outputs, fed straight to the product's Watch. The drift benchmark uses it too.
+
+import { normal, type Random, seededRandom } from '../../../lib/statistics/random.ts';
 import type { Context } from '../../../operators/operator.ts';
-import { normal, type Random, seededRandom } from '../../../operators/statistics/random.ts';
 import { Watch } from '../../../operators/watch/watch.ts';
 import type { Settings } from '../../../schemas/config/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';

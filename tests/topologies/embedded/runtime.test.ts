@@ -3,7 +3,7 @@ import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from '
 import { basename, join } from 'node:path';
 import { afterEach, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
-import { xgboostLibrary } from '../../../operators/model/xgboost.ts';
+import { xgboostLibrary } from '../../../lib/preference-model/xgboost.ts';
 import { comparison, QUICK } from '../../services/figures.ts';
 import { jsonLines, killServers, spawnServer, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';

@@ -1,0 +1,46 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { Vote } from '../../schemas/evidence.ts';
+import type { Agreement, SegmentFindings } from '../../schemas/summary/findings.ts';
+import { byRequest, meansByRequest } from '../statistics/by-request.ts';
+import { isEnough, MIN_REQUESTS } from './enough.ts';
+import type { Panel } from './panel.ts';
+import { describeSegment } from './segments.ts';
+
+export function isDecisive({ choice, targeted }: Vote): boolean {
+  return choice !== 'tie' && !targeted;
+}
+
+function agreements(requests: readonly Vote[][], panel: Panel, config: Config): Record<string, Agreement> {
+  const means = meansByRequest(requests, panel.names.length, (vote, picks): void => {
+    panel.picks(vote, picks);
+    if (vote.choice === 'b') for (let m = 0; m < picks.length; m++) picks[m] = 1 - picks[m];
+  });
+  return Object.fromEntries(
+    means.flatMap((mean, m): [string, Agreement][] =>
+      isEnough(mean, config)
+        ? [[panel.names[m], { ...mean.estimate(), votes: mean.count, requests: mean.requests }]]
+        : [],
+    ),
+  );
+}
+
+export function segmentFindings(
+  name: string,
+  votes: readonly Vote[],
+  panel: Panel,
+  config: Config,
+): SegmentFindings {
+  const decisive = votes.filter(isDecisive);
+  const requests = byRequest(decisive);
+  const enough = isEnough({ count: decisive.length, requests: requests.length }, config);
+  return {
+    votes: votes.length,
+    decisive: decisive.length,
+    requests: requests.length,
+    tooFew: enough
+      ? null
+      : `Too few votes: it takes ${config.minVotes} decisive ones on ${MIN_REQUESTS} requests, and this segment has ${decisive.length} on ${requests.length}.`,
+    definition: describeSegment(name, config),
+    agreement: enough ? agreements(requests, panel, config) : null,
+  };
+}

@@ -1,0 +1,54 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { Evidence, Vote } from '../../schemas/evidence.ts';
+import type { MetricId } from '../../schemas/rows.ts';
+import type { Findings } from '../../schemas/summary/findings.ts';
+import { MetricSpace } from '../metrics/metric-space.ts';
+import { segmentFindings } from './agreement.ts';
+import { Judges } from './judges.ts';
+import { leaderboard } from './leaderboard.ts';
+import { aucs, thumbFindings } from './opinions.ts';
+import { Panel, pairwiseJudges } from './panel.ts';
+import { lengthEdge } from './picks.ts';
+import { ratingStudy } from './rating-study.ts';
+import { winRateStudy } from './win-rate-study.ts';
+
+export interface FindingsInput {
+  config: Config;
+  metrics: readonly MetricId[];
+  evidence: Evidence;
+  /** From `segmentVotes`. */
+  segments: ReadonlyMap<string, readonly Vote[]>;
+  /** By vote id: P(a is preferred), from a model that never saw the vote's request. */
+  outOfFold: ReadonlyMap<string, number>;
+  /** By opinion id: a rated text's quality, likewise. */
+  outOfFoldQuality?: ReadonlyMap<string, number>;
+}
+
+/** Everything that the windows show without a tree being grown. */
+export function findFindings(input: FindingsInput): Findings {
+  const { config, metrics, evidence, segments, outOfFold, outOfFoldQuality = new Map() } = input;
+  const space = new MetricSpace(metrics, evidence.scores, config.lowerIsBetter);
+  const panel = new Panel(space, pairwiseJudges(evidence.votes, config.limits.scores), outOfFold);
+  const votes = (segments.get('all') ?? []).filter(({ targeted }) => !targeted);
+  const thumbs = evidence.opinions.filter(({ thumb }) => thumb !== null);
+  const rated = evidence.opinions.filter(({ text }) => text.ratings.size > 0);
+  const ratedOnAspect = rated.filter(({ rating }) => !Number.isNaN(rating));
+  const edgeOf = lengthEdge(metrics);
+  const standings = leaderboard(votes, evidence, edgeOf, config);
+  const judges = new Judges(votes, evidence.scores, panel, config);
+  return {
+    segments: Object.fromEntries(
+      [...segments].map(([name, members]) => [name, segmentFindings(name, members, panel, config)]),
+    ),
+    systems: Object.fromEntries(standings),
+    winRateStudy: winRateStudy(standings, space.names, evidence, config),
+    thumbs: thumbFindings(thumbs, space, config),
+    ratings: {
+      count: ratedOnAspect.length,
+      auc: aucs(ratedOnAspect, ({ rating }) => Math.fround(rating), space, config),
+      aspects: ratingStudy(rated, outOfFoldQuality, space, config),
+    },
+    judges: judges.findings(evidence, thumbs, edgeOf),
+    judgeVersions: judges.versions(),
+  };
+}

@@ -1,0 +1,145 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { Evidence, Opinion, Pair, Vote } from '../../schemas/evidence.ts';
+import type { Estimate, JudgeFindings, Lean, VersionComparison } from '../../schemas/summary/findings.ts';
+import { isLowerBetter, MetricSpace } from '../metrics/metric-space.ts';
+import { groupBy, meansByRequest } from '../statistics/by-request.ts';
+import { toShare, toSigned } from '../statistics/interval.ts';
+import { isEnough } from './enough.ts';
+import { Panel } from './panel.ts';
+import { pickOfChoice, pickOfSpread, towards } from './picks.ts';
+
+interface Judge {
+  /** As the user wrote it, and as the findings key it. */
+  name: string;
+  key: string;
+  kind: JudgeFindings['kind'];
+  /** Its pick in each vote. */
+  picks: Float32Array;
+}
+
+interface Contrast {
+  votes: number;
+  shares: { x: Estimate; y: Estimate; difference: Estimate } | null;
+}
+
+/** The user's scores and pairwise judges, beside people on the same votes. */
+export class Judges {
+  readonly #judges: readonly Judge[];
+  readonly #votes: readonly Vote[];
+  /** Places in `#votes`. */
+  readonly #requests: readonly number[][];
+  readonly #people: Float32Array;
+  readonly #config: Config;
+
+  constructor(votes: readonly Vote[], scores: readonly string[], panel: Panel, config: Config) {
+    const start = panel.space.names.length - scores.length;
+    const own = new Panel(new MetricSpace([], scores, config.lowerIsBetter), panel.judges, new Map());
+    const judges = [...scores, ...panel.judges].map((name, j): Judge => {
+      const kind = j < scores.length ? 'score' : 'verdict';
+      return { name, key: panel.names[start + j], kind, picks: new Float32Array(votes.length) };
+    });
+    const picks = new Float64Array(own.names.length);
+    for (const [v, vote] of judges.length > 0 ? votes.entries() : []) {
+      own.picks(vote, picks);
+      for (let j = 0; j < judges.length; j++) judges[j].picks[v] = picks[j];
+    }
+    this.#judges = judges;
+    this.#votes = votes;
+    this.#requests = [...groupBy(votes.keys(), (v) => votes[v].request).values()];
+    this.#people = new Float32Array(votes.map(({ choice }) => pickOfChoice(choice)));
+    this.#config = config;
+  }
+
+  findings(
+    evidence: Evidence,
+    thumbs: readonly Opinion[],
+    edgeOf: (pair: Pair) => number,
+  ): Record<string, JudgeFindings> {
+    const longer = new Float32Array(this.#votes.map((vote) => pickOfSpread(edgeOf(vote))));
+    const tallies = [...evidence.systems.values()];
+    const texts = tallies.reduce((sum, tally) => sum + tally.texts, 0);
+    const share = (part: number, whole: number): number | null =>
+      whole > 0 ? Math.min(1, part / whole) : null;
+    const entries = this.#judges.map((judge): [string, JudgeFindings] => {
+      const { name, key, kind, picks } = judge;
+      const isScore = kind === 'score';
+      const scored = tallies.reduce((sum, { means }) => sum + (means.get(name)?.count ?? 0), 0);
+      const coverage = {
+        texts: isScore ? share(scored, texts) : null,
+        votes: share(picks.filter((pick) => !Number.isNaN(pick)).length, picks.length),
+        thumbs: isScore
+          ? share(thumbs.filter(({ text }) => text.scores.has(name)).length, thumbs.length)
+          : null,
+      };
+      const lowerIsBetter = isScore && isLowerBetter(name, this.#config.lowerIsBetter);
+      return [
+        key,
+        {
+          kind,
+          lowerIsBetter,
+          coverage,
+          longer: this.#lean(picks, this.#people, longer),
+          first: this.#leanToFirst(judge),
+        },
+      ];
+    });
+    return Object.fromEntries(entries);
+  }
+
+  versions(): VersionComparison[] {
+    const lines = groupBy(this.#judges, ({ kind, name }) => `${kind} ${splitVersion(name).judge}`);
+    return [...lines.values()].flatMap((line) =>
+      line
+        .sort((x, y) => compareVersions(splitVersion(x.name).version, splitVersion(y.name).version))
+        .slice(1)
+        .map((newer, i): VersionComparison => {
+          const { votes, shares } = this.#contrast(newer.picks, line[i].picks, this.#people);
+          const agreement = shares && { older: shares.y, newer: shares.x, gain: shares.difference };
+          return { older: line[i].key, newer: newer.key, votes, agreement };
+        }),
+    );
+  }
+
+  /** A pairwise judge saw the sides in an order of its own. A score has none, so it takes the rater's. */
+  #leanToFirst({ name, kind, picks }: Judge): Lean | null {
+    const asShown = this.#people.map((pick, v) => towards(pick, Number(!this.#votes[v].swapped)));
+    const asJudged = picks.map((pick, v) => {
+      const { swapped, swappedVerdicts } = this.#votes[v];
+      return towards(pick, Number(!(kind === 'score' ? swapped : swappedVerdicts?.has(name))));
+    });
+    return this.#lean(
+      asJudged,
+      asShown,
+      picks.map((_, v) => (this.#votes[v].fromRatings ? Number.NaN : 1)),
+    );
+  }
+
+  #lean(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
+    const { votes, shares } = this.#contrast(judge, people, direction);
+    return shares && { votes, judge: shares.x, people: shares.y, excess: shares.difference };
+  }
+
+  /** How often x and y each pick the side that `direction` does, on the votes where all three have a pick. */
+  #contrast(x: Float32Array, y: Float32Array, direction: Float32Array): Contrast {
+    const [ofX, ofY, difference] = meansByRequest(this.#requests, 3, (v, into): void => {
+      const side = Number.isNaN(x[v] + y[v]) ? Number.NaN : direction[v];
+      into[0] = towards(x[v], side);
+      into[1] = towards(y[v], side);
+      into[2] = toShare(into[0] - into[1]);
+    });
+    const shares = isEnough(difference, this.#config)
+      ? { x: ofX.estimate(), y: ofY.estimate(), difference: toSigned(difference.estimate()) }
+      : null;
+    return { votes: difference.count, shares };
+  }
+}
+
+/** `@10` follows `@9`, and a name with no version comes before all. */
+function compareVersions(x: string, y: string): number {
+  return x.localeCompare(y, 'en', { numeric: true });
+}
+
+function splitVersion(name: string): { judge: string; version: string } {
+  const at = name.lastIndexOf('@');
+  return at < 0 ? { judge: name, version: '' } : { judge: name.slice(0, at), version: name.slice(at + 1) };
+}

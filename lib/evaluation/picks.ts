@@ -1,0 +1,34 @@
+import type { Pair } from '../../schemas/evidence.ts';
+import type { Choice, MetricId } from '../../schemas/rows.ts';
+
+/** Our own model, among the metrics. */
+export const SCORER = 'scorer';
+
+/** A pick is 1 for side a, 0 for side b, 0.5 for a tie, and NaN where there is none. */
+export function pickOfChoice(choice: Choice | undefined): number {
+  if (choice === undefined) return Number.NaN;
+  return choice === 'tie' ? 0.5 : Number(choice === 'a');
+}
+
+export function pickOfSpread(spread: number): number {
+  // Without a branch on the sign, which the processor would guess wrong half of the time.
+  return Number.isNaN(spread) ? spread : (1 + Number(spread > 0) - Number(spread < 0)) / 2;
+}
+
+/** Restates a pick as for (1) or against (0) the side that `direction` picks; NaN if that picks neither. */
+export function towards(pick: number, direction: number): number {
+  if (direction === 1) return pick;
+  return direction === 0 ? 1 - pick : Number.NaN;
+}
+
+/** The key of a pairwise judge: its name, unless a metric or score has that too. */
+export function verdictKey(judge: string, taken: readonly string[]): string {
+  return judge === SCORER || taken.includes(judge) ? `${judge}:verdict` : judge;
+}
+
+/** Makes the function that says how much longer a is than b: from −1 to 1, as a share of their characters together. */
+export function lengthEdge(metrics: readonly MetricId[]): (pair: Pair) => number {
+  const characters = metrics.findIndex(({ name }) => name === 'characters');
+  return ({ a, b }) =>
+    (a.values[characters] - b.values[characters]) / (a.values[characters] + b.values[characters]) || 0;
+}

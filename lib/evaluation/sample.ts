@@ -1,0 +1,131 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { KnownPair } from '../../schemas/evidence.ts';
+import type { SampledPair, SampleOptions, ShownText } from '../../schemas/sample.ts';
+import { hash32, mix32 } from '../statistics/hash.ts';
+import { judgePicks, type VotedPair } from './voted-pair.ts';
+
+/**
+ * Targeted picks keep off this front part of the random queue while they can. The queue cannot pass over
+ * them, or it would be left with the easy pairs; so this is what keeps a pair from being asked for twice.
+ */
+const RESERVED = 0.25;
+
+interface Candidate {
+  pair: KnownPair;
+  /** Places in the random order, from 0 to 1: its request's, and its own within the request. */
+  place: number;
+  draw: number;
+  /** How many of its request's pairs have a vote that counts, or come before it. */
+  round: number;
+  voted: boolean;
+}
+
+function isWanted({ a, b, verdicts }: KnownPair, { score, systems }: SampleOptions): boolean {
+  if (score !== undefined && !verdicts.has(score) && !(a.scores.has(score) && b.scores.has(score)))
+    return false;
+  if (systems === undefined) return true;
+  const named = [a, b].filter(({ system }) => system !== null && systems.includes(system)).length;
+  return systems.length === 1 ? named > 0 : named === 2 && a.system !== b.system;
+}
+
+/** The wanted pairs that have no vote that counts, at random, but every request once before any twice. */
+function randomQueue(pairs: Iterable<VotedPair>, options: SampleOptions): Candidate[] {
+  const uniform = (key: string): number => mix32(hash32(key) ^ mix32(options.seed)) / 2 ** 32;
+  const rounds = new Map<string, number>();
+  const nextRound = ({ request }: KnownPair): number => {
+    const round = rounds.get(request) ?? 0;
+    rounds.set(request, round + 1);
+    return round;
+  };
+  const queue: Candidate[] = [];
+  let seen = 0;
+  for (const { pair, votes } of pairs) {
+    if (++seen > options.pool) break;
+    if (!isWanted(pair, options)) continue;
+    if (votes.some(({ targeted }) => !targeted)) {
+      nextRound(pair);
+      continue;
+    }
+    const [place, draw] = [uniform(`request ${pair.request}`), uniform(pair.about.toSorted().join('\n'))];
+    queue.push({ pair, place, draw, round: 0, voted: votes.length > 0 });
+  }
+  for (const candidate of queue.sort((x, y) => x.draw - y.draw)) candidate.round = nextRound(candidate.pair);
+  return queue.sort((x, y) => x.round - y.round || x.place - y.place);
+}
+
+/** Takes turns between the pairs that the scorer is least sure of, and those where a judge contradicts it. */
+function hardest(
+  open: readonly Candidate[],
+  count: number,
+  config: Config,
+  judge: string | undefined,
+): Map<Candidate, SampledPair['why']> {
+  const chosen = new Map<Candidate, SampledPair['why']>();
+  if (count === 0) return chosen;
+  const sureness = ({ pair }: Candidate): number => {
+    const distance = Math.abs(pair.prediction - 0.5);
+    // Exactly one half comes from two texts that measure the same, which can teach the model nothing.
+    return distance > 0 ? distance : 1;
+  };
+  const isDisputed = ({ pair }: Candidate): boolean =>
+    [...judgePicks(pair, config)].some(
+      ([name, pick]) => (judge ?? name) === name && (pick - 0.5) * (pair.prediction - 0.5) < 0,
+    );
+  const unsure = open.toSorted((x, y) => sureness(x) - sureness(y));
+  const disputed = unsure.filter(isDisputed).reverse();
+  const turns = unsure.flatMap((candidate, i): [Candidate, SampledPair['why']][] => [
+    [candidate, 'unsure'],
+    ...(i < disputed.length ? [[disputed[i], 'judge-disagrees'] as [Candidate, 'judge-disagrees']] : []),
+  ]);
+  const requests = new Set<string>();
+  const isFresh = ({ pair, place }: Candidate): boolean => place >= RESERVED && !requests.has(pair.request);
+  for (const isAllowed of [isFresh, (): boolean => true]) {
+    for (const [candidate, why] of turns) {
+      if (chosen.size === count) return chosen;
+      if (chosen.has(candidate) || !isAllowed(candidate)) continue;
+      chosen.set(candidate, why);
+      requests.add(candidate.pair.request);
+    }
+  }
+  return chosen;
+}
+
+function present({ pair, draw }: Candidate, why: SampledPair['why'], { needs }: SampleOptions): SampledPair {
+  const swapped = mix32(draw * 2 ** 32) % 2 === 1;
+  const order = swapped ? (['b', 'a'] as const) : (['a', 'b'] as const);
+  const [idOfA, idOfB] = pair.about;
+  const isComparison = idOfB === undefined;
+  // Two outputs swap places in `about` itself. A comparison's sides are fixed, so they keep their names.
+  const show = order.map(
+    (side, place): ShownText =>
+      isComparison
+        ? { id: idOfA, side }
+        : { id: side === 'a' ? idOfA : idOfB, side: place === 0 ? 'a' : 'b' },
+  );
+  return {
+    about: isComparison ? idOfA : [show[0].id, show[1].id],
+    sampled: why === 'random' ? 'random' : 'targeted',
+    why,
+    show,
+    ...(needs !== undefined && { needs: show.filter((_, place) => !pair[order[place]].scores.has(needs)) }),
+  };
+}
+
+/** The pairs to label next. The same pairs and options give the same list, until its votes come in. */
+export function samplePairs(
+  pairs: Iterable<VotedPair>,
+  config: Config,
+  options: SampleOptions,
+): SampledPair[] {
+  const queue = randomQueue(pairs, options);
+  const size = Math.min(options.n, queue.length);
+  const random = queue.slice(0, Math.round(size * options.random));
+  const open = queue.slice(random.length).filter(({ voted }) => !voted);
+  const targeted = hardest(open, size - random.length, config, options.score);
+  const chosen = [...random.map((candidate) => [candidate, 'random'] as const), ...targeted];
+  // Mixed, so that a list that is only half worked through still has both kinds.
+  const position = ({ draw }: Candidate): number => mix32(~(draw * 2 ** 32));
+  return chosen
+    .sort(([x], [y]) => position(x) - position(y))
+    .map(([candidate, why]) => present(candidate, why, options));
+}

@@ -1,0 +1,95 @@
+import { FULL_STOP, kindOf, LETTER, STOP } from '../../text/characters.ts';
+import { integers } from '../../text/integers.ts';
+import { BACK_REFERENCE } from '../../text/vocabulary.ts';
+import { family, type Metric, mean, SHARE } from '../metric.ts';
+import type { Subject } from '../subject.ts';
+
+function isUnfinished(raw: string): boolean {
+  for (let i = raw.length - 1; i >= 0; i--) {
+    const kind = kindOf(raw.charCodeAt(i));
+    if (kind >= LETTER) break;
+    if (kind === STOP || kind === FULL_STOP) return false;
+  }
+  return true;
+}
+
+function linkedSentences({ text, outline }: Subject): number {
+  const { entries, bounds } = outline;
+  const seen = integers(outline.content.size);
+  let linked = 0;
+  for (let s = 0; s < text.sentenceCount; s++) {
+    let isLinked = false;
+    for (let entry = bounds[s]; entry < bounds[s + 1]; entry++) {
+      isLinked ||= seen[entries[entry]] === s;
+      seen[entries[entry]] = s + 1;
+    }
+    const opening = text.words[text.sentenceBounds[s]];
+    if (s > 0 && (isLinked || text.vocabulary.traits(opening) & BACK_REFERENCE)) linked++;
+  }
+  return text.sentenceCount > 1 ? linked / (text.sentenceCount - 1) : Number.NaN;
+}
+
+/** Where in the source each sentence comes from, from 0 to 1, for those that match one. */
+function origins({ alignment, source }: Subject): number[] {
+  const last = source.text.sentenceCount - 1 || 1;
+  return alignment.filter(({ shared }) => shared > 0).map(({ sentence }) => sentence / last);
+}
+
+function sourceOrder(subject: Subject): number {
+  const places = origins(subject);
+  return mean(places.slice(1).map((place, s) => Number(place >= places[s])));
+}
+
+export const coherenceMetrics: Metric[] = family('coherence', [
+  {
+    name: 'unfinished_ending',
+    needs: [],
+    range: SHARE,
+    description: '1 if no full stop, question mark or exclamation mark follows the last word.',
+    measure: ({ text }) => Number(isUnfinished(text.raw)),
+  },
+  {
+    name: 'dangling_opening',
+    needs: ['English or Spanish'],
+    range: SHARE,
+    description: '1 if the text opens with a word that points back at nothing, such as "he" or "but".',
+    measure: ({ text: { words, vocabulary } }) =>
+      Number(words.length > 0 && (vocabulary.traits(words[0]) & BACK_REFERENCE) !== 0),
+  },
+  {
+    name: 'has_question',
+    needs: [],
+    range: SHARE,
+    description: '1 if the text asks a question.',
+    measure: ({ text }) => Number(/[?？؟]/.test(text.raw)),
+  },
+  {
+    name: 'linked_sentences',
+    needs: [],
+    range: SHARE,
+    description:
+      'Share of sentences that take up the one before, by a content word or an opening such as "he".',
+    measure: linkedSentences,
+  },
+  {
+    name: 'source_order',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of steps from one sentence to the next that keep the source's order.",
+    measure: sourceOrder,
+  },
+  {
+    name: 'opening_position',
+    needs: ['source'],
+    range: SHARE,
+    description: "Where in the source the text's first sentence comes from: 0 is the start, 1 the end.",
+    measure: (subject) => origins(subject).at(0) ?? Number.NaN,
+  },
+  {
+    name: 'source_position',
+    needs: ['source'],
+    range: SHARE,
+    description: "Where in the source the text's sentences come from on average: 0 is the start, 1 the end.",
+    measure: (subject) => mean(origins(subject)),
+  },
+]);

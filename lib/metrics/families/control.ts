@@ -1,0 +1,53 @@
+import { cosine } from '../../neural/embedding.ts';
+import type { Text } from '../../text/text.ts';
+import { AMOUNT, COSINE, family, type Metric, mean, SHARE } from '../metric.ts';
+import { recall } from './coverage.ts';
+
+/** The share of phrases whose words occur in a row. Ids are joined into strings, for the native search. */
+function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text) => Int32Array): number {
+  const spell = (one: Text): string => ` ${idsOf(one).join(' ')} `;
+  const spelt = spell(text);
+  return mean(
+    phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(spelt.includes(spell(phrase)))),
+  );
+}
+
+export const controlMetrics: Metric[] = family('control', [
+  {
+    name: 'query_coverage',
+    needs: ['query'],
+    range: SHARE,
+    description: "Share of the query's content words that the text has.",
+    measure: ({ text, background }) => recall(text, background.query),
+  },
+  {
+    name: 'query_cosine',
+    needs: ['query'],
+    usesEncoder: true,
+    range: COSINE,
+    description: 'How close the text is in meaning to the query.',
+    measure: ({ meaning }) => cosine(meaning.text.whole, meaning.query.whole),
+  },
+  {
+    name: 'keyword_coverage',
+    needs: ['controls.keywords'],
+    range: SHARE,
+    description: 'Share of the requested keywords that the text has, in any inflection.',
+    measure: ({ text, background }) => shareOfPhrases(text, background.keywords, (one) => one.stems()),
+  },
+  {
+    name: 'entity_coverage',
+    needs: ['controls.entities'],
+    range: SHARE,
+    description: 'Share of the requested entities that the text names, word for word.',
+    measure: ({ text, background }) => shareOfPhrases(text, background.entities, (one) => one.words),
+  },
+  {
+    name: 'length_error',
+    needs: ['controls.words'],
+    range: AMOUNT,
+    description: 'Distance from the requested number of words, as a share of that number.',
+    measure: ({ text, background }) =>
+      Math.abs(text.words.length / (background.prompt.controls?.words ?? 0) - 1),
+  },
+]);

@@ -1,0 +1,119 @@
+import type { Text } from '../../text/text.ts';
+import { family, type Metric, mean, SHARE } from '../metric.ts';
+import { IN_ENDING, IN_OPENING } from '../outline.ts';
+import type { Subject } from '../subject.ts';
+
+/** The share of another text's distinct terms that this text has. */
+export function recall(text: Text, { content }: Text): number {
+  let found = 0;
+  for (let term = 0; term < content.size; term++) if (text.content.idOf(content.wordOf(term)) >= 0) found++;
+  return found / content.size;
+}
+
+/** The same for the source's terms that have one of these uses. */
+function recallOfUse({ source, covered }: Subject, use: number): number {
+  const { uses } = source.outline;
+  let all = 0;
+  let found = 0;
+  for (let term = 0; term < uses.length; term++) {
+    const counts = Number((uses[term] & use) !== 0);
+    all += counts;
+    found += counts * covered[term];
+  }
+  return found / all;
+}
+
+function weightedRecall({ source, covered }: Subject): number {
+  const { counts, size } = source.outline.content;
+  let all = 0;
+  let found = 0;
+  for (let term = 0; term < size; term++) {
+    all += counts[term];
+    found += counts[term] * covered[term];
+  }
+  return found / all;
+}
+
+function sentenceRecall({ source, covered }: Subject): number {
+  const { entries, bounds } = source.outline;
+  let sentences = 0;
+  let sum = 0;
+  for (let s = 0; s + 1 < bounds.length; s++) {
+    if (bounds[s] === bounds[s + 1]) continue;
+    let found = 0;
+    for (let entry = bounds[s]; entry < bounds[s + 1]; entry++) found += covered[entries[entry]];
+    sum += found / (bounds[s + 1] - bounds[s]);
+    sentences++;
+  }
+  return sum / sentences;
+}
+
+function topicFocus({ source, termsInSource }: Subject): number {
+  const { counts } = source.outline.content;
+  let topical = 0;
+  for (let term = 0; term < termsInSource.length; term++) {
+    if (termsInSource[term] >= 0 && counts[termsInSource[term]] > 1) topical++;
+  }
+  return topical && topical / termsInSource.length;
+}
+
+export const coverageMetrics: Metric[] = family('coverage', [
+  {
+    name: 'source_coverage',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of the source's distinct content words that the text has.",
+    measure: (subject) => recallOfUse(subject, ~0),
+  },
+  {
+    name: 'weighted_coverage',
+    needs: ['source'],
+    range: SHARE,
+    description:
+      "Share of the source's content words that the text has, each counted as often as the source uses it.",
+    measure: weightedRecall,
+  },
+  {
+    name: 'opening_coverage',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of the content words in the source's first quarter that the text has.",
+    measure: (subject) => recallOfUse(subject, IN_OPENING),
+  },
+  {
+    name: 'ending_coverage',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of the content words in the source's last quarter that the text has.",
+    measure: (subject) => recallOfUse(subject, IN_ENDING),
+  },
+  {
+    name: 'sentence_coverage',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of a source sentence's content words that the text has, averaged over the sentences.",
+    measure: sentenceRecall,
+  },
+  {
+    name: 'title_coverage',
+    needs: ['title'],
+    range: SHARE,
+    description: "Share of the title's content words that the text has.",
+    measure: ({ text, background }) => recall(text, background.title),
+  },
+  {
+    name: 'reference_coverage',
+    needs: ['references'],
+    range: SHARE,
+    description: "Share of a reference's content words that the text has, averaged over the references.",
+    measure: ({ text, background }) =>
+      mean(background.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
+  },
+  {
+    name: 'topic_focus',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of the text's distinct content words that the source uses more than once.",
+    measure: topicFocus,
+  },
+]);

@@ -1,0 +1,173 @@
+import { integers } from '../../text/integers.ts';
+import { FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
+import { AMOUNT, family, least, type Metric, mean, SHARE } from '../metric.ts';
+import { AFFIRMED, NEGATED } from '../outline.ts';
+import type { Subject } from '../subject.ts';
+
+function shareFound(ids: Int32Array, start: number, end: number): number {
+  let found = 0;
+  for (let i = start; i < end; i++) if (ids[i] !== NONE) found++;
+  return found / (end - start);
+}
+
+/** Missing for a text too short to have such an n-gram; 0 for one with no words, like any overlap. */
+function supported({ text, inSource }: Subject, n: number): number {
+  return text.words.length && shareFound(inSource[n - 1], 0, inSource[n - 1].length);
+}
+
+function weakestSentence({ text, inSource }: Subject): number {
+  const bounds = text.sentenceBounds;
+  const shares: number[] = [];
+  for (let s = 1; s < bounds.length; s++) {
+    if (bounds[s] - bounds[s - 1] > 1) shares.push(shareFound(inSource[1], bounds[s - 1], bounds[s] - 1));
+  }
+  return least(shares);
+}
+
+/** For each sentence with content, the share of it that one source sentence holds. */
+function groundings({ alignment, outline }: Subject): number[] {
+  return alignment.map(({ shared }, s) => shared / outline.sizeOf(s)).filter(Number.isFinite);
+}
+
+/** The sentence that holds a word, by bisection. */
+function sentenceAt(bounds: readonly number[], word: number): number {
+  let low = 0;
+  for (let high = bounds.length - 1; high - low > 1; ) {
+    const middle = (low + high) >> 1;
+    if (bounds[middle] <= word) low = middle;
+    else high = middle;
+  }
+  return low;
+}
+
+function splices({ text, source, fragments }: Subject): number {
+  const [ours, theirs] = [text.sentenceBounds, source.text.sentenceBounds];
+  const runs = fragments.filter(({ origin }) => origin >= 0);
+  let count = 0;
+  for (let i = 1; i < runs.length; i++) {
+    const { start, origin, length } = runs[i - 1];
+    const inOneSentence = sentenceAt(ours, start + length - 1) === sentenceAt(ours, runs[i].start);
+    if (inOneSentence && sentenceAt(theirs, origin + length - 1) !== sentenceAt(theirs, runs[i].origin))
+      count++;
+  }
+  return count && count / text.sentenceCount;
+}
+
+/** Counts the distinct terms that the source lacks, among the words that pass a test. */
+function countUnsupported({ text, termsInSource }: Subject, counts: (word: number) => boolean): number {
+  const terms = text.content.at[0];
+  const seen = integers(termsInSource.length);
+  let count = 0;
+  for (let i = 0; i < terms.length; i++) {
+    if (terms[i] !== NONE && termsInSource[terms[i]] === NONE && counts(i) && seen[terms[i]]++ === 0) count++;
+  }
+  return count;
+}
+
+function unsupportedNumbers(subject: Subject): number {
+  const { words, vocabulary } = subject.text;
+  return countUnsupported(subject, (i) => (vocabulary.traits(words[i]) & NUMBER) !== 0);
+}
+
+function unsupportedNames(subject: Subject): number {
+  const { words, spelt, vocabulary, sentenceBounds: bounds } = subject.text;
+  return countUnsupported(
+    subject,
+    (i) =>
+      spelt[i] !== words[i] && !(vocabulary.traits(words[i]) & NUMBER) && bounds[sentenceAt(bounds, i)] !== i,
+  );
+}
+
+function unsupportedPronouns({ outline, source }: Subject): number {
+  let count = 0;
+  for (let bit = FIRST_PRONOUN; bit <= outline.traits; bit <<= 1) {
+    if (outline.traits & ~source.outline.traits & bit) count++;
+  }
+  return count;
+}
+
+function negationMismatches({ outline, source, termsInSource }: Subject): number {
+  let count = 0;
+  for (let term = 0; term < termsInSource.length; term++) {
+    const theirs = termsInSource[term];
+    if (theirs !== NONE && outline.uses[term] & ~source.outline.uses[theirs] & (AFFIRMED | NEGATED)) count++;
+  }
+  return count;
+}
+
+export const faithfulnessMetrics: Metric[] = family('faithfulness', [
+  ...['words', 'bigrams', 'trigrams'].map(
+    (units, i): Omit<Metric, 'family'> => ({
+      name: `supported_${units}`,
+      needs: ['source'],
+      range: SHARE,
+      description: `Share of the text's ${units} that are in the source.`,
+      measure: (subject) => supported(subject, i + 1),
+    }),
+  ),
+  {
+    name: 'weakest_support',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of bigrams that are in the source, for the text's worst sentence.",
+    measure: weakestSentence,
+  },
+  {
+    name: 'grounding',
+    needs: ['source'],
+    range: SHARE,
+    description:
+      "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
+    measure: (subject) => mean(groundings(subject)),
+  },
+  {
+    name: 'weakest_grounding',
+    needs: ['source'],
+    range: SHARE,
+    description: "Share of content words that a single source sentence holds, for the text's worst sentence.",
+    measure: (subject) => least(groundings(subject)),
+  },
+  {
+    name: 'copy_density',
+    needs: ['source'],
+    range: AMOUNT,
+    description: 'Length of the run copied from the source that a word is part of, averaged over the words.',
+    measure: ({ text, fragments }) =>
+      fragments.reduce((sum, { length }) => sum + length * length, 0) / (text.words.length || 1),
+  },
+  {
+    name: 'splices',
+    needs: ['source'],
+    range: AMOUNT,
+    description: 'How often a sentence joins phrases copied from different source sentences, on average.',
+    measure: splices,
+  },
+  {
+    name: 'unsupported_numbers',
+    needs: ['source'],
+    range: AMOUNT,
+    description: 'Numbers in the text that the source lacks.',
+    measure: unsupportedNumbers,
+  },
+  {
+    name: 'unsupported_names',
+    needs: ['source'],
+    range: AMOUNT,
+    description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
+    measure: unsupportedNames,
+  },
+  {
+    name: 'unsupported_pronouns',
+    needs: ['source'],
+    range: [0, 5],
+    description: 'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
+    measure: unsupportedPronouns,
+  },
+  {
+    name: 'negation_mismatches',
+    needs: ['source'],
+    range: AMOUNT,
+    description: 'Content words that the text negates and the source only affirms, or the reverse.',
+    measure: negationMismatches,
+  },
+]);

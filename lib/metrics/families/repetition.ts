@@ -1,0 +1,61 @@
+import { integers } from '../../text/integers.ts';
+import { Ngrams } from '../../text/ngrams.ts';
+import { family, type Metric, SHARE } from '../metric.ts';
+import type { Subject } from '../subject.ts';
+
+const PASSAGE = 6;
+
+function repeated(ngrams: Ngrams, n: number): number {
+  const all = ngrams.at[n - 1].length;
+  return all && 1 - ngrams.distinct[n - 1] / all;
+}
+
+function repeatedSentence({ text, outline }: Subject): number {
+  const ids = integers(outline.content.size);
+  for (let term = 0; term < ids.length; term++) ids[term] = term;
+  let most = 0;
+  for (let s = 1; s < text.sentenceCount; s++) {
+    const { shared } = outline.closest(outline, s, ids, s);
+    if (shared > 0) most = Math.max(most, shared / outline.sizeOf(s));
+  }
+  return most;
+}
+
+export const repetitionMetrics: Metric[] = family('repetition', [
+  {
+    name: 'repeated_bigrams',
+    needs: [],
+    range: SHARE,
+    description: 'Share of bigrams that the text has already used.',
+    measure: ({ text }) => repeated(text.ngrams, 2),
+  },
+  {
+    name: 'repeated_trigrams',
+    needs: [],
+    range: SHARE,
+    description: 'Share of trigrams that the text has already used.',
+    measure: ({ text }) => repeated(text.ngrams, 3),
+  },
+  {
+    name: 'repeated_passages',
+    needs: [],
+    range: SHARE,
+    description: 'Share of six-word runs that the text has already used: near 0 unless it loops.',
+    // Most texts repeat no trigram, and so no longer run.
+    measure: ({ text }) => repeated(text.ngrams, 3) && repeated(new Ngrams(text.words, PASSAGE), PASSAGE),
+  },
+  {
+    name: 'repeated_sentence',
+    needs: [],
+    range: SHARE,
+    description: "The largest share of a sentence's content words that one earlier sentence already had.",
+    measure: repeatedSentence,
+  },
+  {
+    name: 'type_token_ratio',
+    needs: [],
+    range: SHARE,
+    description: 'Distinct words over all words.',
+    measure: ({ text }) => text.ngrams.distinct[0] / text.words.length,
+  },
+]);

@@ -1,0 +1,36 @@
+import { countCharacters } from '../../text/characters.ts';
+import { integers } from '../../text/integers.ts';
+import { AMOUNT, family, type Metric, SHARE } from '../metric.ts';
+import type { Subject } from '../subject.ts';
+
+function jaccard({ text, source, inSource }: Subject, n: number): number {
+  const ids = text.ngrams.at[n - 1];
+  const seen = integers(text.ngrams.size);
+  let shared = 0;
+  for (let i = 0; i < ids.length; i++) if (inSource[n - 1][i] >= 0 && seen[ids[i]]++ === 0) shared++;
+  return shared && shared / (text.ngrams.distinct[n - 1] + source.text.ngrams.distinct[n - 1] - shared);
+}
+
+export const sourceOverlapMetrics: Metric[] = family('source overlap', [
+  {
+    name: 'jaccard_1',
+    needs: ['source'],
+    range: SHARE,
+    description: 'Distinct words that text and source share, over those in either.',
+    measure: (subject) => jaccard(subject, 1),
+  },
+  {
+    name: 'jaccard_2',
+    needs: ['source'],
+    range: SHARE,
+    description: 'Distinct bigrams that text and source share, over those in either.',
+    measure: (subject) => jaccard(subject, 2),
+  },
+  {
+    name: 'compression',
+    needs: ['source'],
+    range: AMOUNT,
+    description: "The text's characters over the source's.",
+    measure: ({ text, source }) => countCharacters(text.raw) / source.characters,
+  },
+]);

@@ -1,0 +1,128 @@
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import type { MetricId, Prompt } from '../../schemas/rows.ts';
+import type { Encoder } from '../neural/encoder.ts';
+import { Text } from '../text/text.ts';
+import { vocabularyFor } from '../text/vocabulary.ts';
+import { Background } from './background.ts';
+import type { CustomMetric } from './custom.ts';
+import { type MetricSet, type MetricSettings, selectMetrics } from './index.ts';
+import { embedPrompt, NO_MEANING, relateMeaning } from './meaning.ts';
+import { Source } from './source.ts';
+import { Subject } from './subject.ts';
+
+/** Few, because indexing a source is cheap, and what outlives its batch slows the garbage collector. */
+const RECENT_SOURCES = 4;
+
+export interface Measurement {
+  /** One per metric, NaN where missing. */
+  values: Float64Array;
+  isReference: boolean;
+}
+
+export interface MeasurerOptions {
+  /** Custom metrics beside those that the config names. */
+  metrics?: readonly CustomMetric[];
+  /** Told when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
+  onFault?(metric: string): void;
+}
+
+/** Computes every metric for texts, in this thread. Calls may overlap. */
+export class Measurer {
+  readonly metrics: readonly MetricId[];
+  /** Absent on the `fast` profile. */
+  readonly encoder: Encoder | undefined;
+  readonly #set: MetricSet;
+  readonly #rouge: MetricSettings['rouge'];
+  readonly #onFault: MeasurerOptions['onFault'];
+  readonly #sources: Source[] = [];
+  /** The columns that can be measured, for each combination of what a prompt has. */
+  readonly #plans = new Map<number, number[]>();
+
+  constructor(
+    set: MetricSet,
+    config: MetricSettings,
+    encoder: Encoder | undefined,
+    options: MeasurerOptions,
+  ) {
+    this.metrics = set.ids;
+    this.encoder = encoder;
+    this.#set = set;
+    this.#rouge = config.rouge;
+    this.#onFault = options.onFault;
+  }
+
+  async measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
+    const { encoder } = this;
+    const { builtIn } = this.#set;
+    const background = new Background(prompt, this.#sourceOf(prompt));
+    const plan = this.#planFor(background);
+    const promptMeaning = encoder && (await embedPrompt(background, encoder));
+    const measured = new Map<string, Measurement>();
+    for (const raw of texts) {
+      if (measured.has(raw)) continue;
+      const meaning = promptMeaning
+        ? relateMeaning(await encoder.embed(raw, prompt.language), promptMeaning)
+        : NO_MEANING;
+      const subject = new Subject(new Text(raw, background.vocabulary), background, meaning, this.#rouge);
+      const values = new Float64Array(this.metrics.length).fill(Number.NaN);
+      for (const m of plan) {
+        values[m] =
+          m < builtIn.length ? builtIn[m].measure(subject) : await this.#measureCustom(m, prompt, raw);
+      }
+      measured.set(raw, { values, isReference: background.isReference(subject.text) });
+    }
+    return texts.map((raw) => measured.get(raw) as Measurement);
+  }
+
+  async close(): Promise<void> {
+    await this.encoder?.close();
+  }
+
+  #sourceOf({ source, language }: Prompt): Source {
+    const raw = source.filter((document) => document !== '').join('\n');
+    const vocabulary = vocabularyFor(language);
+    const known = this.#sources.find(({ text }) => text.vocabulary === vocabulary && text.raw === raw);
+    if (known) return known;
+    if (this.#sources.unshift(new Source(raw, vocabulary)) > RECENT_SOURCES) this.#sources.pop();
+    return this.#sources[0];
+  }
+
+  #planFor({ has }: Background): number[] {
+    const key = Object.values(has).reduce((bits, present) => 2 * bits + Number(present), 0);
+    let plan = this.#plans.get(key);
+    if (plan === undefined) {
+      const all = [...this.#set.builtIn, ...this.#set.custom];
+      plan = all.flatMap(({ needs = [] }, m) => (needs.every((need) => has[need]) ? [m] : []));
+      this.#plans.set(key, plan);
+    }
+    return plan;
+  }
+
+  async #measureCustom(m: number, prompt: Prompt, text: string): Promise<number> {
+    const metric = this.#set.custom[m - this.#set.builtIn.length];
+    const references = this.metrics[m].usesReference ? prompt.references : [];
+    try {
+      const value = (await metric.measure({ ...prompt, references, text })) ?? Number.NaN;
+      if (typeof value !== 'number')
+        throw new TypeError(`it returned a ${typeof value}, not a number or null`);
+      return Number.isFinite(value) ? value : Number.NaN;
+    } catch (cause) {
+      if (this.#onFault === undefined) {
+        throw new PlumblineError('bad-metric', `Custom metric ${metric.name} failed: ${messageOf(cause)}`, {
+          cause,
+        });
+      }
+      this.#onFault(metric.name);
+      return Number.NaN;
+    }
+  }
+}
+
+export async function openMeasurer(config: MetricSettings, options: MeasurerOptions = {}): Promise<Measurer> {
+  const set = await selectMetrics(config, options.metrics);
+  const encoder =
+    config.profile === 'standard'
+      ? await (await import('../neural/encoder.ts')).openEncoder(config)
+      : undefined;
+  return new Measurer(set, config, encoder, options);
+}

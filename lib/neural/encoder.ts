@@ -1,0 +1,186 @@
+import { readFile } from 'node:fs/promises';
+import { LRUCache } from 'lru-cache';
+import type { InferenceSession } from 'onnxruntime-web';
+import type { Config } from '../../schemas/config/index.ts';
+import { Text } from '../text/text.ts';
+import { vocabularyFor } from '../text/vocabulary.ts';
+import { type Embedding, normalize } from './embedding.ts';
+import { type EncoderFiles, encoderFiles, encoderUnavailable } from './encoder-files.ts';
+import { loadOnnxRuntime, type OnnxRuntime } from './onnx.ts';
+import { withTokenScaling } from './token-scaling.ts';
+
+/** MiniLM was trained on 256 pieces, two of which mark the start and the end. */
+const WINDOW = 254;
+const MOST_WINDOWS = 32;
+/** Past this, neighbouring sentences share a vector, which bounds the cost of comparing all with all. */
+const MOST_SENTENCES = 256;
+/** What a cached vector costs beside its numbers. */
+const VECTOR_OVERHEAD = 200;
+const MOST_KNOWN_WORDS = 50_000;
+/** V8 makes a longer substring a view, which would keep its whole text in memory. */
+const LONGEST_KNOWN_WORD = 12;
+
+interface Tokenizer {
+  encode(text: string, options?: { add_special_tokens: boolean }): { ids: number[] };
+}
+
+/** Where each window starts: all of them, or MOST_WINDOWS spread evenly from the first to the last. */
+export function windowStarts(pieces: number): number[] {
+  const all = Math.max(1, Math.ceil(pieces / WINDOW));
+  const stride = all > MOST_WINDOWS ? (all - 1) / (MOST_WINDOWS - 1) : 1;
+  return Array.from({ length: Math.min(all, MOST_WINDOWS) }, (_, i) => Math.round(i * stride) * WINDOW);
+}
+
+function addRow(sum: Float32Array, rows: Float32Array, row: number): void {
+  for (let i = 0, from = row * sum.length; i < sum.length; i++) sum[i] += rows[from + i];
+}
+
+/**
+ * A sentence encoder on one thread. Each window is a call of its own: int8 vectors would otherwise
+ * depend on the rest of the batch, and padding would be wasted work.
+ */
+export class Encoder {
+  /** Windows run through the model so far. */
+  windows = 0;
+  readonly #onnx: OnnxRuntime;
+  readonly #session: InferenceSession;
+  readonly #tokenizer: Tokenizer;
+  /** The pieces that open and close a window. */
+  readonly #frame: number[];
+  readonly #cache: LRUCache<string, Embedding>;
+  readonly #knownWords = new Map<string, number[]>();
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(onnx: OnnxRuntime, session: InferenceSession, tokenizer: Tokenizer, cacheBytes: number) {
+    this.#onnx = onnx;
+    this.#session = session;
+    this.#tokenizer = tokenizer;
+    this.#frame = tokenizer.encode('').ids;
+    this.#cache = new LRUCache({
+      maxSize: cacheBytes,
+      sizeCalculation: ({ whole, sentences }, key) =>
+        2 * key.length + (1 + sentences.length) * (whole.byteLength + VECTOR_OVERHEAD),
+    });
+  }
+
+  get runtime(): OnnxRuntime['name'] {
+    return this.#onnx.name;
+  }
+
+  /** The result is cached and shared, so it must not be changed. Calls may overlap; they run in turn. */
+  embed(raw: string, language = 'en'): Promise<Embedding> {
+    const embedding = this.#queue.then(async () => {
+      const key = `${language} ${raw}`;
+      const known = this.#cache.get(key);
+      if (known) return known;
+      const fresh = await this.#encode(raw, language);
+      this.#cache.set(key, fresh);
+      return fresh;
+    });
+    this.#queue = embedding.catch(() => {});
+    return embedding;
+  }
+
+  /** The word pieces of a text, and for each the number of its sentence. */
+  tokenize(raw: string, language = 'en'): { pieces: number[]; owners: number[] } {
+    const sentences = new Text(raw, vocabularyFor(language)).sentences();
+    const pieces: number[] = [];
+    const owners: number[] = [];
+    (sentences.length > 0 ? sentences : [raw]).forEach((sentence, s) => {
+      // No piece spans a space, so each word can be looked up by itself.
+      for (const word of sentence.split(/(?= )/)) {
+        for (const piece of this.#piecesOf(word)) {
+          pieces.push(piece);
+          owners.push(s);
+        }
+      }
+    });
+    return { pieces, owners };
+  }
+
+  async close(): Promise<void> {
+    await this.#queue;
+    await this.#session.release();
+  }
+
+  #piecesOf(word: string): number[] {
+    let pieces = this.#knownWords.get(word);
+    if (pieces === undefined) {
+      pieces = this.#tokenizer.encode(word, { add_special_tokens: false }).ids;
+      if (this.#knownWords.size === MOST_KNOWN_WORDS) this.#knownWords.clear();
+      if (word.length <= LONGEST_KNOWN_WORD) this.#knownWords.set(word, pieces);
+    }
+    return pieces;
+  }
+
+  async #encode(raw: string, language: string): Promise<Embedding> {
+    const { pieces, owners } = this.tokenize(raw, language);
+    const starts = windowStarts(pieces.length);
+    const read = [...new Set(starts.flatMap((start) => owners.slice(start, start + WINDOW)))];
+    const perVector = Math.ceil(read.length / MOST_SENTENCES);
+    const places = new Map(read.map((sentence, rank) => [sentence, Math.floor(rank / perVector)]));
+    const sentences: Float32Array[] = [];
+    let whole: Float32Array | undefined;
+    for (const start of starts) {
+      const window = [this.#frame[0], ...pieces.slice(start, start + WINDOW), this.#frame[1]];
+      const states = await this.#run(window);
+      const width = states.length / window.length;
+      // Summing every piece's state is the mean of the windows' means, weighted by their lengths.
+      whole ??= new Float32Array(width);
+      addRow(whole, states, 0);
+      addRow(whole, states, window.length - 1);
+      for (let row = 1; row < window.length - 1; row++) {
+        const place = places.get(owners[start + row - 1]) as number;
+        sentences[place] ??= new Float32Array(width);
+        addRow(sentences[place], states, row);
+      }
+    }
+    for (const sentence of sentences) addRow(whole as Float32Array, sentence, 0);
+    return { whole: normalize(whole as Float32Array), sentences: sentences.map(normalize) };
+  }
+
+  /** The last layer's state for each piece, row by row. */
+  async #run(window: number[]): Promise<Float32Array> {
+    const { Tensor } = this.#onnx.api;
+    const inputs: Record<string, BigInt64Array> = {
+      input_ids: BigInt64Array.from(window, BigInt),
+      attention_mask: new BigInt64Array(window.length).fill(1n),
+      token_type_ids: new BigInt64Array(window.length),
+    };
+    const { inputNames, outputNames } = this.#session;
+    const feeds = inputNames.map((name) => [name, new Tensor('int64', inputs[name], [1, window.length])]);
+    const outputs = await this.#session.run(Object.fromEntries(feeds));
+    this.windows++;
+    return outputs[outputNames[0]].data as Float32Array;
+  }
+}
+
+async function load(files: EncoderFiles, cacheBytes: number): Promise<Encoder> {
+  const [onnx, { Tokenizer }] = await Promise.all([loadOnnxRuntime(), import('@huggingface/tokenizers')]);
+  const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, 'utf8')), {});
+  const session = await onnx.api.InferenceSession.create(withTokenScaling(await readFile(files.weights)), {
+    intraOpNumThreads: 1,
+    interOpNumThreads: 1,
+    logSeverityLevel: 3,
+  });
+  return new Encoder(onnx, session, tokenizer, cacheBytes);
+}
+
+/** Loads the configured encoder in this thread, downloading it the first time. */
+export async function openEncoder({ encoder }: Pick<Config, 'encoder'>): Promise<Encoder> {
+  const files = await encoderFiles(encoder);
+  return load(files, encoder.memory).catch((cause) => {
+    throw encoderUnavailable(encoder, cause);
+  });
+}
+
+/** Embeds one sentence, and says what did it. Throws `encoder-unavailable` if that cannot be done. */
+export async function tryEncoder(config: Pick<Config, 'encoder'>): Promise<string> {
+  const encoder = await openEncoder(config);
+  try {
+    const { whole } = await encoder.embed('The ferry is late.');
+    return `${config.encoder.model} (${config.encoder.precision}, ${whole.length} dimensions) on ${encoder.runtime}`;
+  } finally {
+    await encoder.close();
+  }
+}

@@ -1,0 +1,87 @@
+import { sigmoid } from '../../statistics/logistic.ts';
+import { linearMargins } from '../member.ts';
+import { FOLDS, type Member } from '../model-file.ts';
+import { bindColumns } from '../pair-table.ts';
+import { fitLinear } from './linear.ts';
+import { rowsWhere, type TrainingSet } from './training-set.ts';
+import { DEFAULT_RECIPE, type Recipe, type TreeGrower } from './trees.ts';
+
+export interface CrossFit {
+  /** Member k owes nothing to the votes of fold k: not through its prior, a search or a calibration. */
+  members: Member[];
+  /** Per member, its linear term for every pair. */
+  linear: Float64Array[];
+  /** Per pair, the margin of the member that left it out. */
+  margins: Float64Array;
+}
+
+/**
+ * The prior's weights, for this set's columns. Where spreads are smaller than the prior is used to, a
+ * weight keeps its effect per unit; where they are larger, as for longer texts, its effect per usual spread.
+ */
+function priorWeights(
+  { columns, prior }: TrainingSet,
+  heldOutFold: number | null,
+  sourceless: 0 | 1,
+): number[] {
+  if (!prior) return columns.map(() => 0);
+  const weights = (heldOutFold === null ? prior.whole : prior.withoutFold[heldOutFold]).weights[sourceless];
+  return bindColumns(columns, prior.columns).map((theirs, ours) =>
+    theirs < 0 ? 0 : weights[theirs] * Math.min(1, columns[ours].scale / prior.columns[theirs].scale),
+  );
+}
+
+function fitWeights(set: TrainingSet, heldOutFold: number | null): Member['weights'] {
+  const fit = (sourceless: 0 | 1): number[] =>
+    fitLinear(
+      set,
+      rowsWhere(set, (row) => set.folds[row] !== heldOutFold && set.table.sourceless[row] === sourceless),
+      priorWeights(set, heldOutFold, sourceless),
+    );
+  return [fit(0), fit(1)];
+}
+
+/** Always by the default recipe: a searched one was chosen on these very folds, and would flatter them. */
+export function crossFit(set: TrainingSet, grower: TreeGrower): CrossFit {
+  const fit: CrossFit = { members: [], linear: [], margins: new Float64Array(set.table.rows) };
+  for (let fold = 0; fold < FOLDS; fold++) {
+    const weights = fitWeights(set, fold);
+    const linear = linearMargins(set.table, weights);
+    const { trees, margins } = grower.grow(linear, fold, DEFAULT_RECIPE);
+    fit.members.push({ weights, trees, slope: 1 });
+    fit.linear.push(linear);
+    for (let row = 0; row < margins.length; row++)
+      if (set.folds[row] === fold) fit.margins[row] = margins[row];
+  }
+  return fit;
+}
+
+/** The prior on the calibration slope is 1 ± 0.2: a few votes cannot move it far. */
+const SLOPE_PRECISION = 1 / 0.2 ** 2;
+
+/** Platt scaling on held-out margins. It has no intercept, which would break the symmetry. */
+export function calibrationSlope({ labels, weights }: TrainingSet, margins: Float64Array): number {
+  let slope = 1;
+  for (let step = 0; step < 8; step++) {
+    let [gradient, curvature] = [SLOPE_PRECISION * (slope - 1), SLOPE_PRECISION];
+    margins.forEach((margin, row) => {
+      const p = sigmoid(slope * margin);
+      gradient += weights[row] * (p - labels[row]) * margin;
+      curvature += weights[row] * p * (1 - p) * margin ** 2;
+    });
+    slope = Math.min(2, Math.max(0.25, slope - gradient / curvature));
+  }
+  return slope;
+}
+
+/** The member that learns from every vote, calibrated on the margins of those that did not. */
+export function fitWhole(
+  set: TrainingSet,
+  grower: TreeGrower,
+  recipe: Recipe,
+  { margins }: CrossFit,
+): Member {
+  const weights = fitWeights(set, null);
+  const { trees } = grower.grow(linearMargins(set.table, weights), null, recipe);
+  return { weights, trees, slope: calibrationSlope(set, margins) };
+}

@@ -1,0 +1,101 @@
+import type { Explanation, Importance, ShapPoints } from '../../../schemas/summary/fit.ts';
+import { groupBy } from '../../statistics/by-request.ts';
+import { studentT95 } from '../../statistics/interval.ts';
+import { LoadedMember } from '../member.ts';
+import type { Member } from '../model-file.ts';
+import { type PairTable, tabulate } from '../pair-table.ts';
+import { rowsWhere, type TrainingSet, thin } from './training-set.ts';
+
+/** Beyond this many pairs, a share's error comes from the fit and no longer from the sample. */
+export const PAIRS_PER_FOLD = 800;
+const PLOTTED_METRICS = 12;
+const PLOTTED_PER_FOLD = 40;
+
+/** One member's SHAP values on the fold that it left out. */
+interface HeldOut {
+  table: PairTable;
+  shap: Float64Array;
+  /** The pairs of the fold that each sampled one stands for. */
+  weight: number;
+  /** Per column, the sum of |SHAP|, and of SHAP × the sign of the spread. */
+  sizes: Float64Array;
+  leans: Float64Array;
+}
+
+async function explainFold(set: TrainingSet, member: Member, rows: number[]): Promise<HeldOut> {
+  const sample = thin(rows, PAIRS_PER_FOLD).map((row) => set.examples[row]);
+  const table = tabulate(sample, set.space, set.columns);
+  const loaded = new LoadedMember(member);
+  const shap = await loaded.shap(table).finally(() => loaded.close());
+  const sizes = new Float64Array(table.width);
+  const leans = new Float64Array(table.width);
+  for (let cell = 0; cell < shap.length; cell++) {
+    sizes[cell % table.width] += Math.abs(shap[cell]);
+    leans[cell % table.width] += shap[cell] * Math.sign(table.scaled[cell]);
+  }
+  return { table, shap, sizes, leans, weight: rows.length / sample.length };
+}
+
+function sum(values: Iterable<number>): number {
+  let total = 0;
+  for (const value of values) total += value;
+  return total;
+}
+
+function importanceOf(columns: number[], folds: HeldOut[]): Importance {
+  const over = (measure: (fold: HeldOut) => number): number =>
+    sum(folds.map((fold) => fold.weight * measure(fold)));
+  const sizeIn = ({ sizes }: HeldOut): number => sum(columns.map((c) => sizes[c]));
+  const size = over(sizeIn);
+  const share = size / over(({ sizes }) => sum(sizes)) || 0;
+  // Each member lacks one fold, so their shares vary as a jackknife's do.
+  const shares = folds.map((fold) => sizeIn(fold) / sum(fold.sizes) || 0);
+  const mean = sum(shares) / shares.length;
+  const error = Math.sqrt((1 - 1 / shares.length) * sum(shares.map((own) => (own - mean) ** 2)));
+  const reach = studentT95(shares.length - 1) * error;
+  return {
+    raw: size / over(({ table }) => table.rows),
+    share,
+    error,
+    low: Math.max(0, share - reach),
+    high: Math.min(1, share + reach),
+    direction: over(({ leans }) => sum(columns.map((c) => leans[c]))) / size || 0,
+  };
+}
+
+function pointsOf(column: number, folds: HeldOut[]): ShapPoints {
+  const points: ShapPoints = { spread: [], level: [], shap: [] };
+  const brief = (value: number): number | null =>
+    Number.isNaN(value) ? null : Number(value.toPrecision(3)) + 0;
+  for (const { table, shap } of folds) {
+    for (const row of thin([...new Array(table.rows).keys()], PLOTTED_PER_FOLD)) {
+      const at = row * 4 * table.width + column;
+      points.spread.push(brief(table.mirrored[at]));
+      points.level.push(brief(table.mirrored[at + table.width]));
+      points.shap.push(brief(shap[row * table.width + column]) ?? 0);
+    }
+  }
+  return points;
+}
+
+/** Explains each member on its own held-out fold, targeted votes aside. */
+export async function explainFit(set: TrainingSet, members: Member[]): Promise<Explanation> {
+  const folds: HeldOut[] = [];
+  for (const [fold, member] of members.entries()) {
+    const rows = rowsWhere(set, (row) => set.folds[row] === fold && !set.examples[row].targeted);
+    if (rows.length > 0) folds.push(await explainFold(set, member, rows));
+  }
+  const rank = (groupOf: (column: number) => string): [string, Importance][] =>
+    [...groupBy(set.columns.keys(), groupOf)]
+      .map(([name, columns]): [string, Importance] => [name, importanceOf(columns, folds)])
+      .sort(([, x], [, y]) => y.share - x.share);
+  const names = set.columns.map(({ name }) => name);
+  const metrics = rank((c) => names[c]);
+  const plotted = metrics.slice(0, PLOTTED_METRICS);
+  return {
+    importance: Object.fromEntries(metrics.map(([name, { share }]) => [name, share])),
+    shap: Object.fromEntries(metrics),
+    families: Object.fromEntries(rank((c) => set.columns[c].family)),
+    points: Object.fromEntries(plotted.map(([name]) => [name, pointsOf(names.indexOf(name), folds)])),
+  };
+}

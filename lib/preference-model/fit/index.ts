@@ -1,0 +1,137 @@
+import type { Config } from '../../../schemas/config/index.ts';
+import type { Evidence, Vote } from '../../../schemas/evidence.ts';
+import type { MetricId } from '../../../schemas/rows.ts';
+import type { SegmentFit, ThumbFit } from '../../../schemas/summary/fit.ts';
+import { THESIS_METRICS } from '../../metrics/index.ts';
+import { MetricSpace } from '../../metrics/metric-space.ts';
+import { sigmoid } from '../../statistics/logistic.ts';
+import { type ModelFile, sealModel, starterModel } from '../model-file.ts';
+import { Scorer } from '../scorer.ts';
+import { crossFit } from './cross-fit.ts';
+import { fitOpinions } from './opinions.ts';
+import { deservesPromotion } from './promotion.ts';
+import { type FitState, isSearchDue, recordSearch } from './schedule.ts';
+import { describeFit, shortage, unfitted, untargeted } from './segment-fit.ts';
+import { train } from './train.ts';
+import { type Setup, thin, trainingSet } from './training-set.ts';
+import { DEFAULT_RECIPE, TreeGrower } from './trees.ts';
+
+export type { FitState } from './schedule.ts';
+
+export interface FitInput {
+  config: Config;
+  metrics: readonly MetricId[];
+  evidence: Evidence;
+  /** Each segment's window, sorted by id. The model that scores comes from `all`. */
+  segments: ReadonlyMap<string, readonly Vote[]>;
+  /** The model that a refit has to match to be promoted. */
+  scoring: ModelFile;
+  state: FitState | null;
+  /** False for a refit in the middle of a replay, which never searches and trains on a sample of a large window. */
+  thorough: boolean;
+  replay: boolean;
+  time: number;
+  /** The model to start from, in place of the shipped starter. */
+  prior?: ModelFile | null;
+}
+
+export interface FitResult {
+  segments: Record<string, SegmentFit>;
+  thumbFit: ThumbFit | null;
+  /** Null while there are too few votes. */
+  model: ModelFile | null;
+  promote: boolean;
+  /** By vote id in `all`, ties too: P(a is preferred), by the member that left its request out. */
+  outOfFold: Map<string, number>;
+  /** By opinion id, for the rated texts: their quality, likewise. */
+  outOfFoldQuality: Map<string, number>;
+  state: FitState;
+}
+
+type ModelResult = Omit<FitResult, 'segments' | 'thumbFit'> & { all: SegmentFit };
+
+const SEARCH_SECONDS = { replay: 1, live: 20 };
+/** The most votes that a light refit trains on. */
+const LIGHT_VOTES = { all: 5000, other: 2000 };
+
+function trainingVotes({ segments, thorough }: FitInput, segment: string): readonly Vote[] {
+  const decisive = segments.get(segment)?.filter(({ choice }) => choice !== 'tie') ?? [];
+  return thorough ? decisive : thin(decisive, LIGHT_VOTES[segment === 'all' ? 'all' : 'other']);
+}
+
+async function fitSegment(votes: readonly Vote[], setup: Setup): Promise<SegmentFit> {
+  const set = shortage(untargeted(votes)) ? null : trainingSet(votes, setup);
+  if (!set) return unfitted(votes);
+  using grower = new TreeGrower(set);
+  return await describeFit(set, crossFit(set, grower));
+}
+
+/** Scores what did not train: the other votes, and the rated texts one by one. */
+async function scoreTheRest(
+  model: ModelFile,
+  trained: ReadonlySet<Vote>,
+  { config, metrics, evidence, segments }: FitInput,
+): Promise<Pick<FitResult, 'outOfFold' | 'outOfFoldQuality'>> {
+  const rest = segments.get('all')?.filter((vote) => !trained.has(vote)) ?? [];
+  const rated = evidence.opinions.filter(({ rating }) => !Number.isNaN(rating));
+  const scorer = new Scorer(model, metrics, config);
+  const [predictions, qualities] = await Promise.all([
+    scorer.predict(rest),
+    scorer.quality(rated.map(({ request, text }) => ({ request, side: text }))),
+  ]).finally(() => scorer.close());
+  return {
+    outOfFold: new Map(rest.map(({ id }, i) => [id, predictions[i]])),
+    outOfFoldQuality: new Map(rated.map(({ id }, i) => [id, qualities[i]])),
+  };
+}
+
+async function fitModel(input: FitInput, setup: Setup): Promise<ModelResult> {
+  const { config, metrics, scoring, thorough, replay, time } = input;
+  const state = input.state ?? { format: 1, search: null };
+  const votes = trainingVotes(input, 'all');
+  const set = shortage(votes) ? null : trainingSet(votes, setup);
+  if (!set) {
+    const all = unfitted(votes);
+    return { all, model: null, promote: false, outOfFold: new Map(), outOfFoldQuality: new Map(), state };
+  }
+  const { trials, seconds = SEARCH_SECONDS[replay ? 'replay' : 'live'] } = config.search;
+  const searching = thorough && trials > 0 && isSearchDue(state, votes);
+  const plan = searching ? { trials, seconds } : (state.search?.recipe ?? DEFAULT_RECIPE);
+  const { content, fit, recipe } = train(set, plan);
+  const model = sealModel(content, { starter: false, votes: votes.length, time });
+  const { outOfFold, outOfFoldQuality } = await scoreTheRest(model, new Set(votes), input);
+  for (const [row, { id }] of votes.entries()) outOfFold.set(id, sigmoid(fit.margins[row]));
+  // Whoever restricts the features wants to be scored by them, even if the starter does better.
+  const outOfBounds = scoring.columns.some(({ name }) => setup.only?.includes(name) === false);
+  return {
+    all: await describeFit(set, fit),
+    model,
+    promote:
+      model.status.id !== scoring.status.id &&
+      (outOfBounds || (await deservesPromotion(set, fit.margins, scoring, metrics, config))),
+    outOfFold,
+    outOfFoldQuality,
+    state: searching ? recordSearch(recipe, votes) : state,
+  };
+}
+
+/** One refit: a model and its figures for each segment, and importances for thumbs and lone ratings. */
+export async function fitWindows(input: FitInput): Promise<FitResult> {
+  const { config, metrics, evidence } = input;
+  const only = config.features === 'thesis' ? THESIS_METRICS : null;
+  // The starter learnt from other metrics than the thesis's, so it is no prior for those.
+  const { prior = only ? null : starterModel(metrics) } = input;
+  const setup = {
+    space: new MetricSpace(metrics, evidence.scores, config.lowerIsBetter),
+    only,
+    prior,
+    workers: config.workers,
+  };
+  const { all, ...result } = await fitModel(input, setup);
+  const segments = new Map([['all', all]]);
+  for (const name of input.segments.keys()) {
+    if (name !== 'all') segments.set(name, await fitSegment(trainingVotes(input, name), setup));
+  }
+  const thumbFit = await fitOpinions(evidence.opinions, setup);
+  return { segments: Object.fromEntries(segments), thumbFit, ...result };
+}

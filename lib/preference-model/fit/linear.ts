@@ -1,0 +1,169 @@
+// The linear term: Bayesian logistic regression, with weights = (1 + trust) × prior + departures.
+// `trust` lets the votes scale the starter's weights, down to nothing. The departures have a heavy-tailed
+// prior whose width is learnt from the training votes alone (MacKay, "Bayesian interpolation", 1992):
+// with little evidence they stay near 0, and a metric that voters follow stands out of its correlates.
+
+import { USER_FAMILY } from '../../metrics/metric-space.ts';
+import { Cholesky, zeroMatrix } from '../../statistics/cholesky.ts';
+import { sigmoid } from '../../statistics/logistic.ts';
+import { lossOf, type TrainingSet } from './training-set.ts';
+
+const TRUST_VARIANCE = 0.5 ** 2;
+/** A first guess at a departure's variance, worth one observation. */
+const USUAL_VARIANCE = 0.1 ** 2;
+/** People bring a score because they expect it to matter, and no prior speaks for it. */
+const SCORE_VARIANCE = 0.4 ** 2;
+/** The degrees of freedom of the departures' Student prior. */
+const TAILS = 3;
+
+const NEWTON_STEPS = 12;
+const WIDTH_UPDATES = 2;
+/** Curvature only steers the steps, so a sample of the rows serves. */
+const CURVATURE_ROWS = 2500;
+
+/** Row by row: the scaled spreads that are ever nonzero, then the prior's margin. */
+interface Design {
+  size: number;
+  values: Float32Array;
+  labels: Uint8Array;
+  weights: Float64Array;
+}
+
+function designOf(set: TrainingSet, rows: number[], active: number[], prior: readonly number[]): Design {
+  const { scaled, width } = set.table;
+  const size = active.length + 1;
+  const design: Design = {
+    size,
+    values: new Float32Array(rows.length * size),
+    labels: new Uint8Array(rows.length),
+    weights: new Float64Array(rows.length),
+  };
+  rows.forEach((row, i) => {
+    let margin = 0;
+    for (let j = 0; j < active.length; j++) {
+      const value = scaled[row * width + active[j]];
+      design.values[i * size + j] = value;
+      margin += value * prior[active[j]];
+    }
+    design.values[i * size + active.length] = margin;
+    design.labels[i] = set.labels[row];
+    design.weights[i] = set.weights[row];
+  });
+  return design;
+}
+
+/** The weighted log loss at some coefficients, its gradient, and each row's second derivative. */
+interface Point {
+  coefficients: Float64Array;
+  loss: number;
+  gradient: Float64Array;
+  bends: Float64Array;
+}
+
+function evaluate({ size, values, labels, weights }: Design, coefficients: Float64Array): Point {
+  const gradient = new Float64Array(size);
+  const bends = new Float64Array(labels.length);
+  let loss = 0;
+  for (let i = 0, at = 0; i < labels.length; i++, at += size) {
+    let margin = values[at + size - 1];
+    for (let j = 0; j < size; j++) margin += values[at + j] * coefficients[j];
+    const p = sigmoid(margin);
+    loss += weights[i] * lossOf(margin, labels[i]);
+    bends[i] = weights[i] * p * (1 - p);
+    const residual = weights[i] * (p - labels[i]);
+    for (let j = 0; j < size; j++) gradient[j] += residual * values[at + j];
+  }
+  return { coefficients, loss, gradient, bends };
+}
+
+/** The loss's Hessian. */
+function curvature({ size, values }: Design, bends: Float64Array): Float64Array[] {
+  const hessian = zeroMatrix(size);
+  const diagonal = new Float64Array(size);
+  const stride = Math.ceil(bends.length / CURVATURE_ROWS);
+  for (let i = 0, at = 0; i < bends.length; i++, at += size) {
+    for (let j = 0; j < size; j++) diagonal[j] += bends[i] * values[at + j] * values[at + j];
+    if (i % stride !== 0) continue;
+    for (let j = 0; j < size; j++) {
+      const row = hessian[j];
+      const scaled = stride * bends[i] * values[at + j];
+      if (scaled !== 0) for (let k = 0; k <= j; k++) row[k] += scaled * values[at + k];
+    }
+  }
+  for (const [j, row] of hessian.entries()) {
+    // The sample may miss a metric that few pairs have.
+    row[j] = Math.max(row[j], diagonal[j]);
+    for (let k = 0; k < j; k++) hessian[k][j] = row[k];
+  }
+  return hessian;
+}
+
+/** The prior variance of each coefficient. */
+class Widths {
+  readonly variances: Float64Array;
+  readonly #isScore: boolean[];
+  #shared = USUAL_VARIANCE;
+
+  constructor(isScore: boolean[]) {
+    this.#isScore = isScore;
+    const departures = isScore.map((score) => (score ? SCORE_VARIANCE : USUAL_VARIANCE));
+    this.variances = Float64Array.of(...departures, TRUST_VARIANCE);
+  }
+
+  penalty(coefficients: Float64Array): number {
+    return coefficients.reduce((sum, value, j) => sum + value ** 2 / (2 * this.variances[j]), 0);
+  }
+
+  learn(means: Float64Array, covariance: Float64Array[]): void {
+    // How far the votes, and not the prior, have settled each coefficient: from 0 to 1.
+    const settled = covariance.map((row, j) => 1 - row[j] / this.variances[j]);
+    let [squares, count] = [USUAL_VARIANCE, 1];
+    this.#isScore.forEach((score, j) => {
+      if (score) return;
+      squares += (means[j] ** 2 * this.#shared) / this.variances[j];
+      count += settled[j];
+    });
+    this.#shared = squares / count;
+    this.#isScore.forEach((score, j) => {
+      const usual = score ? SCORE_VARIANCE : this.#shared;
+      this.variances[j] = (TAILS * usual + means[j] ** 2) / (TAILS + settled[j]);
+    });
+  }
+}
+
+/** The posterior mode under a quadratic model of the loss, learning the widths on the way. */
+function newtonTarget(design: Design, point: Point, widths: Widths): Float64Array {
+  const hessian = curvature(design, point.bends);
+  const pull = hessian.map((row, j) =>
+    row.reduce((sum, value, k) => sum + value * point.coefficients[k], -point.gradient[j]),
+  );
+  for (let update = 0; ; update++) {
+    const precision = new Cholesky(hessian.map((row, j) => row.with(j, row[j] + 1 / widths.variances[j])));
+    const mode = precision.solve(pull);
+    if (update === WIDTH_UPDATES) return mode;
+    widths.learn(mode, precision.inverse());
+  }
+}
+
+/** One weight per column, from these rows alone. Without rows, it is the prior. */
+export function fitLinear(set: TrainingSet, rows: number[], prior: readonly number[]): number[] {
+  const { scaled, width } = set.table;
+  const active = [...set.columns.keys()].filter((c) => rows.some((row) => scaled[row * width + c] !== 0));
+  const design = designOf(set, rows, active, prior);
+  const widths = new Widths(active.map((c) => set.columns[c].family === USER_FAMILY));
+  const cost = ({ loss, coefficients }: Point): number => loss + widths.penalty(coefficients);
+  let point = evaluate(design, new Float64Array(design.size));
+  for (let step = 0; step < NEWTON_STEPS && active.length > 0; step++) {
+    const from = point;
+    point = evaluate(design, newtonTarget(design, from, widths));
+    for (let halvings = 0; halvings < 20 && cost(point) > cost(from); halvings++) {
+      const halfway = point.coefficients.map((value, j) => (value + from.coefficients[j]) / 2);
+      point = evaluate(design, halfway);
+    }
+    // A tenth of one unit of log-likelihood is far below what the votes can tell apart.
+    if (cost(from) - cost(point) < 0.1) break;
+  }
+  const weights = prior.map((weight) => weight * (1 + point.coefficients[active.length]));
+  for (const [j, c] of active.entries()) weights[c] += point.coefficients[j];
+  return weights;
+}

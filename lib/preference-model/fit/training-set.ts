@@ -1,0 +1,117 @@
+import type { Pair, Vote } from '../../../schemas/evidence.ts';
+import { type MetricSpace, USER_FAMILY } from '../../metrics/metric-space.ts';
+import { hash32 } from '../../statistics/hash.ts';
+import { type Column, decodeSeen, foldOf, type ModelFile } from '../model-file.ts';
+import { bindColumns, inRange, type PairTable, tabulate } from '../pair-table.ts';
+
+/** A pair with a decisive choice. */
+export type Example = Pair & Pick<Vote, 'choice' | 'targeted'>;
+
+/** What a fit starts from, whatever its votes. */
+export interface Setup {
+  space: MetricSpace;
+  /** The metrics to train on; null is all of them. */
+  only: readonly string[] | null;
+  /** The model whose linear term the fit departs from. */
+  prior: ModelFile | null;
+  /** The most threads that boosting may use. */
+  workers: number;
+}
+
+export interface TrainingSet extends Setup {
+  examples: readonly Example[];
+  columns: Column[];
+  table: PairTable;
+  /** 1 where a was preferred. */
+  labels: Uint8Array;
+  weights: Float64Array;
+  folds: Uint8Array;
+}
+
+/** Enough values for a median. */
+const SAMPLE = 1000;
+
+function median(values: number[]): number {
+  return Float64Array.from(values).sort()[values.length >> 1];
+}
+
+/** At most `count` items, evenly spaced. */
+export function thin<T>(items: readonly T[], count: number): readonly T[] {
+  if (items.length <= count) return items;
+  return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
+}
+
+/** The metrics worth reading, with their usual spreads and values. */
+function describeColumns(examples: readonly Example[], { space, only, prior }: Setup): Column[] {
+  const spread = new Float64Array(space.names.length);
+  const level = new Float64Array(space.names.length);
+  const sizes = space.names.map((): number[] => []);
+  const values = space.names.map((): number[] => []);
+  // An even sample comes first; the other pairs only fill up the metrics that are seldom present.
+  const stride = Math.ceil(examples.length / SAMPLE);
+  for (let offset = 0; offset < stride; offset++) {
+    for (let row = offset; row < examples.length; row += stride) {
+      space.spread(examples[row], spread, level);
+      for (let m = 0; m < spread.length; m++) {
+        if (spread[m] && sizes[m].length < SAMPLE) sizes[m].push(inRange(Math.abs(spread[m])));
+        if (!Number.isNaN(spread[m]) && values[m].length < 2 * SAMPLE) {
+          values[m].push(level[m] + spread[m] / 2, level[m] - spread[m] / 2);
+        }
+      }
+    }
+  }
+  const inPrior = bindColumns(space.metrics, prior?.columns ?? []);
+  return space.metrics.flatMap(({ name, version, family }, m): Column[] => {
+    if (values[m].length === 0 || (only && !only.includes(name))) return [];
+    // A metric that never differed here stays if the prior knows it: no text has looped yet, but one may.
+    if (sizes[m].length === 0) return prior && inPrior[m] >= 0 ? [prior.columns[inPrior[m]]] : [];
+    const typical = family === USER_FAMILY ? null : median(values[m]);
+    // For a normal spread, 1.5 median sizes are one standard deviation.
+    return [{ name, version, family, scale: Math.max(1.5 * median(sizes[m]), 1e-30), typical }];
+  });
+}
+
+/**
+ * Votes on one request are not independent: n rated texts make n² / 2 votes, but tell about as much as
+ * n would. So m votes of a request weigh √(2m) together.
+ */
+function requestWeights(examples: readonly Example[]): Float64Array {
+  const counts = new Map<string, number>();
+  for (const { request } of examples) counts.set(request, (counts.get(request) ?? 0) + 1);
+  return Float64Array.from(examples, ({ request }) => Math.min(1, Math.sqrt(2 / (counts.get(request) ?? 1))));
+}
+
+/** A prior that was fitted to these very votes would count them twice, and make the fit overconfident. */
+function isIndependent(prior: ModelFile, examples: readonly Example[]): boolean {
+  const seen = decodeSeen(prior.seen);
+  return examples.filter(({ request }) => seen.has(hash32(request))).length <= examples.length / 2;
+}
+
+/** Null if no metric tells the two texts of any pair apart. */
+export function trainingSet(examples: readonly Example[], given: Setup): TrainingSet | null {
+  const setup = given.prior && isIndependent(given.prior, examples) ? given : { ...given, prior: null };
+  const columns = describeColumns(examples, setup);
+  const table = tabulate(examples, setup.space, columns);
+  if (table.scaled.every((spread) => spread === 0)) return null;
+  return {
+    ...setup,
+    examples,
+    columns,
+    table,
+    labels: Uint8Array.from(examples, ({ choice }) => (choice === 'a' ? 1 : 0)),
+    weights: requestWeights(examples),
+    folds: Uint8Array.from(examples, ({ request }) => foldOf(request)),
+  };
+}
+
+export function rowsWhere(set: TrainingSet, test: (row: number) => boolean): number[] {
+  const rows: number[] = [];
+  for (let row = 0; row < set.table.rows; row++) if (test(row)) rows.push(row);
+  return rows;
+}
+
+/** The log loss of one vote, in a form that cannot overflow. */
+export function lossOf(margin: number, label: number): number {
+  const against = label ? -margin : margin;
+  return Math.max(against, 0) + Math.log(1 + Math.exp(-Math.abs(against)));
+}

@@ -1,0 +1,97 @@
+import { unmirror } from '../member.ts';
+import { Booster, Matrix } from '../xgboost.ts';
+import type { TrainingSet } from './training-set.ts';
+
+/** XGBoost's hyperparameters, by its own names, and the most rounds to boost for. */
+export interface Recipe {
+  rounds: number;
+  parameters: Record<string, number>;
+}
+
+/** Few, shallow, cautious trees: they only mend what the linear term misses, and TreeSHAP pays for each. */
+export const DEFAULT_RECIPE: Recipe = {
+  rounds: 24,
+  parameters: { max_depth: 3, eta: 0.09, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
+};
+
+export const BINS = 32;
+/** Up to this many pairs, a round is too short for more threads to repay waking them. */
+const ONE_THREAD_PAIRS = 20_000;
+
+export interface Grown {
+  trees: string | null;
+  /** The linear term plus the trees, for every pair, held out or not. */
+  margins: Float64Array;
+}
+
+/**
+ * Boosts trees on each pair and its mirror image. Binning costs as much as seventy rounds, so all
+ * members share one binned matrix, in which a held-out fold weighs nothing.
+ */
+export class TreeGrower implements Disposable {
+  readonly #set: TrainingSet;
+  readonly #matrix: Matrix;
+  readonly #fixed: { max_bin: number; nthread: number };
+
+  constructor(set: TrainingSet) {
+    this.#set = set;
+    this.#fixed = { max_bin: BINS, nthread: set.table.rows > ONE_THREAD_PAIRS ? set.workers : 1 };
+    this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width, this.#fixed.nthread);
+    this.#matrix.set(
+      'label',
+      this.#mirror(
+        (row) => set.labels[row],
+        (label) => 1 - label,
+      ),
+    );
+    // The first round fixes the bins. Taken here, they do not depend on which member comes first.
+    Booster.train(this.#matrix, { ...this.#fixed, max_depth: 1 }, 1)[Symbol.dispose]();
+  }
+
+  /** `carryOn` sees the margins after each round, and can stop the boosting early. */
+  grow(
+    linear: Float64Array,
+    heldOutFold: number | null,
+    recipe: Recipe,
+    carryOn?: (margins: Float64Array) => boolean,
+  ): Grown {
+    if (recipe.rounds === 0) return { trees: null, margins: linear };
+    const { weights, folds } = this.#set;
+    const weightOf = (row: number): number => (folds[row] === heldOutFold ? 0 : weights[row] / 2);
+    this.#matrix.set(
+      'weight',
+      this.#mirror(weightOf, (weight) => weight),
+    );
+    this.#matrix.set(
+      'base_margin',
+      this.#mirror(
+        (row) => linear[row],
+        (margin) => -margin,
+      ),
+    );
+    using booster = Booster.train(this.#matrix, { ...recipe.parameters, ...this.#fixed }, 0);
+    const margins = (): Float64Array => {
+      const mirrored = booster.predict(this.#matrix);
+      return linear.map((_, row) => unmirror(mirrored, row));
+    };
+    for (let round = 0; round < recipe.rounds; round++) {
+      booster.boost(this.#matrix);
+      if (carryOn && !carryOn(margins())) break;
+    }
+    return { trees: booster.save(), margins: margins() };
+  }
+
+  [Symbol.dispose](): void {
+    this.#matrix[Symbol.dispose]();
+  }
+
+  #mirror(valueAt: (row: number) => number, reflect: (value: number) => number): Float32Array {
+    const values = new Float32Array(this.#matrix.rows);
+    for (let row = 0; row < this.#set.table.rows; row++) {
+      const value = valueAt(row);
+      values[2 * row] = value;
+      values[2 * row + 1] = reflect(value);
+    }
+    return values;
+  }
+}

@@ -1,0 +1,59 @@
+import type { Pair } from '../../schemas/evidence.ts';
+import type { MetricSpace } from '../metrics/metric-space.ts';
+import type { Column } from './model-file.ts';
+
+/** XGBoost reads single precision and refuses infinity, which a user's huge score would round to. */
+const LARGEST = 1e30;
+
+export function inRange(value: number): number {
+  return Math.max(-LARGEST, Math.min(LARGEST, value));
+}
+
+/** Pairs as a model reads them. */
+export interface PairTable {
+  rows: number;
+  /** The number of the model's columns. */
+  width: number;
+  /** For the trees, 2 × width wide: each pair's spreads and levels, then its mirror image's. */
+  mirrored: Float32Array;
+  /** For the linear term, width wide: asinh(spread / scale), and 0 where it is missing. */
+  scaled: Float32Array;
+  /** 1 for a pair without a source; it indexes a member's weights. */
+  sourceless: Uint8Array;
+}
+
+/** Where in `metrics` each column is, or −1. Another version of a metric is another metric. */
+export function bindColumns(
+  columns: readonly Pick<Column, 'name' | 'version'>[],
+  metrics: readonly Pick<Column, 'name' | 'version'>[],
+): number[] {
+  return columns.map(({ name, version }) =>
+    metrics.findIndex((metric) => metric.name === name && metric.version === version),
+  );
+}
+
+export function tabulate(pairs: readonly Pair[], space: MetricSpace, columns: readonly Column[]): PairTable {
+  const [rows, width] = [pairs.length, columns.length];
+  const positions = bindColumns(columns, space.metrics);
+  const compression = space.names.indexOf('compression');
+  const mirrored = new Float32Array(rows * 4 * width);
+  const scaled = new Float32Array(rows * width);
+  const sourceless = new Uint8Array(rows);
+  const spreads = new Float64Array(space.names.length);
+  const levels = new Float64Array(space.names.length);
+  for (let row = 0; row < rows; row++) {
+    space.spread(pairs[row], spreads, levels);
+    if (compression >= 0 && Number.isNaN(spreads[compression])) sourceless[row] = 1;
+    for (let c = 0, at = row * 4 * width; c < width; c++, at++) {
+      const position = positions[c];
+      const spread = position < 0 ? Number.NaN : inRange(spreads[position]);
+      const level = position < 0 ? Number.NaN : inRange(levels[position]);
+      mirrored[at] = spread;
+      mirrored[at + width] = level;
+      mirrored[at + 2 * width] = -spread;
+      mirrored[at + 3 * width] = level;
+      if (spread) scaled[row * width + c] = Math.asinh(spread / columns[c].scale);
+    }
+  }
+  return { rows, width, mirrored, scaled, sourceless };
+}

@@ -1,0 +1,130 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { Pair } from '../../schemas/evidence.ts';
+import type { MetricId, Reason, Side } from '../../schemas/rows.ts';
+import type { ModelStatus } from '../../schemas/summary/fit.ts';
+import { MetricSpace, USER_FAMILY } from '../metrics/metric-space.ts';
+import { groupBy } from '../statistics/by-request.ts';
+import { hash32 } from '../statistics/hash.ts';
+import { sigmoid } from '../statistics/logistic.ts';
+import { LoadedMember } from './member.ts';
+import { decodeSeen, foldOf, type Member, type ModelFile } from './model-file.ts';
+import { bindColumns, type PairTable, tabulate } from './pair-table.ts';
+
+const REASONS = 3;
+
+export interface Explained {
+  probabilityA: number;
+  /** The metrics that moved the prediction most, largest first. */
+  reasons: Reason[];
+}
+
+/** Scores with one model. Each pair goes to a member that never saw its request. Calls may overlap. */
+export class Scorer {
+  readonly status: ModelStatus;
+  readonly #file: ModelFile;
+  readonly #space: MetricSpace;
+  readonly #seen: Set<number>;
+  readonly #typical: Side;
+  readonly #loaded = new Map<Member, LoadedMember>();
+
+  constructor(file: ModelFile, metrics: readonly MetricId[], config: Pick<Config, 'lowerIsBetter'>) {
+    this.status = file.status;
+    this.#file = file;
+    const scores = file.columns.filter(({ family }) => family === USER_FAMILY).map(({ name }) => name);
+    this.#space = new MetricSpace(metrics, scores, config.lowerIsBetter);
+    this.#seen = decodeSeen(file.seen);
+    this.#typical = {
+      values: Float64Array.from(
+        bindColumns(metrics, file.columns),
+        (c) => file.columns[c]?.typical ?? Number.NaN,
+      ),
+      scores: new Map(),
+      ratings: new Map(),
+      system: null,
+      isReference: false,
+      quality: Number.NaN,
+    };
+  }
+
+  hasSeen(request: string): boolean {
+    return this.#seen.has(hash32(request));
+  }
+
+  /** P(a is preferred). */
+  async predict(pairs: readonly Pair[]): Promise<Float64Array> {
+    return (await this.#margins(pairs, false)).map(sigmoid);
+  }
+
+  /** Log-odds by the member without each pair's fold, whether or not the model has seen its request. */
+  heldOutMargins(pairs: readonly Pair[]): Promise<Float64Array> {
+    return this.#margins(pairs, true);
+  }
+
+  async explain(pairs: readonly Pair[]): Promise<Explained[]> {
+    const explained = new Array<Explained>(pairs.length);
+    await this.#byMember(pairs, false, async (member, table, positions) => {
+      const values = await member.shap(table);
+      for (let row = 0; row < table.rows; row++) {
+        explained[positions[row]] = this.#summarize(
+          values.subarray(row * table.width, (row + 1) * table.width),
+        );
+      }
+    });
+    return explained;
+  }
+
+  /** P(the text is preferred to a typical one). The typical text has no scores, so only built-in metrics count. */
+  quality(texts: readonly { request: string; side: Side }[]): Promise<Float64Array> {
+    return this.predict(texts.map(({ request, side }) => ({ request, a: side, b: this.#typical })));
+  }
+
+  /** Waits for the calls under way. */
+  async close(): Promise<void> {
+    const members = [...this.#loaded.values()];
+    this.#loaded.clear();
+    await Promise.all(members.map((member) => member.close()));
+  }
+
+  async #margins(pairs: readonly Pair[], byFold: boolean): Promise<Float64Array> {
+    const margins = new Float64Array(pairs.length);
+    await this.#byMember(pairs, byFold, async (member, table, positions) => {
+      const own = await member.margins(table);
+      for (let row = 0; row < table.rows; row++) margins[positions[row]] = own[row];
+    });
+    return margins;
+  }
+
+  #summarize(shap: Float64Array): Explained {
+    const reasons: Reason[] = [];
+    let margin = 0;
+    for (let c = 0; c < shap.length; c++) {
+      margin += shap[c];
+      let place = reasons.length;
+      while (place > 0 && Math.abs(shap[c]) > Math.abs(reasons[place - 1].shap)) place--;
+      if (place === REASONS || shap[c] === 0) continue;
+      reasons.splice(place, 0, { metric: this.#file.columns[c].name, shap: shap[c] });
+      if (reasons.length > REASONS) reasons.pop();
+    }
+    return { probabilityA: sigmoid(margin), reasons };
+  }
+
+  async #byMember(
+    pairs: readonly Pair[],
+    byFold: boolean,
+    use: (member: LoadedMember, table: PairTable, positions: number[]) => Promise<void>,
+  ): Promise<void> {
+    const { whole, withoutFold, columns } = this.#file;
+    const groups = groupBy(pairs.keys(), (position) => {
+      const { request } = pairs[position];
+      return byFold || this.hasSeen(request) ? withoutFold[foldOf(request)] : whole;
+    });
+    await Promise.all(
+      [...groups].map(([member, positions]) => {
+        const loaded = this.#loaded.get(member) ?? new LoadedMember(member);
+        this.#loaded.set(member, loaded);
+        const own = positions.map((position) => pairs[position]);
+        return use(loaded, tabulate(own, this.#space, columns), positions);
+      }),
+    );
+  }
+}

@@ -1,0 +1,20 @@
+// The names that Plumbline publishes beside those that users choose.
+
+/** The preference model, where it is listed among the metrics. */
+export const SCORER = 'scorer';
+/** A text's predicted quality, and its chance of beating the baseline summarizer. */
+export const QUALITY = 'quality';
+export const BEATS_BASELINE = 'beats_baseline';
+/** No score or custom metric may take one of these. */
+export const RESERVED_NAMES: readonly string[] = [SCORER, QUALITY, BEATS_BASELINE];
+
+/** The system of a text that names none. */
+export const UNKNOWN = 'unknown';
+/** Stands for the systems, or the values of a tag, that are past their limit. */
+export const OTHER = 'other';
+
+/** `judge@2` is version `2` of `judge`. A name without `@` has the version ''. */
+export function parseScoreName(name: string): { base: string; version: string } {
+  const at = name.lastIndexOf('@');
+  return at < 0 ? { base: name, version: '' } : { base: name.slice(0, at), version: name.slice(at + 1) };
+}
