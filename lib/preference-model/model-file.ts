@@ -96,7 +96,7 @@ export function starterModel(metrics: readonly MetricId[]): ModelFile {
   let starter = starters.get(profile);
   if (!starter) {
     const path = createRequire(import.meta.url).resolve(
-      `#package/operators/model/starter/${profile}.json.gz`,
+      `#package/lib/preference-model/starter/${profile}.json.gz`,
     );
     starter = parseModel(gunzipSync(readFileSync(path)).toString());
     starters.set(profile, starter);

@@ -67,7 +67,7 @@ describe('the XGBoost binding', () => {
   });
 
   it('names the path and libgomp when the library does not load', () => {
-    const module = join(import.meta.dirname, '../../../dist/operators/model/xgboost.js');
+    const module = join(import.meta.dirname, '../../../dist/lib/preference-model/xgboost.js');
     const script = `import(${JSON.stringify(module)}).then((xgboost) => xgboost.xgboostLibrary())`;
     const env = { ...process.env, PLUMBLINE_XGBOOST_LIB: '/absent/libxgboost.so' };
     const { stderr } = spawnSync(process.execPath, ['-e', script], { env, encoding: 'utf8' });
