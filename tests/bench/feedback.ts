@@ -1,4 +1,4 @@
-// npm run bench:feedback [-- PART...]: the figures of docs/feedback.md and docs/findings.md.
+// npm run bench:feedback [-- PART...]: the figures of docs/accuracy.md.
 import { thumbs } from './drift/thumbs.ts';
 import { coverage, saving } from './feedback/gate.ts';
 import { openai, rouge, summeval } from './feedback/public-data.ts';
