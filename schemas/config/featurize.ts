@@ -1,39 +1,36 @@
 import { z } from 'zod';
+import { count, section } from './types.ts';
 
 export const featurizeSettings = {
   profile: z
     .enum(['standard', 'fast'])
     .default('standard')
     .describe(
-      '`standard` adds the metrics of meaning, by MiniLM; `fast` needs no neural model and no download.',
+      '`standard` adds the semantic metrics, which use MiniLM; `fast` needs no neural model and no download.',
     ),
-  encoder: z
-    .strictObject({
-      model: z
-        .string()
-        .min(1)
-        .default('Xenova/all-MiniLM-L6-v2')
-        .describe('A name on the Hugging Face hub, or a folder with `tokenizer.json` and `onnx/`.'),
-      precision: z
-        .enum(['int8', 'fp32'])
-        .default('int8')
-        .describe('`int8` reads `onnx/model_quantized.onnx`; `fp32` reads `onnx/model.onnx`, and is slower.'),
-      cache: z.string().min(1).optional().meta({
-        description: 'The folder that downloaded models are kept in.',
-        shownDefault: '~/.cache/plumbline/models',
-      }),
-      memory: z.int().positive().default(64_000_000).describe('Bytes of embeddings that each worker keeps.'),
-    })
-    .prefault({}),
-  rouge: z
-    .strictObject({
-      stem: z.boolean().default(false).describe('ROUGE compares stems, not words.'),
-      pooled: z
-        .boolean()
-        .default(false)
-        .describe('ROUGE pools the references as ROUGE-1.5.5 does, instead of taking the best one.'),
-    })
-    .prefault({}),
+  encoder: section({
+    model: z
+      .string()
+      .min(1)
+      .default('Xenova/all-MiniLM-L6-v2')
+      .describe('A name on the Hugging Face hub, or a folder with `tokenizer.json` and `onnx/`.'),
+    precision: z
+      .enum(['int8', 'fp32'])
+      .default('int8')
+      .describe('`int8` reads `onnx/model_quantized.onnx`; `fp32` reads `onnx/model.onnx`, and is slower.'),
+    cache: z.string().min(1).optional().meta({
+      description: 'The folder that downloaded models are kept in.',
+      shownDefault: '~/.cache/plumbline/models',
+    }),
+    memory: count.default(64_000_000).describe('Bytes of embeddings that each worker keeps.'),
+  }),
+  rouge: section({
+    stem: z.boolean().default(false).describe('ROUGE compares stems, not words.'),
+    pooled: z
+      .boolean()
+      .default(false)
+      .describe('ROUGE pools the references as ROUGE-1.5.5 does, instead of taking the best one.'),
+  }),
   customMetrics: z
     .array(z.string().min(1))
     .default([])

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-
-const count = z.int().positive();
+import { count } from './types.ts';
 
 export const findingsSettings = {
   anchor: z.string().default('ref').describe('The system that win rates are measured against.'),

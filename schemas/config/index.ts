@@ -1,6 +1,5 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
-import { duration } from './duration.ts';
 import { featurizeSettings } from './featurize.ts';
 import { findingsSettings } from './findings.ts';
 import { inputSettings } from './input.ts';
@@ -8,11 +7,10 @@ import { kafkaSettings } from './kafka.ts';
 import { modelSettings } from './model.ts';
 import { serveSettings } from './serve.ts';
 import { summarizeSettings } from './summarize.ts';
+import { count, duration, section } from './types.ts';
 import { watchSettings } from './watch.ts';
 
-const count = z.int().positive();
-
-/** Every setting, declared once. Flags, PLUMBLINE_* variables and docs/configuration.md follow from it. */
+/** Every setting, declared once. Flags, PLUMBLINE_* variables and docs/configuration.md are derived from it. */
 export const configSchema = z.strictObject({
   workers: count
     .default(Math.min(availableParallelism(), 16))
@@ -30,47 +28,39 @@ export const configSchema = z.strictObject({
     .regex(/^https?:\/\/.*\{id\}/, { error: 'expected an http(s) address that contains {id}' })
     .optional()
     .describe('Turns the ids in an incident into links to your tracing tool; `{id}` stands for the id.'),
-  batch: z
-    .strictObject({
-      rows: count.default(250).describe('A batch closes at this many records,'),
-      bytes: count.default(1_000_000).describe('or at this many bytes of input,'),
-      linger: duration('20ms').describe('or, in a live pipeline, after this long.'),
-    })
-    .prefault({}),
-  pair: z
-    .strictObject({
-      rivals: count
-        .default(32)
-        .describe('The most earlier outputs of its request that an output is paired with.'),
-      capacity: count
-        .default(100_000)
-        .describe('The most outputs that wait for a rival; the oldest leave first.'),
-    })
-    .prefault({}),
-  retrain: z
-    .strictObject({
-      window: count
-        .default(20_000)
-        .describe('The latest votes kept per segment, and the latest thumbs and ratings.'),
-      votes: count
-        .default(1000)
-        .describe('Refit after this many new votes and thumbs, or half the window so far if that is more.'),
-      interval: duration('10s').describe(
-        'In `serve`, also refit this often while anything changes, but spend at most a fifth of the time refitting.',
-      ),
-    })
-    .prefault({}),
-  retention: z
-    .strictObject({
-      records: duration('7d').describe(
-        'How long a record waits for feedback or a rival, and feedback for its record.',
-      ),
-      grace: duration('1h').describe(
-        'The least time that the store keeps what arrives, so that a backfill can join.',
-      ),
-      ids: duration('30d').describe('How long after its arrival an id is still recognised as a duplicate.'),
-    })
-    .prefault({}),
+  batch: section({
+    rows: count.default(250).describe('The most records in a batch.'),
+    bytes: count.default(1_000_000).describe('The most bytes of input in a batch.'),
+    linger: duration('20ms').describe('In `serve`, how long a batch waits to fill.'),
+  }),
+  pair: section({
+    rivals: count
+      .default(32)
+      .describe('The most earlier outputs of its request that an output is paired with.'),
+    capacity: count
+      .default(100_000)
+      .describe('The most outputs that wait to be paired; the oldest are evicted first.'),
+  }),
+  retrain: section({
+    window: count
+      .default(20_000)
+      .describe('The latest votes kept per segment, and the latest thumbs and ratings.'),
+    votes: count
+      .default(1000)
+      .describe('Refit after this many new votes and thumbs, or half the window so far if that is more.'),
+    interval: duration('10s').describe(
+      'In `serve`, also refit this often while anything changes, but spend at most a fifth of the time refitting.',
+    ),
+  }),
+  retention: section({
+    records: duration('7d').describe(
+      'How long a record waits for feedback or to be paired, and feedback for its record.',
+    ),
+    grace: duration('1h').describe(
+      'The least time that the store keeps what arrives, so that a backfill can join.',
+    ),
+    ids: duration('30d').describe('How long after its arrival an id is still recognised as a duplicate.'),
+  }),
   ...inputSettings,
   ...featurizeSettings,
   ...modelSettings,

@@ -1,8 +1,6 @@
 import { z } from 'zod';
 import { languageTag } from '../records.ts';
-import { duration } from './duration.ts';
-
-const count = z.int().positive();
+import { count, duration, section } from './types.ts';
 
 const RECORD_FIELD = new RegExp(
   `^(${[
@@ -16,53 +14,51 @@ const spellings = z.array(z.union([z.string(), z.number(), z.boolean()]).transfo
 
 export const inputSettings = {
   language: languageTag.default('en').describe('The language (BCP 47) of records that name none.'),
-  input: z
-    .strictObject({
-      fields: z
-        .record(z.string().regex(RECORD_FIELD), z.string().min(1), {
-          error: (issue) =>
-            issue.code === 'invalid_key'
-              ? 'not a field of a record; write ours first and yours second, such as `a.text: left`'
-              : undefined,
-        })
-        .default({})
-        .describe(
-          'Our field, then the column or dotted path that holds it, such as `a.text: answers.0.body`.',
-        ),
-      choices: spellings
-        .min(2)
-        .max(3)
-        .optional()
-        .describe('How your data writes a, b and (optionally) a tie, such as `[1, 2, 0]`.'),
-      thumbs: spellings.length(2).optional().describe('How your data writes up and down, such as `[1, 0]`.'),
-      dates: z.enum(['day-first', 'month-first']).optional().describe('How to read a date like 03/04/2027.'),
-      decimal: z
-        .enum(['point', 'comma'])
-        .optional()
-        .describe('The decimal mark, which settles a number like 1,234.'),
-      dropCitations: z
-        .boolean()
-        .default(false)
-        .describe('Drop marks like `[12]` from every text. Off, because in forum posts they are ages.'),
-    })
-    .prefault({}),
-  limits: z
-    .strictObject({
-      recordBytes: count.default(1_000_000).describe('Bytes per record.'),
-      words: count.default(10_000).describe('Words per summary or reference.'),
-      references: count.default(64).describe('References per record.'),
-      scores: count.default(64).describe('Distinct names among your scores and verdicts.'),
-      systems: count.default(200).describe('Distinct systems; later ones are reported together as `other`.'),
-      tags: count.default(32).describe('Tags per record.'),
-      depth: count.max(1000).default(32).describe('Levels of nesting in JSON.'),
-      bodyBytes: count.default(16_000_000).describe('Bytes per HTTP body.'),
-      future: duration('366d').describe("How far ahead of the clock a record's time may be."),
-      expansion: count
-        .default(500)
-        .describe('How many times its size a gzip file may expand to, once it is large.'),
-      blockBytes: count
-        .default(300_000_000)
-        .describe('Bytes in a Parquet row group or an Arrow batch, which is read whole.'),
-    })
-    .prefault({}),
+  input: section({
+    fields: z
+      .record(z.string().regex(RECORD_FIELD), z.string().min(1), {
+        error: (issue) =>
+          issue.code === 'invalid_key'
+            ? 'not a field of a record; write the record field first and your column second, such as `a.text: left`'
+            : undefined,
+      })
+      .default({})
+      .describe(
+        'Maps a record field to the column or dotted path that holds it, such as `a.text: answers.0.body`.',
+      ),
+    choices: spellings
+      .min(2)
+      .max(3)
+      .optional()
+      .describe('How your data writes a, b and (optionally) a tie, such as `[1, 2, 0]`.'),
+    thumbs: spellings.length(2).optional().describe('How your data writes up and down, such as `[1, 0]`.'),
+    dates: z.enum(['day-first', 'month-first']).optional().describe('How to read a date like 03/04/2027.'),
+    decimal: z
+      .enum(['point', 'comma'])
+      .optional()
+      .describe('The decimal mark, which decides how to read a number like 1,234.'),
+    dropCitations: z
+      .boolean()
+      .default(false)
+      .describe(
+        'Drop marks like `[12]` from every text. Off by default, because forum posts write ages that way.',
+      ),
+  }),
+  limits: section({
+    recordBytes: count.default(1_000_000).describe('Bytes per record.'),
+    words: count.default(10_000).describe('Words per summary or reference.'),
+    references: count.default(64).describe('References per record.'),
+    scores: count.default(64).describe('Distinct names among your scores and verdicts.'),
+    systems: count.default(200).describe('Distinct systems; later ones are reported together as `other`.'),
+    tags: count.default(32).describe('Tags per record.'),
+    depth: count.max(1000).default(32).describe('Levels of nesting in JSON.'),
+    bodyBytes: count.default(16_000_000).describe('Bytes per HTTP body.'),
+    future: duration('366d').describe("How far ahead of the clock a record's time may be."),
+    expansion: count
+      .default(500)
+      .describe('How many times its size a gzip file may expand to, once it is large.'),
+    blockBytes: count
+      .default(300_000_000)
+      .describe('Bytes in a Parquet row group or an Arrow batch, which is read whole.'),
+  }),
 };

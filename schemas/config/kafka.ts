@@ -1,50 +1,45 @@
 import { z } from 'zod';
-import { duration } from './duration.ts';
+import { count, duration, section } from './types.ts';
 
-const count = z.int().positive();
 const topicName = z
   .string()
   .regex(/^[\w.-]{1,200}$/, { error: 'expected letters, digits, dots, dashes and underscores' });
 
 export const kafkaSettings = {
-  kafka: z
-    .strictObject({
-      brokers: z
-        .array(z.string().regex(/^[^\s/:]+:\d{1,5}$/, { error: 'expected host:port' }))
-        .default([])
-        .describe('Brokers, as `host:port`. Any selects the Kafka runtime.'),
-      prefix: topicName.default('plumbline').describe('Starts the name of each topic and consumer group.'),
-      inputs: z.array(topicName).default([]).describe('Topics of JSON records to read besides `records`.'),
-      jsonScores: z.boolean().default(false).describe('Also write each score as JSON, to `scored-json`.'),
-      partitions: count
-        .default(6)
-        .describe('Partitions of a new topic, and so the most copies of an operator that get work.'),
-      replicas: count.optional().describe('Replicas of a new topic. Unset: 3, or every broker if fewer.'),
-      retention: duration('7d').describe(
-        'How long a new topic keeps messages, and so how far back a lost store can be rebuilt.',
-      ),
-      messageBytes: count
-        .default(8_000_000)
-        .describe('The largest message that a new topic takes. A model is one message.'),
-      sessionTimeout: duration('15s').describe('How long the partitions of a dead process wait for it.'),
-      tls: z
-        .strictObject({
-          enabled: z.boolean().default(false).describe('Connect with TLS. Naming a file below implies it.'),
-          ca: z.string().optional().describe("A PEM file of authorities to trust, in place of Node's own."),
-          cert: z.string().optional().describe("A PEM file with the client's certificate, for mutual TLS."),
-          key: z.string().optional().describe('A PEM file with its private key.'),
-        })
-        .prefault({}),
-      sasl: z
-        .strictObject({
-          mechanism: z
-            .enum(['plain', 'scram-sha-256', 'scram-sha-512'])
-            .optional()
-            .describe('How to log in to the brokers.'),
-          username: z.string().optional().describe('The name to log in with.'),
-          password: z.string().optional().describe('Its password; best given as a variable.'),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
+  kafka: section({
+    brokers: z
+      .array(z.string().regex(/^[^\s/:]+:\d{1,5}$/, { error: 'expected host:port' }))
+      .default([])
+      .describe('Brokers, as `host:port`. Setting this selects the Kafka runtime.'),
+    prefix: topicName.default('plumbline').describe('The prefix of each topic and consumer group.'),
+    inputs: z.array(topicName).default([]).describe('Topics of JSON records to read besides `records`.'),
+    jsonScores: z.boolean().default(false).describe('Also write each score as JSON, to `scored-json`.'),
+    partitions: count
+      .default(6)
+      .describe('Partitions of a new topic, and so the most copies of an operator that get work.'),
+    replicas: count.optional().describe('Replicas of a new topic. Unset: 3, or every broker if fewer.'),
+    retention: duration('7d').describe(
+      'How long a new topic keeps messages, and so how far back a lost store can be rebuilt.',
+    ),
+    messageBytes: count
+      .default(8_000_000)
+      .describe('The largest message that a new topic takes. A model is one message.'),
+    sessionTimeout: duration('15s').describe(
+      'How long a process may be unresponsive before its partitions are reassigned.',
+    ),
+    tls: section({
+      enabled: z.boolean().default(false).describe('Connect with TLS. Naming a file below implies it.'),
+      ca: z.string().optional().describe("A PEM file of authorities to trust, in place of Node's own."),
+      cert: z.string().optional().describe("A PEM file with the client's certificate, for mutual TLS."),
+      key: z.string().optional().describe('A PEM file with its private key.'),
+    }),
+    sasl: section({
+      mechanism: z
+        .enum(['plain', 'scram-sha-256', 'scram-sha-512'])
+        .optional()
+        .describe('How to log in to the brokers.'),
+      username: z.string().optional().describe('The name to log in with.'),
+      password: z.string().optional().describe('Its password; best given as a variable.'),
+    }),
+  }),
 };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { section } from './types.ts';
 
 export const modelSettings = {
   features: z
@@ -11,18 +12,16 @@ export const modelSettings = {
     .string()
     .optional()
     .describe('A saved model.json that scores in place of the starter and the refits.'),
-  search: z
-    .strictObject({
-      trials: z
-        .int()
-        .nonnegative()
-        .default(40)
-        .describe('The most hyperparameter settings that one search tries. 0 turns the search off.'),
-      seconds: z.number().positive().optional().meta({
-        description:
-          'The time budget of one search. It is counted in work on a typical core, not by the clock, so results repeat.',
-        shownDefault: '1 in `run`, 20 in `serve`',
-      }),
-    })
-    .prefault({}),
+  search: section({
+    trials: z
+      .int()
+      .nonnegative()
+      .default(40)
+      .describe('The most hyperparameter settings that one search tries. 0 turns the search off.'),
+    seconds: z.number().positive().optional().meta({
+      description:
+        'The time budget of one search. It is estimated from the work done, not read from the clock, so results are reproducible.',
+      shownDefault: '1 in `run`, 20 in `serve`',
+    }),
+  }),
 };

@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { duration } from './duration.ts';
+import { duration, section } from './types.ts';
 
 const points = z.number().gt(0).lt(1);
 
-/** Unset, a time-out adapts to the feed's own rhythm; set, it is exact. */
+/** By default a time-out adapts to the usual gap between arrivals. One that the user sets is used as given. */
 const timeOut = (what: string, least: string): z.ZodOptional<z.ZodType<number, string>> =>
   duration(least)
     .unwrap()
@@ -14,29 +14,26 @@ const timeOut = (what: string, least: string): z.ZodOptional<z.ZodType<number, s
     });
 
 export const watchSettings = {
-  watch: z
-    .strictObject({
-      falseAlarms: z
-        .number()
-        .positive()
-        .default(1)
-        .describe('The false incidents that you will put up with, from all monitors together,'),
-      per: z.enum(['million-votes', 'month']).default('million-votes').describe('per this much traffic.'),
-      minDrop: points.default(0.03).describe('The least fall in agreement or AUC that opens an incident.'),
-      minQualityDrop: points
-        .default(0.03)
-        .describe("The least fall in a system's predicted quality that opens an incident."),
-      horizon: duration('7d').describe(
-        'Each monitor reports the smallest drop that it would catch this soon.',
-      ),
-      stale: z
-        .strictObject({
-          records: timeOut('records', '1h'),
-          votes: timeOut('votes, or without thumbs and ratings', '6h'),
-          metric: timeOut("one metric's values, while records keep coming", '1h'),
-          refits: duration('1h').describe('Raise `stale` when new votes have waited this long for a refit.'),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
+  watch: section({
+    falseAlarms: z
+      .number()
+      .positive()
+      .default(1)
+      .describe('The false incidents allowed per `watch.per`, from all monitors together.'),
+    per: z
+      .enum(['million-votes', 'month'])
+      .default('million-votes')
+      .describe('The amount of traffic that `watch.falseAlarms` is counted over.'),
+    minDrop: points.default(0.03).describe('The smallest drop in agreement or AUC that opens an incident.'),
+    minQualityDrop: points
+      .default(0.03)
+      .describe("The smallest drop in a system's predicted quality that opens an incident."),
+    horizon: duration('7d').describe('Each monitor reports the smallest drop that it would catch this soon.'),
+    stale: section({
+      records: timeOut('records', '1h'),
+      votes: timeOut('votes, or without thumbs and ratings', '6h'),
+      metric: timeOut("one metric's values, while records keep coming", '1h'),
+      refits: duration('1h').describe('Raise `stale` when new votes have waited this long for a refit.'),
+    }),
+  }),
 };

@@ -1,4 +1,14 @@
+// The kinds of value that several settings share.
 import { z } from 'zod';
+
+export const count = z.int().positive();
+
+/** A group of settings that may be left out, and that rejects unknown keys. */
+export function section<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodPrefault<z.ZodObject<Shape, z.core.$strict>> {
+  return z.strictObject(shape).prefault({} as never);
+}
 
 const UNITS: Record<string, number> = { ms: 1, s: 1e3, m: 6e4, h: 36e5, d: 864e5 };
 const DURATION = /^(\d+(?:\.\d+)?) ?(ms|s|m|h|d)$/;
