@@ -1,18 +1,17 @@
+import type { Histogram } from 'prom-client';
 import type { Summary } from '../summary/index.ts';
-import { each, type Sample, type Series } from './series.ts';
+import { type Labels, labelled, type Sample, type Series, seriesOver } from './series.ts';
 
 /** Upper bounds, in seconds, of the buckets for a batch's time in an operator. */
 export const LATENCY_BUCKETS: readonly number[] = [0.005, 0.02, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 
-/** What one process has seen of one operator since it started. */
+/** What one process has measured of one operator since it started. */
 export interface Reading {
   rows: number;
   rejected: number;
-  batches: number;
-  seconds: number;
-  /** Batches that took no longer than each of LATENCY_BUCKETS. */
-  buckets: readonly number[];
   lag: number;
+  /** Seconds per batch. */
+  durations: Histogram;
 }
 
 const JOINS = { votes: 'votes', opinions: 'opinions', late_scores: 'lateScores' } as const;
@@ -21,22 +20,24 @@ function seconds(time: number | null): number | null {
   return time ? time / 1000 : null;
 }
 
-/** From the retrainer's store, so exact across restarts. */
-export const LEDGER: Series<Summary>[] = [
+const gauge = seriesOver([], (summary: Summary) => [[{}, summary]]);
+
+/** These come from the store, so they are exact across restarts. */
+export const COUNTS: Series<Summary>[] = [
   {
     name: 'plumbline_records_total',
     type: 'counter',
     labels: ['outcome'],
     help: 'Records and feedback read, each counted once: accepted, duplicate or rejected.',
     samples: ({ records: { accepted, duplicate, rejected } }) =>
-      each('outcome', { accepted, duplicate, rejected }, (count) => count),
+      labelled('outcome', { accepted, duplicate, rejected }),
   },
   {
     name: 'plumbline_rejections_total',
     type: 'counter',
     labels: ['code'],
     help: 'Rejected records, by cause.',
-    samples: ({ rejections }) => each('code', rejections, (count) => count),
+    samples: ({ rejections }) => labelled('code', rejections),
   },
   ...Object.entries(JOINS).map(
     ([name, key]): Series<Summary> => ({
@@ -44,16 +45,14 @@ export const LEDGER: Series<Summary>[] = [
       type: 'gauge',
       labels: ['state'],
       help: `The ${key === 'opinions' ? 'thumbs and lone ratings' : name.replace('_', ' ')} that have joined their record, are waiting for it, or have expired.`,
-      samples: (summary) => each('state', summary[key], (count) => count),
+      samples: (summary) => labelled('state', summary[key]),
     }),
   ),
-  {
-    name: 'plumbline_store_gap_messages',
-    type: 'gauge',
-    labels: [],
-    help: 'Messages that had left their topic before the retrainer could read them.',
-    samples: ({ gaps }) => [[{}, gaps.reduce((sum, { from, to }) => sum + to - from, 0)]],
-  },
+  gauge(
+    'plumbline_store_gap_messages',
+    'Messages that had left their topic before the retrainer could read them.',
+    ({ gaps }) => gaps.reduce((sum, { from, to }) => sum + to - from, 0),
+  ),
   {
     name: 'plumbline_model_info',
     type: 'gauge',
@@ -63,81 +62,68 @@ export const LEDGER: Series<Summary>[] = [
       [{ version: model.id, starter: String(model.starter), pinned: String(model.pinned), profile }, 1],
     ],
   },
-  {
-    name: 'plumbline_model_fitted_timestamp_seconds',
-    type: 'gauge',
-    labels: [],
-    help: 'When that model was fitted; subtract it from time() for its age. Absent for the starter.',
-    samples: ({ model }) => [[{}, model.starter ? null : seconds(model.time)]],
-  },
+  gauge(
+    'plumbline_model_fitted_timestamp_seconds',
+    'When the scoring model was fitted; subtract it from time() for its age. Absent for the starter.',
+    ({ model }) => (model.starter ? null : seconds(model.time)),
+  ),
   {
     name: 'plumbline_refits_total',
     type: 'counter',
     labels: ['outcome'],
     help: 'Refits that were done or that failed.',
-    samples: ({ refits: { done, failed } }) => each('outcome', { done, failed }, (count) => count),
+    samples: ({ refits: { done, failed } }) => labelled('outcome', { done, failed }),
   },
-  {
-    name: 'plumbline_refit_failing',
-    type: 'gauge',
-    labels: [],
-    help: '1 if the latest refit failed.',
-    samples: ({ refits }) => [[{}, refits.error !== null]],
-  },
-  {
-    name: 'plumbline_refit_timestamp_seconds',
-    type: 'gauge',
-    labels: [],
-    help: 'When the last good refit ended.',
-    samples: ({ refits }) => [[{}, seconds(refits.time)]],
-  },
-  {
-    name: 'plumbline_refit_duration_seconds',
-    type: 'gauge',
-    labels: [],
-    help: 'How long it took.',
-    samples: ({ refits }) => [[{}, refits.seconds]],
-  },
+  gauge('plumbline_refit_failing', '1 if the latest refit failed.', ({ refits }) => refits.error !== null),
+  gauge('plumbline_refit_timestamp_seconds', 'When the last successful refit ended.', (s) =>
+    seconds(s.refits.time),
+  ),
+  gauge(
+    'plumbline_refit_duration_seconds',
+    'How long the last successful refit took.',
+    (s) => s.refits.seconds,
+  ),
 ];
 
+type Readings = Record<string, Reading>;
+
+const perOperator = seriesOver(['operator'], (readings: Readings) => labelled('operator', readings));
+
+async function histogramSamples([operator, { durations }]: [Labels, Reading]): Promise<Sample[]> {
+  const { name, values } = await durations.get();
+  return values.map(({ labels, value, metricName }) => [
+    { ...operator, ...labels } as Labels,
+    value,
+    metricName?.slice(name.length),
+  ]);
+}
+
 /** From each process, about the operators that it runs. */
-export const OPERATORS: Series<Record<string, Reading>>[] = [
-  {
-    name: 'plumbline_operator_rows_total',
-    type: 'counter',
-    labels: ['operator'],
-    help: 'Rows that an operator has taken in, redeliveries included.',
-    samples: (readings) => each('operator', readings, ({ rows }) => rows),
-  },
-  {
-    name: 'plumbline_operator_rejections_total',
-    type: 'counter',
-    labels: ['operator'],
-    help: 'Rows that an operator has rejected.',
-    samples: (readings) => each('operator', readings, ({ rejected }) => rejected),
-  },
-  {
-    name: 'plumbline_operator_lag',
-    type: 'gauge',
-    labels: ['operator'],
-    help: 'Input that an operator has yet to process: records when embedded, messages on Kafka.',
-    samples: (readings) => each('operator', readings, ({ lag }) => lag),
-  },
+export const OPERATORS: Series<Readings>[] = [
+  perOperator(
+    'plumbline_operator_rows_total',
+    'Rows that an operator has taken in, redeliveries included.',
+    (r) => r.rows,
+  ),
+  perOperator(
+    'plumbline_operator_rejections_total',
+    'Rows that an operator has rejected.',
+    (r) => r.rejected,
+  ),
+  perOperator(
+    'plumbline_operator_lag',
+    'Input that an operator has yet to process: records when embedded, messages on Kafka.',
+    (r) => r.lag,
+  ),
   {
     name: 'plumbline_operator_batch_duration_seconds',
     type: 'histogram',
     labels: ['operator'],
     help: "A batch's time in an operator.",
-    samples: (readings) =>
-      Object.entries(readings).flatMap(([operator, reading]): Sample[] => [
-        ...LATENCY_BUCKETS.map(
-          (bound, i): Sample => [{ operator, le: String(bound) }, reading.buckets[i], '_bucket'],
-        ),
-        [{ operator, le: '+Inf' }, reading.batches, '_bucket'],
-        [{ operator }, reading.seconds, '_sum'],
-        [{ operator }, reading.batches, '_count'],
-      ]),
+    samples: async (readings) =>
+      (await Promise.all(labelled('operator', readings).map(histogramSamples))).flat(),
   },
+  // Not collectDefaultMetrics: it cannot be limited to these two, and starts a timer and a GC observer.
   {
     name: 'process_resident_memory_bytes',
     type: 'gauge',

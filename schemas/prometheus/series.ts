@@ -9,30 +9,30 @@ export interface Series<Source> {
   type: 'gauge' | 'counter' | 'histogram';
   labels: readonly string[];
   help: string;
-  samples(source: Source): Sample[];
+  samples(source: Source): Sample[] | Promise<Sample[]>;
 }
 
-/** One sample for each entry of a record, with the key as a label. */
-export function each<T>(
+/** Makes series that share labels and entries, and differ in the value picked. `_total` names a counter. */
+export function seriesOver<Source, Entry>(
+  labels: readonly string[],
+  entries: (source: Source) => [Labels, Entry][],
+): (name: Series<Source>['name'], help: string, value: (entry: Entry) => Sample[1]) => Series<Source> {
+  return (name, help, value) => {
+    const samples = (source: Source): Sample[] => entries(source).map(([own, entry]) => [own, value(entry)]);
+    return { name, type: name.endsWith('_total') ? 'counter' : 'gauge', labels, help, samples };
+  };
+}
+
+/** The entries of a record, each with its key as one more label. */
+export function labelled<T>(
   label: string,
   record: Record<string, T> | null | undefined,
-  value: (entry: T) => Sample[1],
   labels: Labels = {},
-): Sample[] {
-  return Object.entries(record ?? {}).map(([key, entry]) => [{ ...labels, [label]: key }, value(entry)]);
+): [Labels, T][] {
+  return Object.entries(record ?? {}).map(([key, entry]) => [{ ...labels, [label]: key }, entry]);
 }
 
-interface Bounds {
-  low: number | null;
-  high: number | null;
-}
-
-export function eachBound<T extends Bounds>(
-  label: string,
-  record: Record<string, T> | null,
-  labels: Labels = {},
-): Sample[] {
-  return (['low', 'high'] as const).flatMap((bound) =>
-    each(label, record, (entry) => entry[bound], { ...labels, bound }),
-  );
+/** Both ends of each entry's interval, told apart by the label `bound`. */
+export function bounds(entries: [Labels, { low: number | null; high: number | null }][]): Sample[] {
+  return entries.flatMap(([labels, { low, high }]) => labelled('bound', { low, high }, labels));
 }
