@@ -1,4 +1,4 @@
-// Figures and names as people read them, the same on the page and in the terminal.
+// Formats numbers and names, the same way on the page and in the terminal.
 import type { Estimate } from '../../schemas/summary/findings.ts';
 
 export type Format = (value: number | null | undefined) => string;
@@ -13,7 +13,9 @@ function formatWith(write: (value: number) => string): Format {
 /** Adding 0 turns the −0 that rounding can leave into 0. */
 const fixed = (value: number, digits: number): string => (Number(value.toFixed(digits)) + 0).toFixed(digits);
 
-export const count = formatWith((value) => fixed(value, 0).replace(/\B(?=(\d{3})+$)/g, ','));
+export const count = formatWith(
+  new Intl.NumberFormat('en', { maximumFractionDigits: 0, signDisplay: 'negative' }).format,
+);
 export const percent = formatWith((value) => `${fixed(value * 100, 0)}%`);
 export const finePercent = formatWith((value) => `${fixed(value * 100, 1)}%`);
 export const points = formatWith((value) => `${value >= 0.0005 ? '+' : ''}${fixed(value * 100, 1)}`);
@@ -29,8 +31,8 @@ export function plural(amount: number, noun: string, nouns = `${noun}s`): string
   return `${count(amount)} ${amount === 1 ? noun : nouns}`;
 }
 
-/** Null for the start of 1970, which stands for no time in a replay of records that have none. */
-export function moment(time: string | number): string | null {
+/** Null for the start of 1970, which is the time that a replay gives to records without one. */
+export function timestamp(time: string | number): string | null {
   const date = new Date(time);
   return date.getTime() > 0 ? `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC` : null;
 }

@@ -1,7 +1,7 @@
 import type { Summary } from '../../schemas/summary/index.ts';
-import { phrase, type Section } from './blocks.ts';
-import { moment, plural } from './format.ts';
-import { type Html, html } from './html.ts';
+import { phrase } from './blocks.ts';
+import { plural, timestamp } from './format.ts';
+import { type Content, type Html, html } from './html.ts';
 import { agreementSection } from './sections/agreement.ts';
 import { historySection } from './sections/history.ts';
 import { incidentsSection } from './sections/incidents.ts';
@@ -12,7 +12,6 @@ import { ratingsSection } from './sections/ratings.ts';
 import { systemsSection } from './sections/systems.ts';
 import { thumbsSection } from './sections/thumbs.ts';
 import { winRatesSection } from './sections/win-rates.ts';
-import { openIncidents } from './standings.ts';
 import { STYLE } from './style.ts';
 import { caveatsOf, verdictOf } from './verdict.ts';
 
@@ -23,31 +22,41 @@ export interface ReportOptions {
   live?: boolean;
 }
 
-// The page has no script and loads nothing. The policy holds it to that, should an escape ever be missed.
+// The page has no script and loads nothing. The policy enforces that even if some text goes unescaped.
 const POLICY =
   "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
-async function sectionsOf(summary: Summary, { traceUrl }: ReportOptions): Promise<Section[]> {
-  const opening = [
-    agreementSection(summary),
-    await historySection(summary),
-    incidentsSection(summary, traceUrl),
-  ];
-  return [
-    // While an incident is open, it comes first, and then how it came about.
-    ...(openIncidents(summary).length > 0 ? opening.reverse() : opening),
-    judgesSection(summary),
-    systemsSection(summary),
-    await winRatesSection(summary),
-    ratingsSection(summary),
-    await modelSection(summary),
-    thumbsSection(summary),
-    inputSection(summary),
-  ];
+interface Section {
+  id: string;
+  /** For the table of contents. */
+  label: string;
+  title: string;
+  body(summary: Summary, traceUrl?: string): Content | Promise<Content>;
 }
 
-function masthead({ records, votes, refits }: Summary, live: boolean): Html {
-  const refitted = refits.time === null ? null : moment(refits.time);
+const LEADING_SECTIONS: Section[] = [
+  { id: 'agreement', label: 'Metrics', title: 'Which metrics agree with people', body: agreementSection },
+  { id: 'history', label: 'Over time', title: 'Over time', body: historySection },
+  { id: 'incidents', label: 'Incidents', title: 'Incidents', body: incidentsSection },
+];
+
+const OTHER_SECTIONS: Section[] = [
+  { id: 'judges', label: 'Judges', title: 'Your judges and scores', body: judgesSection },
+  { id: 'systems', label: 'Systems', title: 'Which system people prefer', body: systemsSection },
+  {
+    id: 'win-rates',
+    label: 'Win rates',
+    title: 'Do the metrics follow the win rates?',
+    body: winRatesSection,
+  },
+  { id: 'ratings', label: 'Ratings', title: 'Do the metrics follow the ratings?', body: ratingsSection },
+  { id: 'model', label: 'Model', title: 'What predicts people’s choices', body: modelSection },
+  { id: 'thumbs', label: 'Thumbs', title: 'Do the metrics follow the thumbs?', body: thumbsSection },
+  { id: 'input', label: 'Input', title: 'What went in', body: inputSection },
+];
+
+function pageHeader({ records, votes, refits }: Summary, live: boolean): Html {
+  const refitted = refits.time === null ? null : timestamp(refits.time);
   const facts = [
     live && 'live',
     plural(records.read, 'record'),
@@ -61,7 +70,9 @@ function masthead({ records, votes, refits }: Summary, live: boolean): Html {
 /** The whole report as one self-contained page. The same summary gives the same bytes. */
 export async function renderReport(summary: Summary, options: ReportOptions = {}): Promise<string> {
   const { headline, alarmed, lines } = verdictOf(summary);
-  const sections = await sectionsOf(summary, options);
+  // While an incident is open, it comes first, followed by the history that led to it.
+  const sections = [...(alarmed ? LEADING_SECTIONS.toReversed() : LEADING_SECTIONS), ...OTHER_SECTIONS];
+  const bodies = await Promise.all(sections.map(({ body }) => body(summary, options.traceUrl)));
   return html`<!doctype html>
     <html lang="en">
     <head>
@@ -74,13 +85,13 @@ export async function renderReport(summary: Summary, options: ReportOptions = {}
     </head>
     <body>
     <header>
-      ${masthead(summary, options.live ?? false)}
+      ${pageHeader(summary, options.live ?? false)}
       ${caveatsOf(summary).map((caveat) => html`<p class="caveat">${caveat}</p>`)}
       <h1 class="${alarmed && 'alarmed'}">${phrase(headline)}</h1>
       <dl class="verdict">${lines.map(({ label, text }) => html`<dt>${label}</dt><dd>${phrase(text)}</dd>`)}</dl>
       <nav>${sections.map(({ id, label }) => html`<a href="#${id}">${label}</a>`)}</nav>
     </header>
-    <main>${sections.map(({ id, title, body }) => html`<section id="${id}"><h2>${title}</h2>${body}</section>`)}</main>
+    <main>${sections.map(({ id, title }, index) => html`<section id="${id}"><h2>${title}</h2>${bodies[index]}</section>`)}</main>
     <footer>
       Intervals are 95%, and take the request as the independent unit. Every figure here is also in
       <code>${options.live ? 'GET /v1/summary' : 'summary.json'}</code>.

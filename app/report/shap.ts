@@ -1,15 +1,16 @@
 // The three views of SHAP values: bars, a beeswarm and dependence plots.
 import type { Importance, ShapPoints } from '../../schemas/summary/fit.ts';
-import { bar, type Column, name, nameColumn, note, table } from './blocks.ts';
+import { bar, name, note } from './blocks.ts';
 import { figure, figures, type Point, scatterChart } from './charts.ts';
 import { decimal, finePercent, interval } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
+import { type Column, nameColumn, table } from './tables.ts';
 
 export type ShareRow = Importance & { metric: string };
 
 const SWARM_METRICS = 10;
 const SWARM_COLUMNS = 90;
-const SWARM_REACH = 13;
+const SWARM_HALF_HEIGHT = 13;
 const SWARM_STEP = 3;
 
 export function shareRows(shap: Record<string, Importance>): ShareRow[] {
@@ -37,19 +38,19 @@ export function shareColumns(head: string, full: number): Column<ShareRow>[] {
   ];
 }
 
-/** Dots that share a column pile up on both sides of the line, more tightly where they are many. */
+/** Dots in the same column are stacked above and below the axis, closer together when there are many. */
 function swarm({ shap, spread }: ShapPoints, reach: number): Html {
   const places = shap.map((value) => 50 + (49 * value) / reach);
-  const piles = new Map<number, number[]>();
+  const stacks = new Map<number, number[]>();
   places.forEach((place, index) => {
     const column = Math.round((place * SWARM_COLUMNS) / 100);
-    piles.set(column, [...(piles.get(column) ?? []), index]);
+    stacks.set(column, [...(stacks.get(column) ?? []), index]);
   });
   const dots: Html[][] = [[], [], []];
-  for (const pile of piles.values()) {
-    const step = Math.min(SWARM_STEP, (2 * SWARM_REACH) / pile.length);
-    pile.forEach((index, rank) => {
-      const height = (rank - (pile.length - 1) / 2) * step;
+  for (const stack of stacks.values()) {
+    const step = Math.min(SWARM_STEP, (2 * SWARM_HALF_HEIGHT) / stack.length);
+    stack.forEach((index, rank) => {
+      const height = (rank - (stack.length - 1) / 2) * step;
       dots[Math.sign(spread[index] ?? 0) + 1].push(
         html`<circle cx="${places[index].toFixed(1)}%" cy="${height.toFixed(0)}" r="2"/>`,
       );

@@ -1,6 +1,6 @@
 import type { Summary } from '../../schemas/summary/index.ts';
 import { count, plural, printable, shortened } from './format.ts';
-import { openIncidents } from './standings.ts';
+import { openIncidents } from './grades.ts';
 import { caveatsOf, type Phrase, verdictOf } from './verdict.ts';
 
 const WIDTH = 100;

@@ -1,23 +1,24 @@
-// What the numbers come to, in plain words. The page and the terminal both open with it.
+// The summary's conclusions in plain words. The page and the terminal output both start with them.
 
+import { UNKNOWN } from '../../schemas/names.ts';
 import type { Incident } from '../../schemas/summary/alerts.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { TIERS } from '../../schemas/tiers.ts';
 import { count, decimal, finePercent, percent, plural } from './format.ts';
 import {
-  bestKnownStandings,
   FAMILIAR,
   type Grade,
-  isCandidate,
-  isUsers,
+  type GradedMetric,
+  gradedByBestSignal,
+  gradedMetrics,
+  isRecommendable,
+  isUserScore,
   LENGTHS,
   onePerFamily,
   openIncidents,
-  type Standing,
-  standingsOf,
-} from './standings.ts';
+} from './grades.ts';
 
-/** Words, with the names in them kept apart so that each medium can set them in its own way. */
+/** Text whose names are marked, so that the page can show them as code and the terminal as plain text. */
 export type Phrase = string | { name: string } | readonly Phrase[];
 
 export interface Verdict {
@@ -26,30 +27,28 @@ export interface Verdict {
   lines: { label: string; text: Phrase }[];
 }
 
-const NAMED = 4;
+const MOST_NAMED = 4;
+const AND = new Intl.ListFormat('en-GB');
 
 function joined(items: Phrase[], unnamed = 0): Phrase {
   const all = unnamed > 0 ? [...items, `${count(unnamed)} more`] : items;
-  return all.map((item, index) => [index === 0 ? '' : index === all.length - 1 ? ' and ' : ', ', item]);
-}
-
-export function listed(names: readonly string[], most = NAMED): Phrase {
-  return joined(
-    names.slice(0, most).map((name) => ({ name })),
-    names.length - most,
+  // ListFormat takes only strings, so it is given the items' indexes.
+  return AND.formatToParts(Object.keys(all)).map(({ type, value }) =>
+    type === 'element' ? all[Number(value)] : value,
   );
 }
 
-function withFigure({ metric, signal, estimate, grade }: Standing): Phrase {
+function withFigure({ metric, signal, estimate, grade }: GradedMetric): Phrase {
   const figure = signal === 'votes' ? percent(estimate.value) : `AUC ${decimal(estimate.value)} on ${signal}`;
   return [{ name: metric }, grade === 'fell' ? ' (has fallen)' : ` (${figure})`];
 }
 
 /** What an incident is about, as a sentence without its figures. */
 export function incidentTitle({ kind, metrics, system, segment, cause, stopped }: Incident): Phrase {
-  const names = listed(metrics, 2);
+  const shown = metrics.slice(0, 2).map((name) => ({ name }));
+  const names = joined(shown, metrics.length - shown.length);
   const within = segment === 'all' ? '' : [' in segment ', { name: segment }];
-  if (kind === 'quality') return ['The predicted quality of ', { name: system ?? 'unknown' }, ' has fallen'];
+  if (kind === 'quality') return ['The predicted quality of ', { name: system ?? UNKNOWN }, ' has fallen'];
   if (kind === 'importance') return ['The weight of ', names, ' in people’s choices has moved', within];
   if (kind === 'stale') {
     const feeds = stopped.map((feed): Phrase => (feed === 'values' ? ['values of ', names] : feed));
@@ -59,14 +58,14 @@ export function incidentTitle({ kind, metrics, system, segment, cause, stopped }
   return [names, metrics.length === 1 ? ' agrees' : ' agree', ' with people less than before', within];
 }
 
-function headlineOf(summary: Summary, standings: Standing[], open: Incident[]): Phrase {
+function headlineOf(summary: Summary, graded: GradedMetric[], open: Incident[]): Phrase {
   if (open.length > 0) return [incidentTitle(open[0]), '.'];
-  if (standings.length === 0) {
+  if (graded.length === 0) {
     const nothing = summary.votes.joined + summary.opinions.joined === 0;
     return `${nothing ? 'There is no' : 'There is too little'} human feedback yet to say which metrics to trust.`;
   }
-  const agreeing = standings.filter(({ grade }) => grade === 'agrees');
-  const best = agreeing.find(isCandidate);
+  const agreeing = graded.filter(({ grade }) => grade === 'agrees');
+  const best = agreeing.find(isRecommendable);
   if (!best) {
     const lengthAgrees = agreeing.some(({ metric }) => LENGTHS.includes(metric));
     return `No metric${lengthAgrees ? ' but length' : ''} is shown to agree well with people yet.`;
@@ -77,13 +76,13 @@ function headlineOf(summary: Summary, standings: Standing[], open: Incident[]): 
 }
 
 /** The user's own scores are always named, ahead of any built-in metric. */
-function named(summary: Summary, standings: Standing[], builtIns: Standing[]): Phrase {
-  const own = standings.filter((standing) => isUsers(summary, standing.metric)).slice(0, NAMED);
-  const shown = [...own, ...builtIns.slice(0, Math.max(2, NAMED - own.length))];
-  return [joined(shown.map(withFigure), standings.length - shown.length), '.'];
+function named(summary: Summary, graded: GradedMetric[], builtIns: GradedMetric[]): Phrase {
+  const own = graded.filter((row) => isUserScore(summary, row.metric)).slice(0, MOST_NAMED);
+  const shown = [...own, ...builtIns.slice(0, Math.max(2, MOST_NAMED - own.length))];
+  return [joined(shown.map(withFigure), graded.length - shown.length), '.'];
 }
 
-function trustLines(summary: Summary, standings: Standing[]): Verdict['lines'] {
+function trustLines(summary: Summary, graded: GradedMetric[]): Verdict['lines'] {
   const groups: [string, Grade[]][] = [
     ['Trust', ['agrees']],
     ['Weak', ['weak']],
@@ -92,9 +91,9 @@ function trustLines(summary: Summary, standings: Standing[]): Verdict['lines'] {
     ['Unclear', ['unsure']],
   ];
   return groups.flatMap(([label, grades]) => {
-    const members = grades.flatMap((grade) => standings.filter((standing) => standing.grade === grade));
+    const members = grades.flatMap((grade) => graded.filter((row) => row.grade === grade));
     if (members.length === 0) return [];
-    const builtIns = members.filter((standing) => !isUsers(summary, standing.metric));
+    const builtIns = members.filter((row) => !isUserScore(summary, row.metric));
     if (label === 'Reversed') {
       return {
         label,
@@ -102,45 +101,45 @@ function trustLines(summary: Summary, standings: Standing[]): Verdict['lines'] {
       };
     }
     if (label === 'Trust') return { label, text: named(summary, members, onePerFamily(summary, builtIns)) };
-    // Of the metrics that did badly, the news is in those that people commonly rely on.
-    const isFamiliar = (standing: Standing): number => Number(FAMILIAR.includes(standing.metric));
+    // Among the metrics that did badly, name the commonly used ones first.
+    const isFamiliar = (row: GradedMetric): number => Number(FAMILIAR.includes(row.metric));
     builtIns.sort((x, y) => isFamiliar(y) - isFamiliar(x));
     return { label, text: named(summary, members, builtIns) };
   });
 }
 
-/** The bar that every metric has to clear. */
-function lengthLine(known: Standing[]): Verdict['lines'] {
-  const strength = ({ estimate }: Standing): number => Math.max(estimate.value, 1 - estimate.value);
+/** How well length alone predicts the feedback, which is the baseline that a metric must beat. */
+function lengthLine(known: GradedMetric[]): Verdict['lines'] {
+  const strength = ({ estimate }: GradedMetric): number => Math.max(estimate.value, 1 - estimate.value);
   const [length] = known
     .filter(({ metric }) => LENGTHS.includes(metric))
     .sort((x, y) => strength(y) - strength(x));
   if (!length) return [];
   const { low, high } = length.estimate;
   if (low <= 0.5 && high >= 0.5)
-    return [{ label: 'Length', text: 'No taste for longer or shorter texts shows.' }];
+    return [{ label: 'Length', text: 'People show no preference for longer or shorter texts.' }];
   const better = known.filter(
     (other) =>
-      isCandidate(other) &&
+      isRecommendable(other) &&
       other.grade !== 'fell' &&
       other.signal === length.signal &&
       other.estimate.low > strength(length),
   ).length;
-  const rivals =
+  const comparison =
     better === 0 ? 'No metric clearly beats' : plural(better, 'metric clearly beats', 'metrics clearly beat');
   const text = [
     `People favour ${low > 0.5 ? 'longer' : 'shorter'} texts: `,
     withFigure(length),
-    `. ${rivals} length alone.`,
+    `. ${comparison} length alone.`,
   ];
   return [{ label: 'Length', text }];
 }
 
 function bySegment(summary: Summary): Phrase | null {
   const leaders = TIERS.flatMap((segment): Phrase[] => {
-    const standings = standingsOf(summary, 'votes', segment).filter(isCandidate);
-    const best = standings.find((standing) => standing.grade === 'agrees');
-    return standings.length === 0 ? [] : [[`${segment} quality: `, best ? withFigure(best) : 'none']];
+    const graded = gradedMetrics(summary, 'votes', segment).filter(isRecommendable);
+    const best = graded.find((row) => row.grade === 'agrees');
+    return graded.length === 0 ? [] : [[`${segment} quality: `, best ? withFigure(best) : 'none']];
   });
   return leaders.length === 0
     ? null
@@ -164,8 +163,8 @@ function scorer({ segments: { all }, model }: Summary): Phrase {
     ? ' Scores come from the starter model, which was not trained on your votes.'
     : '';
   if (all.accuracy === null) return `Not measured on your votes yet.${starter}`;
-  const rival = `picking the longer text gets ${finePercent(all.longerWins)}`;
-  return `Plumbline’s model predicts ${finePercent(all.accuracy)} of unseen votes; ${rival}.${starter}`;
+  const baseline = `picking the longer text gets ${finePercent(all.longerWins)}`;
+  return `Plumbline’s model predicts ${finePercent(all.accuracy)} of unseen votes; ${baseline}.${starter}`;
 }
 
 function evidence({ segments: { all }, votes, thumbs, ratings }: Summary): Phrase {
@@ -190,13 +189,13 @@ function evidence({ segments: { all }, votes, thumbs, ratings }: Summary): Phras
 
 export function verdictOf(summary: Summary): Verdict {
   const open = openIncidents(summary);
-  const known = bestKnownStandings(summary);
-  const standings = known.filter(isCandidate);
+  const known = gradedByBestSignal(summary);
+  const graded = known.filter(isRecommendable);
   const segments = bySegment(summary);
   const changed = { label: 'Changed', text: changes(summary, open) };
   const lines = [
     ...(open.length > 0 ? [changed] : []),
-    ...trustLines(summary, standings),
+    ...trustLines(summary, graded),
     ...lengthLine(known),
     ...(segments ? [{ label: 'By segment', text: segments }] : []),
     ...(open.length > 0 ? [] : [changed]),
@@ -206,13 +205,13 @@ export function verdictOf(summary: Summary): Verdict {
   return { headline: headlineOf(summary, known, open), alarmed: open.length > 0, lines };
 }
 
-/** What a reader must know before believing the rest. */
+/** Warnings that limit how far the figures can be trusted. */
 export function caveatsOf({ simulated, refits, gaps, records }: Summary): string[] {
   return [
     simulated && 'Simulated traffic: no person and no real model had a part in these texts, votes or scores.',
     refits.error !== null && `The latest refit failed, so the analysis may be out of date: ${refits.error}`,
     gaps.length > 0 &&
-      'The store was rebuilt from topics that no longer held all the input, so counts are short.',
+      'The store was rebuilt from topics that no longer held all the input, so counts are too low.',
     records.rejected > records.read / 20 &&
       `${percent(records.rejected / records.read)} of the records were rejected, and are in none of these figures.`,
   ].filter((caveat) => caveat !== false);

@@ -1,3 +1,5 @@
+import { count } from '../report/format.ts';
+
 const WIDTH = 28;
 const REDRAW_MS = 100;
 
@@ -20,22 +22,22 @@ export class Progress {
   done(records: number): void {
     if (performance.now() - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = performance.now();
-    const count = `${records.toLocaleString('en')} records`;
+    const total = `${count(records)} records`;
     if (this.#read === null) {
-      this.say(count);
+      this.say(total);
       return;
     }
-    // The reader runs ahead of the pipeline, so its share of the file is scaled by what has come through.
+    // The reader runs ahead of the pipeline, so its share of the file is scaled by the share processed.
     const share = Math.min(1, (this.#read * records) / Math.max(1, this.#queued));
     const bar = '█'.repeat(Math.round(share * WIDTH)).padEnd(WIDTH, '░');
-    this.say(`${bar} ${Math.floor(share * 100)}%  ${count}`);
+    this.say(`${bar} ${Math.floor(share * 100)}%  ${total}`);
   }
 
   say(text: string): void {
     if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${text}`);
   }
 
-  /** Prints a line that stays, clear of the bar. */
+  /** Clears the bar and prints a permanent line. */
   note(text: string): void {
     this.say('');
     console.error(text);

@@ -1,39 +1,27 @@
 import { describeMetric } from '../../../lib/metrics/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { TIERS } from '../../../schemas/tiers.ts';
-import {
-  type Column,
-  estimateColumns,
-  fold,
-  foldedTable,
-  lacking,
-  name,
-  nameColumn,
-  note,
-  type Section,
-  table,
-  tag,
-  withCode,
-} from '../blocks.ts';
+import { details, emptyState, name, note, tag, withCode } from '../blocks.ts';
 import { count, decimal, percent } from '../format.ts';
-import { type Content, html } from '../html.ts';
 import {
-  entry,
   GRADE_WORDS,
+  type GradedMetric,
+  gradedMetrics,
   gradeOf,
-  isCandidate,
-  isUsers,
+  isRecommendable,
+  isUserScore,
   leadersFirst,
-  OURS,
-  type Standing,
-  standingsOf,
-} from '../standings.ts';
+  MODEL_OUTPUTS,
+  ownValue,
+} from '../grades.ts';
+import { type Content, html } from '../html.ts';
+import { type Column, collapsibleTable, estimateColumns, nameColumn, table } from '../tables.ts';
 
 const LISTED_SEGMENTS = 100;
 
 function describe(summary: Summary, metric: string): string | undefined {
-  if (OURS.includes(metric)) return 'Plumbline’s model, on requests that it had not seen.';
-  if (!isUsers(summary, metric)) return describeMetric(metric);
+  if (MODEL_OUTPUTS.includes(metric)) return 'Plumbline’s model, on requests that it had not seen.';
+  if (!isUserScore(summary, metric)) return describeMetric(metric);
   const { kind, lowerIsBetter } = summary.judges[metric];
   return kind === 'verdict'
     ? 'Your pairwise judge.'
@@ -41,9 +29,9 @@ function describe(summary: Summary, metric: string): string | undefined {
 }
 
 /** Metrics against one human signal, the leaders first. Thumbs and ratings use it too. */
-export function standingsTable(summary: Summary, standings: Standing[], more: Column<Standing>[]): Content {
-  const byVotes = standings[0].signal === 'votes';
-  const columns: Column<Standing>[] = [
+export function gradesTable(summary: Summary, graded: GradedMetric[], more: Column<GradedMetric>[]): Content {
+  const byVotes = graded[0].signal === 'votes';
+  const columns: Column<GradedMetric>[] = [
     {
       head: 'Metric',
       kind: 'name',
@@ -53,7 +41,7 @@ export function standingsTable(summary: Summary, standings: Standing[], more: Co
       ],
     },
     { head: 'Verdict', kind: 'words', cell: ({ grade }) => tag(GRADE_WORDS[grade], grade) },
-    ...estimateColumns(standings, {
+    ...estimateColumns(graded, {
       head: byVotes ? 'Agreement' : 'AUC',
       estimateOf: (row) => row.estimate,
       format: byVotes ? percent : decimal,
@@ -62,12 +50,12 @@ export function standingsTable(summary: Summary, standings: Standing[], more: Co
     }),
     ...more,
   ];
-  return foldedTable(columns, leadersFirst(summary, standings), 'metrics');
+  return collapsibleTable(columns, leadersFirst(summary, graded), 'metrics');
 }
 
-function tierColumn(summary: Summary, tier: string): Column<Standing> {
-  const cell = ({ metric, grade }: Standing): Content => {
-    const estimate = entry(summary.segments[tier].agreement, metric);
+function tierColumn(summary: Summary, tier: string): Column<GradedMetric> {
+  const cell = ({ metric, grade }: GradedMetric): Content => {
+    const estimate = ownValue(summary.segments[tier].agreement, metric);
     return html`<span class="${estimate && grade !== 'fell' && gradeOf(estimate) === 'agrees' ? 'strong' : 'faint'}">${percent(estimate?.value)}</span>`;
   };
   return { head: tier, kind: 'minor', cell };
@@ -75,8 +63,8 @@ function tierColumn(summary: Summary, tier: string): Column<Standing> {
 
 function segmentList(summary: Summary): Content {
   const best = (segment: string): Content => {
-    const leaders = standingsOf(summary, 'votes', segment)
-      .filter((standing) => standing.grade === 'agrees' && isCandidate(standing))
+    const leaders = gradedMetrics(summary, 'votes', segment)
+      .filter((row) => row.grade === 'agrees' && isRecommendable(row))
       .slice(0, 3)
       .map(({ metric, estimate }) => html`<div>${name(metric)} ${percent(estimate.value)}</div>`);
     return summary.segments[segment].tooFew ?? (leaders.length > 0 ? leaders : 'None agrees well.');
@@ -87,25 +75,25 @@ function segmentList(summary: Summary): Content {
     { head: 'Votes', cell: (segment) => count(summary.segments[segment].votes) },
     { head: 'Best metrics', kind: 'words', cell: best },
   ];
-  return fold(
+  return details(
     'The segments, and the best metrics in each',
     table(columns, Object.keys(summary.segments).slice(0, LISTED_SEGMENTS)),
   );
 }
 
-function body(summary: Summary): Content {
-  const standings = standingsOf(summary, 'votes');
+export function agreementSection(summary: Summary): Content {
+  const graded = gradedMetrics(summary, 'votes');
   const { all } = summary.segments;
-  if (standings.length === 0) {
-    return lacking(html`${all.tooFew} A vote is a comparison with a <code>choice</code>, feedback with
+  if (graded.length === 0) {
+    return emptyState(html`${all.tooFew} A vote is a comparison with a <code>choice</code>, feedback with
       <code>about</code> and <code>choice</code>, or two outputs of one request with different <code>ratings</code>.`);
   }
   const tiers = TIERS.filter((tier) => summary.segments[tier].agreement !== null);
   const split = summary.segmentedBy === 'score' ? 'the texts’ predicted quality' : 'their systems’ win rates';
-  const votes: Column<Standing> = {
+  const votes: Column<GradedMetric> = {
     head: 'Votes',
     kind: 'minor',
-    cell: ({ metric }) => count(entry(all.agreement, metric)?.votes),
+    cell: ({ metric }) => count(ownValue(all.agreement, metric)?.votes),
   };
   return [
     note([
@@ -114,11 +102,7 @@ function body(summary: Summary): Content {
       tiers.length > 0 &&
         html`<span class="minor"> Low, mid and high split the votes by ${split}; each has a window of its own.</span>`,
     ]),
-    standingsTable(summary, standings, [...tiers.map((tier) => tierColumn(summary, tier)), votes]),
+    gradesTable(summary, graded, [...tiers.map((tier) => tierColumn(summary, tier)), votes]),
     segmentList(summary),
   ];
-}
-
-export function agreementSection(summary: Summary): Section {
-  return { id: 'agreement', label: 'Metrics', title: 'Which metrics agree with people', body: body(summary) };
 }

@@ -1,9 +1,10 @@
 import type { HistoryPoint, Summary } from '../../../schemas/summary/index.ts';
-import { lacking, name, note, type Section } from '../blocks.ts';
+import { emptyState, name, note } from '../blocks.ts';
 import { figure, figures, type LineChart, legend, lineChart, type Point, SERIES } from '../charts.ts';
+import { gradedByBestSignal, isUserScore, openIncidents, ownValue } from '../grades.ts';
 import type { Content } from '../html.ts';
-import { bestKnownStandings, entry, isUsers, openIncidents } from '../standings.ts';
 
+const MARKED_INCIDENTS = 20;
 const PANELS = [
   { key: 'agreement', caption: 'Agreement with votes', level: 0.5 },
   { key: 'importance', caption: 'Share of SHAP importance', level: 0 },
@@ -11,12 +12,12 @@ const PANELS = [
 ] as const;
 
 /** The same few metrics in each panel, so that a colour keeps its meaning. */
-function followed(summary: Summary): string[] {
+function chartedMetrics(summary: Summary): string[] {
   const { history, alerts } = summary;
-  const ranked = bestKnownStandings(summary).map(({ metric }) => metric);
+  const ranked = gradedByBestSignal(summary).map(({ metric }) => metric);
   const wanted = [
     ...[...openIncidents(summary), ...alerts].flatMap(({ metrics }) => metrics.slice(0, 2)).slice(0, 3),
-    ...ranked.filter((metric) => isUsers(summary, metric)).slice(0, 2),
+    ...ranked.filter((metric) => isUserScore(summary, metric)).slice(0, 2),
     ...Object.keys(summary.segments.all.importance ?? {}).slice(0, SERIES),
     ...ranked,
   ];
@@ -25,41 +26,32 @@ function followed(summary: Summary): string[] {
   return [...new Set(wanted)].filter(hasHistory).slice(0, SERIES);
 }
 
-/** Votes, where they advance with most refits; else time; else only the order of the refits is known. */
+/** The x axis is the vote count if that grows at most refits, else the time, else the refit's number. */
 function axisOf({ history, alerts }: Summary): Pick<LineChart, 'x' | 'events'> & { places: number[] } {
   const advances = (key: keyof HistoryPoint): boolean =>
     new Set(history.map((point) => point[key])).size > history.length / 2;
-  const within = (places: number[], events: number[]): { places: number[]; events: number[] } => ({
-    places,
-    events: events.filter((event) => event >= places[0]).slice(-20),
-  });
-  if (advances('atVote'))
-    return {
-      x: 'votes',
-      ...within(
-        history.map(({ atVote }) => atVote),
-        alerts.map(({ atVote }) => atVote),
-      ),
-    };
-  if (advances('time'))
+  if (advances('atVote')) {
+    return { x: 'votes', places: history.map((at) => at.atVote), events: alerts.map((at) => at.atVote) };
+  }
+  if (advances('time')) {
     return {
       x: 'time',
-      ...within(
-        history.map(({ time }) => time),
-        alerts.map(({ time }) => Date.parse(time)),
-      ),
+      places: history.map((at) => at.time),
+      events: alerts.map((at) => Date.parse(at.time)),
     };
+  }
   return { x: 'refits', places: history.map((_, index) => index + 1), events: [] };
 }
 
-async function body(summary: Summary): Promise<Content> {
-  const metrics = followed(summary);
-  const { places, ...axis } = axisOf(summary);
+export async function historySection(summary: Summary): Promise<Content> {
+  const metrics = chartedMetrics(summary);
+  const { places, x, events } = axisOf(summary);
+  const axis = { x, events: events.filter((event) => event >= places[0]).slice(-MARKED_INCIDENTS) };
   const panels: Content[] = [];
   for (const { key, caption, level } of PANELS) {
     const lines = metrics.map((metric) =>
       summary.history.flatMap((point, index): Point[] => {
-        const value = entry(point[key], metric);
+        const value = ownValue(point[key], metric);
         return value === undefined ? [] : [[places[index], value]];
       }),
     );
@@ -67,7 +59,7 @@ async function body(summary: Summary): Promise<Content> {
       panels.push(figure(caption, await lineChart({ lines, level, ...axis })));
   }
   if (panels.length === 0) {
-    return lacking(
+    return emptyState(
       'A trend needs two refits with enough votes or thumbs. By default there is a refit after each 1,000 of them.',
     );
   }
@@ -78,8 +70,4 @@ async function body(summary: Summary): Promise<Content> {
     legend(metrics.map(name)),
     figures(panels),
   ];
-}
-
-export async function historySection(summary: Summary): Promise<Section> {
-  return { id: 'history', label: 'Over time', title: 'Over time', body: await body(summary) };
 }

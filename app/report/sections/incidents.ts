@@ -1,22 +1,17 @@
-import type { Cause, Drop, Incident, MonitorStatus, ShareMove } from '../../../schemas/summary/alerts.ts';
+import type {
+  Cause,
+  Drop,
+  Incident,
+  MonitorStatus,
+  ShareMove,
+  Signal,
+} from '../../../schemas/summary/alerts.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import {
-  type Column,
-  fold,
-  foldedTable,
-  lacking,
-  name,
-  nameColumn,
-  note,
-  phrase,
-  type Section,
-  splitAt,
-  tag,
-  withInterval,
-} from '../blocks.ts';
-import { count, decimal, type Format, finePercent, moment, percent, plural, points } from '../format.ts';
+import { details, emptyState, name, note, phrase, tag, withInterval } from '../blocks.ts';
+import { count, decimal, type Format, finePercent, percent, plural, points, timestamp } from '../format.ts';
+import { openIncidents } from '../grades.ts';
 import { type Content, type Html, html } from '../html.ts';
-import { openIncidents } from '../standings.ts';
+import { type Column, collapsibleTable, nameColumn, splitAt } from '../tables.ts';
 import { incidentTitle } from '../verdict.ts';
 
 const FULL_CARDS = 3;
@@ -31,20 +26,20 @@ const CAUSES: Record<Cause, string> = {
 
 const formatOf = ({ signal }: Pick<Drop, 'signal'>): Format =>
   signal === 'thumbs' || signal === 'ratings' ? decimal : percent;
-const measureOf = ({ signal }: Pick<Drop, 'signal'>): string =>
-  ({
-    votes: 'agreement with votes',
-    thumbs: 'AUC on thumbs',
-    ratings: 'AUC on ratings',
-    texts: 'predicted quality',
-  })[signal];
+
+const MEASURES: Record<Signal, string> = {
+  votes: 'agreement with votes',
+  thumbs: 'AUC on thumbs',
+  ratings: 'AUC on ratings',
+  texts: 'predicted quality',
+};
 
 const DROP_COLUMNS: Column<Drop>[] = [
   nameColumn('Metric', (drop) => drop.metric),
   {
     head: 'Measure',
     kind: 'words',
-    cell: (drop) => [measureOf(drop), drop.segment !== 'all' && [' in ', name(drop.segment)]],
+    cell: (drop) => [MEASURES[drop.signal], drop.segment !== 'all' && [' in ', name(drop.segment)]],
   },
   { head: 'Before', cell: (drop) => withInterval(drop.before, formatOf(drop)) },
   { head: 'After', cell: (drop) => withInterval(drop.after, formatOf(drop)) },
@@ -52,7 +47,9 @@ const DROP_COLUMNS: Column<Drop>[] = [
 ];
 
 function when({ time, atVote }: Incident['start']): string {
-  return [moment(time), atVote > 0 && `vote ${count(atVote)}`].filter(Boolean).join(', ') || 'no known time';
+  return (
+    [timestamp(time), atVote > 0 && `vote ${count(atVote)}`].filter(Boolean).join(', ') || 'no known time'
+  );
 }
 
 function shareMove({ name: subject, family, before, after, reversed }: ShareMove): Html {
@@ -94,7 +91,7 @@ function card(incident: Incident, traceUrl: string | undefined): Html {
   return html`<article class="incident ${tone}">
     <h3>${phrase(incidentTitle(incident))} ${tag(status === 'open' ? `open · ${severity}` : status, tone)} <small>${id}</small></h3>
     <p>${incident.message}</p>
-    ${drops.length > 0 && foldedTable(DROP_COLUMNS, splitAt(drops.slice(0, CARD_ROWS * 2), 3), 'monitors that fell')}
+    ${drops.length > 0 && collapsibleTable(DROP_COLUMNS, splitAt(drops.slice(0, CARD_ROWS * 2), 3), 'monitors that fell')}
     <dl>${facts.map(([label, text]) => text && html`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
   </article>`;
 }
@@ -111,7 +108,7 @@ const MONITOR_COLUMNS: Column<MonitorStatus>[] = [
     head: 'Measure',
     kind: 'words',
     cell: (monitor) => [
-      measureOf(monitor),
+      MEASURES[monitor.signal],
       monitor.system === null ? ' in ' : ' of ',
       name(monitor.system ?? monitor.segment),
     ],
@@ -127,7 +124,7 @@ const MONITOR_COLUMNS: Column<MonitorStatus>[] = [
 
 function monitorList(monitors: MonitorStatus[]): Content {
   if (monitors.length === 0) {
-    return lacking(
+    return emptyState(
       'Monitors start with the first votes, thumbs or ratings, and with the first outputs of each system.',
     );
   }
@@ -137,38 +134,29 @@ function monitorList(monitors: MonitorStatus[]): Content {
     2 * Number(!learning) +
     Number(segment === 'all');
   const learning = monitors.filter((monitor) => monitor.learning).length;
-  return fold(
-    `${plural(monitors.length, 'monitor')}: ${count(monitors.length - learning)} watching, ${count(learning)} still learning a baseline`,
-    [
-      note(
-        '“Would catch” is the smallest drop that a monitor is likely to notice soon, at its present rate of feedback.',
-      ),
-      foldedTable(
-        MONITOR_COLUMNS,
-        splitAt(
-          monitors.toSorted((x, y) => urgency(y) - urgency(x)),
-          15,
-        ),
-        'monitors',
-      ),
-    ],
-  );
+  const states = `${count(monitors.length - learning)} watching, ${count(learning)} still learning a baseline`;
+  const sorted = monitors.toSorted((x, y) => urgency(y) - urgency(x));
+  return details(`${plural(monitors.length, 'monitor')}: ${states}`, [
+    note(
+      '“Would catch” is the smallest drop that a monitor is likely to notice soon, at its present rate of feedback.',
+    ),
+    collapsibleTable(MONITOR_COLUMNS, splitAt(sorted, 15), 'monitors'),
+  ]);
 }
 
-export function incidentsSection(summary: Summary, traceUrl: string | undefined): Section {
+export function incidentsSection(summary: Summary, traceUrl?: string): Content {
   const open = openIncidents(summary);
   const closed = summary.alerts.filter(({ status }) => status !== 'open').reverse();
   const cards = [...open, ...closed].slice(0, CARDS).map((incident) => card(incident, traceUrl));
   const [shown, folded] = splitAt(cards, Math.min(FULL_CARDS, open.length || 1));
   const unshown = summary.alerts.length - cards.length;
-  const body = [
+  return [
     cards.length === 0 ? note('No incident has been raised.') : shown,
     folded.length > 0 &&
-      fold(plural(folded.length + unshown, 'more incident'), [
+      details(plural(folded.length + unshown, 'more incident'), [
         folded,
         unshown > 0 && note(`The summary’s JSON has the other ${count(unshown)}.`),
       ]),
     monitorList(summary.monitors),
   ];
-  return { id: 'incidents', label: 'Incidents', title: 'Incidents', body };
 }

@@ -1,14 +1,15 @@
 import { REMEDIES } from '../../../schemas/errors/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import { type Column, nameColumn, note, type Section, table, withCode } from '../blocks.ts';
+import { note, withCode } from '../blocks.ts';
 import { count, plural } from '../format.ts';
-import { html } from '../html.ts';
-import { entry } from '../standings.ts';
+import { ownValue } from '../grades.ts';
+import { type Content, html } from '../html.ts';
+import { type Column, nameColumn, table } from '../tables.ts';
 
 const REJECTION_COLUMNS: Column<[string, number]>[] = [
   nameColumn('Cause', ([code]) => code),
   { head: 'Records', cell: ([, amount]) => count(amount) },
-  { head: 'What to do', kind: 'words', cell: ([code]) => withCode(entry<string>(REMEDIES, code)) },
+  { head: 'What to do', kind: 'words', cell: ([code]) => withCode(ownValue<string>(REMEDIES, code)) },
 ];
 
 function tally(counts: Record<string, number>): string {
@@ -17,13 +18,13 @@ function tally(counts: Record<string, number>): string {
     .join(', ');
 }
 
-export function inputSection(summary: Summary): Section {
+export function inputSection(summary: Summary): Content {
   const { records, votes, opinions, model, refits, gaps } = summary;
   const origin = model.starter ? 'the starter model' : `trained on ${plural(model.votes, 'vote')}`;
   const rejections = Object.entries(summary.rejections)
     .filter(([, amount]) => amount > 0)
     .sort(([, x], [, y]) => y - x);
-  const body = [
+  return [
     html`<dl>
       <dt>Records</dt><dd>${tally(records)}</dd>
       <dt>Votes</dt><dd>${tally(votes)}</dd>
@@ -37,5 +38,4 @@ export function inputSection(summary: Summary): Section {
       ? [html`<h3>Rejections</h3>`, table(REJECTION_COLUMNS, rejections)]
       : note('No record was rejected.'),
   ];
-  return { id: 'input', label: 'Input', title: 'What went in', body };
 }

@@ -1,23 +1,13 @@
 import type { JudgeFindings, Lean, VersionComparison } from '../../../schemas/summary/findings.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import {
-  type Column,
-  foldedTable,
-  lacking,
-  name,
-  nameColumn,
-  note,
-  type Section,
-  splitAt,
-  tag,
-  withInterval,
-} from '../blocks.ts';
+import { emptyState, name, note, tag, withInterval } from '../blocks.ts';
 import { count, percent, points } from '../format.ts';
 import { type Content, html } from '../html.ts';
+import { type Column, collapsibleTable, nameColumn, splitAt } from '../tables.ts';
 
 type Row = JudgeFindings & { judge: string };
 
-function leanOf(lean: Lean | null): Content {
+function biasCell(lean: Lean | null): Content {
   if (!lean) return percent(null);
   const differs = lean.excess.low > 0 || lean.excess.high < 0;
   const bias = differs && [tag(`${points(lean.excess.value)} points`, 'weak'), ' '];
@@ -26,8 +16,8 @@ function leanOf(lean: Lean | null): Content {
 
 const JUDGE_COLUMNS: Column<Row>[] = [
   nameColumn('Judge', (row) => row.judge),
-  { head: 'Picks the longer', cell: (row) => leanOf(row.longer) },
-  { head: 'Picks the first', cell: (row) => leanOf(row.first) },
+  { head: 'Picks the longer', cell: (row) => biasCell(row.longer) },
+  { head: 'Picks the first', cell: (row) => biasCell(row.first) },
   { head: 'Of texts', cell: (row) => percent(row.coverage.texts) },
   { head: 'Of votes', cell: (row) => percent(row.coverage.votes) },
   { head: 'Of thumbs', cell: (row) => percent(row.coverage.thumbs) },
@@ -50,10 +40,10 @@ const VERSION_COLUMNS: Column<VersionComparison>[] = [
   { head: 'Shared votes', kind: 'minor', cell: ({ votes }) => count(votes) },
 ];
 
-function body({ judges, judgeVersions }: Summary): Content {
+export function judgesSection({ judges, judgeVersions }: Summary): Content {
   const rows = Object.entries(judges).map(([judge, findings]): Row => ({ judge, ...findings }));
   if (rows.length === 0) {
-    return lacking(html`This needs your own metrics, as <code>"scores": {"judge": 0.8}</code> on a text, or a pairwise
+    return emptyState(html`This needs your own metrics, as <code>"scores": {"judge": 0.8}</code> on a text, or a pairwise
       judge’s picks, as <code>"verdicts": {"judge": "a"}</code> on a comparison.`);
   }
   return [
@@ -61,18 +51,14 @@ function body({ judges, judgeVersions }: Summary): Content {
       'How often each judge picks the longer text and the first one, beside people on the same pairs; a difference ' +
         'beyond chance is marked. The last columns give the share of the data that it covers.',
     ),
-    foldedTable(JUDGE_COLUMNS, splitAt(rows, 10), 'judges'),
+    collapsibleTable(JUDGE_COLUMNS, splitAt(rows, 10), 'judges'),
     judgeVersions.length > 0
       ? [
           html`<h3>Versions, on the votes that both cover</h3>`,
-          foldedTable(VERSION_COLUMNS, splitAt(judgeVersions, 10), 'versions'),
+          collapsibleTable(VERSION_COLUMNS, splitAt(judgeVersions, 10), 'versions'),
         ]
       : note(
           html`To compare two versions of a judge, send the new one as <code>judge@2</code> beside <code>judge</code>.`,
         ),
   ];
-}
-
-export function judgesSection(summary: Summary): Section {
-  return { id: 'judges', label: 'Judges', title: 'Your judges and scores', body: body(summary) };
 }

@@ -2,22 +2,12 @@
 
 import type { Segment, Summary } from '../../../schemas/summary/index.ts';
 import { isTier } from '../../../schemas/tiers.ts';
-import {
-  bar,
-  type Column,
-  fold,
-  foldedTable,
-  lacking,
-  name,
-  note,
-  type Section,
-  splitAt,
-  table,
-} from '../blocks.ts';
+import { bar, details, emptyState, name, note } from '../blocks.ts';
 import { count, fineDecimal, finePercent, interval, percent } from '../format.ts';
+import { ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
 import { beeswarm, dependencePlots, type ShareRow, shareColumns, shareRows } from '../shap.ts';
-import { entry } from '../standings.ts';
+import { type Column, collapsibleTable, splitAt, table } from '../tables.ts';
 
 type Row = Segment & { segment: string };
 
@@ -45,20 +35,24 @@ function shareBars(all: Segment, tiers: Row[]): Content {
   const full = Math.max(...[all, ...tiers].flatMap(({ importance }) => Object.values(importance ?? {})));
   const tierColumns = tiers.map(({ segment, importance }): Column<ShareRow> => {
     const cell = ({ metric }: ShareRow): Content => {
-      const share = entry(importance, metric);
+      const share = ownValue(importance, metric);
       return html`<span class="tier">${bar(share ?? 0, full)}</span><small>${percent(share)}</small>`;
     };
     return { head: segment, kind: 'words', cell };
   });
   const families = shareRows(all.families ?? {});
   return [
-    html`<h3>What the model leans on</h3>`,
+    html`<h3>What the model relies on</h3>`,
     note(
       'Each metric’s share of the mean absolute SHAP value. Metrics that say the same thing split their credit, ' +
         'so a small share does not make a metric bad, and the shares of families are steadier.',
     ),
-    foldedTable([...shareColumns('Metric', full), ...tierColumns], splitAt(rows, SHOWN_METRICS), 'metrics'),
-    fold('By family', table(shareColumns('Family', families[0]?.share ?? 1), families)),
+    collapsibleTable(
+      [...shareColumns('Metric', full), ...tierColumns],
+      splitAt(rows, SHOWN_METRICS),
+      'metrics',
+    ),
+    details('By family', table(shareColumns('Family', families[0]?.share ?? 1), families)),
   ];
 }
 
@@ -66,16 +60,16 @@ async function pairByPair({ points }: Segment, plots: number): Promise<Content> 
   return points && [beeswarm(points), await dependencePlots(points, plots)];
 }
 
-async function body(summary: Summary): Promise<Content> {
+export async function modelSection(summary: Summary): Promise<Content> {
   const rows = Object.entries(summary.segments).map(([segment, figures]): Row => ({ ...figures, segment }));
   const { all } = summary.segments;
   if (all.accuracy === null)
-    return lacking([all.unfitted, ' With more votes, a model learns which metrics predict them.']);
+    return emptyState([all.unfitted, ' With more votes, a model learns which metrics predict them.']);
   const fitted = rows.filter((row) => row.accuracy !== null);
   const tiers = rows.filter((row) => isTier(row.segment));
   const fittedTiers = tiers.filter((row) => fitted.includes(row));
   const tierFolds = fittedTiers.map(async (row) =>
-    fold(`The same for ${row.segment} quality`, await pairByPair(row, 3)),
+    details(`The same for ${row.segment} quality`, await pairByPair(row, 3)),
   );
   return [
     note(
@@ -85,17 +79,13 @@ async function body(summary: Summary): Promise<Content> {
           ? ' These models use only the 17 metrics of the ExplainSumm thesis.'
           : ''),
     ),
-    foldedTable(FIT_COLUMNS, splitAt(fitted, 8), 'segments'),
+    collapsibleTable(FIT_COLUMNS, splitAt(fitted, 8), 'segments'),
     tiers
       .filter((row) => !fitted.includes(row))
-      .map((row) => lacking([name(row.segment), ': ', row.unfitted])),
+      .map((row) => emptyState([name(row.segment), ': ', row.unfitted])),
     shareBars(all, fittedTiers),
     html`<h3>Pair by pair</h3>`,
     await pairByPair(all, 6),
     await Promise.all(tierFolds),
   ];
-}
-
-export async function modelSection(summary: Summary): Promise<Section> {
-  return { id: 'model', label: 'Model', title: 'What predicts people’s choices', body: await body(summary) };
 }

@@ -1,21 +1,12 @@
 // The ExplainSumm thesis's second experiment.
 import type { AspectFindings, RatingCorrelation } from '../../../schemas/summary/findings.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import {
-  type Column,
-  estimateColumns,
-  fold,
-  foldedTable,
-  lacking,
-  name,
-  nameColumn,
-  note,
-  type Section,
-} from '../blocks.ts';
+import { details, emptyState, name, note } from '../blocks.ts';
 import { decimal, fineDecimal, percent, plural } from '../format.ts';
+import { gradedMetrics, leadersFirst } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { leadersFirst, standingsOf } from '../standings.ts';
-import { standingsTable } from './agreement.ts';
+import { type Column, collapsibleTable, estimateColumns, nameColumn } from '../tables.ts';
+import { gradesTable } from './agreement.ts';
 
 type Row = RatingCorrelation & { metric: string };
 
@@ -46,16 +37,16 @@ function aspectPart(summary: Summary, aspect: string, findings: AspectFindings, 
   const title = html`${name(aspect)} <small>${plural(findings.texts, 'text')} of ${plural(findings.requests, 'request')}${best}</small>`;
   const content =
     rows.length > 0
-      ? foldedTable(columns, leadersFirst(summary, rows), 'metrics')
-      : lacking('This needs more requests with two or more rated outputs.');
-  return isFirst ? [html`<h3>${title}</h3>`, content] : fold(title, content);
+      ? collapsibleTable(columns, leadersFirst(summary, rows), 'metrics')
+      : emptyState('This needs more requests with two or more rated outputs.');
+  return isFirst ? [html`<h3>${title}</h3>`, content] : details(title, content);
 }
 
-function body(summary: Summary): Content {
+export function ratingsSection(summary: Summary): Content {
   const aspects = Object.entries(summary.ratings.aspects);
-  const standings = standingsOf(summary, 'ratings');
-  if (aspects.length === 0 && standings.length === 0) {
-    return lacking(html`This needs people’s Likert ratings on outputs, such as <code>"ratings": {"relevance": 4}</code>,
+  const graded = gradedMetrics(summary, 'ratings');
+  if (aspects.length === 0 && graded.length === 0) {
+    return emptyState(html`This needs people’s Likert ratings on outputs, such as <code>"ratings": {"relevance": 4}</code>,
       best on several outputs of each <code>request</code>.`);
   }
   return [
@@ -64,16 +55,6 @@ function body(summary: Summary): Content {
         'and among the systems’ means. “Pairwise” is the agreement on two summaries that were rated differently.',
     ),
     aspects.map(([aspect, findings], index) => aspectPart(summary, aspect, findings, index === 0)),
-    standings.length > 0 &&
-      fold('AUC against ratings, across requests', standingsTable(summary, standings, [])),
+    graded.length > 0 && details('AUC against ratings, across requests', gradesTable(summary, graded, [])),
   ];
-}
-
-export function ratingsSection(summary: Summary): Section {
-  return {
-    id: 'ratings',
-    label: 'Ratings',
-    title: 'Do the metrics follow the ratings?',
-    body: body(summary),
-  };
 }

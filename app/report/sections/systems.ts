@@ -1,22 +1,11 @@
+import { BEATS_BASELINE, QUALITY } from '../../../schemas/names.ts';
 import type { Estimate, SystemStanding } from '../../../schemas/summary/findings.ts';
 import type { Means, Summary } from '../../../schemas/summary/index.ts';
-import {
-  bar,
-  type Column,
-  estimateColumns,
-  fold,
-  foldedTable,
-  lacking,
-  name,
-  nameColumn,
-  note,
-  type Section,
-  splitAt,
-  withInterval,
-} from '../blocks.ts';
+import { bar, details, emptyState, name, note, withInterval } from '../blocks.ts';
 import { count, percent, plural } from '../format.ts';
+import { ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { entry } from '../standings.ts';
+import { type Column, collapsibleTable, estimateColumns, nameColumn, splitAt } from '../tables.ts';
 
 type Row = SystemStanding & { system: string };
 
@@ -48,7 +37,7 @@ function groupTable(against: string, members: Row[]): Content {
   ];
   return [
     html`<h3>Against ${name(against)}</h3>`,
-    foldedTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
+    collapsibleTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
   ];
 }
 
@@ -59,7 +48,7 @@ function leaderboard({ systems }: Summary): Content {
     if (system !== standing.against) groups.set(standing.against, [...members, { ...standing, system }]);
   }
   if (groups.size === 0) {
-    return lacking(html`A leaderboard needs a <code>system</code> on each text, and pairs in which two systems meet:
+    return emptyState(html`A leaderboard needs a <code>system</code> on each text, and pairs in which two systems meet:
       comparisons, or outputs that share a <code>request</code>.`);
   }
   const tables = [...groups]
@@ -73,22 +62,22 @@ function leaderboard({ systems }: Summary): Content {
       groups.size > 1 && ' Systems in different tables never met, and cannot be compared.',
     ]),
     shown,
-    folded.length > 0 && fold(plural(folded.length, 'more group'), folded),
+    folded.length > 0 && details(plural(folded.length, 'more group'), folded),
   ];
 }
 
-function withLately(means: Means | undefined): Content {
+function withRecentMean(means: Means | undefined): Content {
   return means ? html`${percent(means.mean)} <small>lately ${percent(means.recent)}</small>` : percent(null);
 }
 
-/** What needs no votes: each system's predicted quality, and its chance against the baseline summarizer. */
+/** Needs no votes: each system's predicted quality, and its chance against the baseline summarizer. */
 function predictions({ traffic }: Summary): Content {
   const rows = Object.entries(traffic)
     .map(([system, { texts, means }]) => ({
       system,
       texts,
-      quality: entry(means, 'quality'),
-      baseline: entry(means, 'beats_baseline'),
+      quality: ownValue(means, QUALITY),
+      baseline: ownValue(means, BEATS_BASELINE),
     }))
     .sort(
       (x, y) =>
@@ -98,7 +87,7 @@ function predictions({ traffic }: Summary): Content {
   type Traffic = (typeof rows)[number];
   const meanColumns = (head: string, meansOf: (row: Traffic) => Means | undefined): Column<Traffic>[] => [
     { head: '', kind: 'bar', cell: (row) => bar(meansOf(row)?.mean ?? 0, 1) },
-    { head, cell: (row) => withLately(meansOf(row)) },
+    { head, cell: (row) => withRecentMean(meansOf(row)) },
   ];
   const hasBaseline = rows.some((row) => row.baseline?.count);
   const columns: Column<Traffic>[] = [
@@ -114,17 +103,12 @@ function predictions({ traffic }: Summary): Content {
       hasBaseline
         ? '“Beats baseline” is its predicted chance against a fixed summarizer’s summary of the same source. '
         : html`Add <code>--baseline lead</code> to see each output’s chance against a fixed summarizer too. `,
-      '“Lately” leans on the last thousand texts.',
+      '“Lately” is weighted towards the last thousand texts.',
     ]),
-    foldedTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
+    collapsibleTable(columns, splitAt(rows, SHOWN_SYSTEMS), 'systems'),
   ];
 }
 
-export function systemsSection(summary: Summary): Section {
-  return {
-    id: 'systems',
-    label: 'Systems',
-    title: 'Which system people prefer',
-    body: [leaderboard(summary), predictions(summary)],
-  };
+export function systemsSection(summary: Summary): Content {
+  return [leaderboard(summary), predictions(summary)];
 }

@@ -1,22 +1,13 @@
 import type { ThumbRate } from '../../../schemas/summary/findings.ts';
 import type { ThumbFit } from '../../../schemas/summary/fit.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import {
-  type Column,
-  estimateColumns,
-  fold,
-  foldedTable,
-  lacking,
-  nameColumn,
-  note,
-  type Section,
-  splitAt,
-} from '../blocks.ts';
+import { details, emptyState, note } from '../blocks.ts';
 import { count, decimal, percent, plural } from '../format.ts';
+import { type GradedMetric, gradedMetrics, ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
 import { shareColumns, shareRows } from '../shap.ts';
-import { entry, type Standing, standingsOf } from '../standings.ts';
-import { standingsTable } from './agreement.ts';
+import { type Column, collapsibleTable, estimateColumns, nameColumn, splitAt } from '../tables.ts';
+import { gradesTable } from './agreement.ts';
 
 type Row = ThumbRate & { system: string };
 
@@ -34,45 +25,44 @@ function rates({ thumbs }: Summary): Content {
     }),
     { head: 'Thumbs', cell: (row) => count(row.count) },
   ];
-  return [html`<h3>Thumbs up, by system</h3>`, foldedTable(columns, splitAt(rows, 10), 'systems')];
+  return [html`<h3>Thumbs up, by system</h3>`, collapsibleTable(columns, splitAt(rows, 10), 'systems')];
 }
 
-function drivers({ signal, pairs, auc, shap }: ThumbFit): Content {
+function importances({ signal, pairs, auc, shap }: ThumbFit): Content {
   const rows = shareRows(shap);
-  return fold(`What predicts ${signal === 'both' ? 'thumbs and ratings' : signal}`, [
+  return details(`What predicts ${signal === 'both' ? 'thumbs and ratings' : signal}`, [
     note(
       `SHAP shares of a model fitted to ${plural(pairs, 'pair')} of a liked and a disliked text. Its AUC on unseen ones is ${decimal(auc)}.`,
     ),
-    foldedTable(shareColumns('Metric', rows[0]?.share ?? 1), splitAt(rows, 10), 'metrics'),
+    collapsibleTable(shareColumns('Metric', rows[0]?.share ?? 1), splitAt(rows, 10), 'metrics'),
   ]);
 }
 
 function agreement(summary: Summary): Content {
   const { thumbs } = summary;
-  const standings = standingsOf(summary, 'thumbs');
+  const graded = gradedMetrics(summary, 'thumbs');
   const tally = `${plural(thumbs.count, 'thumb')}, ${percent(thumbs.up / thumbs.count)} of them up.`;
-  if (standings.length === 0) return lacking(`${tally} Judging the metrics needs more, both up and down.`);
-  const covered: Column<Standing> = {
+  if (graded.length === 0) return emptyState(`${tally} Judging the metrics needs more, both up and down.`);
+  const covered: Column<GradedMetric> = {
     head: 'Thumbs',
     kind: 'minor',
-    cell: ({ metric }) => count(entry(thumbs.auc, metric)?.count),
+    cell: ({ metric }) => count(ownValue(thumbs.auc, metric)?.count),
   };
   return [
     note(
       `${tally} AUC is the chance that a metric ranks a text with a thumb up above one with a thumb down. A coin gets 0.50.`,
     ),
-    standingsTable(summary, standings, [covered]),
+    gradesTable(summary, graded, [covered]),
   ];
 }
 
-export function thumbsSection(summary: Summary): Section {
-  const body = [
+export function thumbsSection(summary: Summary): Content {
+  return [
     summary.thumbs.count > 0
       ? [agreement(summary), rates(summary)]
-      : lacking(
+      : emptyState(
           html`This needs your users’ thumbs, as feedback such as <code>{"about": "o1", "thumb": "down"}</code>.`,
         ),
-    summary.thumbFit && drivers(summary.thumbFit),
+    summary.thumbFit && importances(summary.thumbFit),
   ];
-  return { id: 'thumbs', label: 'Thumbs', title: 'Do the metrics follow the thumbs?', body };
 }

@@ -1,11 +1,12 @@
 // The ExplainSumm thesis's first experiment.
 import type { Correlation, WinRateStudy } from '../../../schemas/summary/findings.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
-import { type Column, foldedTable, lacking, name, nameColumn, note, type Section } from '../blocks.ts';
+import { emptyState, name, note } from '../blocks.ts';
 import { figure, figures, type Point, scatterChart } from '../charts.ts';
 import { count, decimal, plural } from '../format.ts';
+import { leadersFirst, ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { entry, leadersFirst } from '../standings.ts';
+import { type Column, collapsibleTable, nameColumn } from '../tables.ts';
 
 interface Row {
   metric: string;
@@ -31,8 +32,8 @@ function correlationColumns(head: string, of: (row: Row) => Correlation | undefi
 
 async function scatter(summary: Summary, study: WinRateStudy, metric: string): Promise<Content> {
   const points = study.all.systems.flatMap((system): Point[] => {
-    const winRate = entry(summary.systems, system)?.winRate;
-    const mean = entry(entry(summary.traffic, system)?.means, metric)?.mean;
+    const winRate = ownValue(summary.systems, system)?.winRate;
+    const mean = ownValue(ownValue(summary.traffic, system)?.means, metric)?.mean;
     return typeof winRate === 'number' && mean !== undefined ? [[winRate, mean]] : [];
   });
   return figure(
@@ -41,13 +42,13 @@ async function scatter(summary: Summary, study: WinRateStudy, metric: string): P
   );
 }
 
-async function body(summary: Summary): Promise<Content> {
+export async function winRatesSection(summary: Summary): Promise<Content> {
   const study = summary.winRateStudy;
   const rows = Object.entries(study?.all.metrics ?? {})
-    .map(([metric, all]): Row => ({ metric, all, weak: entry(study?.weak.metrics, metric) }))
+    .map(([metric, all]): Row => ({ metric, all, weak: ownValue(study?.weak.metrics, metric) }))
     .sort((x, y) => y.all.pearson - x.all.pearson);
   if (!study || rows.length === 0) {
-    return lacking(html`This needs votes that link at least three systems to the reference. Name the reference’s
+    return emptyState(html`This needs votes that link at least three systems to the reference. Name the reference’s
       <code>system</code> <code>ref</code>, or give another with <code>--anchor</code>.`);
   }
   const [all, weak] = [study.all.systems.length, study.weak.systems.length];
@@ -58,7 +59,7 @@ async function body(summary: Summary): Promise<Content> {
     ...(hasWeak ? correlationColumns(`Weak ${count(weak)}`, (row) => row.weak) : []),
   ];
   const wanted = new Set([rows[0].metric, 'rouge_1', 'source_cosine', 'jaccard_1', 'words', 'bleu']);
-  const charted = [...wanted].filter((metric) => entry(study.all.metrics, metric)).slice(0, 3);
+  const charted = [...wanted].filter((metric) => ownValue(study.all.metrics, metric)).slice(0, 3);
   return [
     note([
       html`The correlation between a system’s mean on a metric and its win rate against ${name(study.against)}
@@ -67,19 +68,10 @@ async function body(summary: Summary): Promise<Content> {
       all < 10 && ` With ${plural(all, 'system')}, read these as hints.`,
     ]),
     figures(await Promise.all(charted.map((metric) => scatter(summary, study, metric)))),
-    foldedTable(columns, leadersFirst(summary, rows), 'metrics'),
+    collapsibleTable(columns, leadersFirst(summary, rows), 'metrics'),
     !hasWeak &&
-      lacking(
+      emptyState(
         `The same for weak systems needs three that win under 40% of the time; these votes have ${count(weak)}.`,
       ),
   ];
-}
-
-export async function winRatesSection(summary: Summary): Promise<Section> {
-  return {
-    id: 'win-rates',
-    label: 'Win rates',
-    title: 'Do the metrics follow the win rates?',
-    body: await body(summary),
-  };
 }

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
 import { count, decimal, interval, percent, points } from '../../../app/report/format.ts';
+import { gradeOf, leadersFirst } from '../../../app/report/grades.ts';
 import { html } from '../../../app/report/html.ts';
-import { gradeOf, leadersFirst } from '../../../app/report/standings.ts';
 import { terminalSummary } from '../../../app/report/terminal.ts';
 import { around, incidentAbout, runRecords } from './summaries.ts';
 

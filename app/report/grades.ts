@@ -1,4 +1,5 @@
-// Turns each metric's estimate into a word that a reader can act on, and picks the few worth leading with.
+// Grades each metric by its agreement with people, and picks the few to show first.
+import { QUALITY, SCORER } from '../../schemas/names.ts';
 import type { Incident, Signal } from '../../schemas/summary/alerts.ts';
 import type { Estimate } from '../../schemas/summary/findings.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
@@ -6,7 +7,7 @@ import type { Summary } from '../../schemas/summary/index.ts';
 export type Grade = 'agrees' | 'weak' | 'chance' | 'unsure' | 'reversed' | 'fell';
 export type HumanSignal = Exclude<Signal, 'texts'>;
 
-export interface Standing {
+export interface GradedMetric {
   metric: string;
   signal: HumanSignal;
   /** Agreement for votes, AUC for thumbs and ratings. Chance is 0.5 for both. */
@@ -24,7 +25,7 @@ export const GRADE_WORDS: Record<Grade, string> = {
 };
 
 /** Our own predictions: on pairs, and on single texts. */
-export const OURS: readonly string[] = ['scorer', 'quality'];
+export const MODEL_OUTPUTS: readonly string[] = [SCORER, QUALITY];
 
 /** What readers look for first, however they did. */
 export const FAMILIAR: readonly string[] = [
@@ -51,13 +52,13 @@ export const LENGTHS: readonly string[] = [
 
 // With enough votes 51% is "significant", and still of no use to anyone.
 const USEFUL = 0.55;
-// An interval that holds chance and also this much has not ruled out a useful metric.
+// An interval that includes 0.5 and reaches this high does not rule out a useful metric.
 const PROMISING = 0.6;
 const LEADING_SCORES = 8;
 const LEADING_FAMILIES = 4;
 
-/** Names come from users, and `constructor` is one of them. */
-export function entry<T>(record: Record<string, T> | null | undefined, name: string): T | undefined {
+/** Reads own properties only, since a user may name a metric or a system `constructor`. */
+export function ownValue<T>(record: Record<string, T> | null | undefined, name: string): T | undefined {
   return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
@@ -68,25 +69,25 @@ export function gradeOf({ low, high }: Estimate): Grade {
   return high >= PROMISING ? 'unsure' : 'chance';
 }
 
-/** Those that page first, then the latest. */
+/** Sorted with severity `page` first, then newest first. */
 export function openIncidents(summary: Summary): Incident[] {
   return summary.alerts
     .filter((incident) => incident.status === 'open')
     .sort((x, y) => Number(y.severity === 'page') - Number(x.severity === 'page') || y.atVote - x.atVote);
 }
 
-export function isUsers(summary: Summary, metric: string): boolean {
+export function isUserScore(summary: Summary, metric: string): boolean {
   return Object.hasOwn(summary.judges, metric);
 }
 
 /** Whether the verdict may recommend it. */
-export function isCandidate({ metric }: Standing): boolean {
-  return !OURS.includes(metric) && !LENGTHS.includes(metric);
+export function isRecommendable({ metric }: GradedMetric): boolean {
+  return !MODEL_OUTPUTS.includes(metric) && !LENGTHS.includes(metric);
 }
 
-/** The best first. A window still holds the votes from before a fall, so an open incident overrules it. */
-export function standingsOf(summary: Summary, signal: HumanSignal, segment = 'all'): Standing[] {
-  const estimates = signal === 'votes' ? entry(summary.segments, segment)?.agreement : summary[signal].auc;
+/** The best first. An open incident overrides the grade, since the window still holds votes from before the drop. */
+export function gradedMetrics(summary: Summary, signal: HumanSignal, segment = 'all'): GradedMetric[] {
+  const estimates = signal === 'votes' ? ownValue(summary.segments, segment)?.agreement : summary[signal].auc;
   const fallen = new Set(
     openIncidents(summary)
       .flatMap((incident) => incident.drops)
@@ -95,29 +96,29 @@ export function standingsOf(summary: Summary, signal: HumanSignal, segment = 'al
       .map((drop) => drop.metric),
   );
   return Object.entries<Estimate>(estimates ?? {})
-    .map(([metric, estimate]): Standing => {
+    .map(([metric, estimate]): GradedMetric => {
       return { metric, signal, estimate, grade: fallen.has(metric) ? 'fell' : gradeOf(estimate) };
     })
     .sort((x, y) => y.estimate.value - x.estimate.value);
 }
 
-/** Each metric by the most telling signal that covers it: a sampled judge may have thumbs and hardly a vote. */
-export function bestKnownStandings(summary: Summary): Standing[] {
-  const known = new Map<string, Standing>();
+/** Each metric by the first signal that gives a clear grade: a sampled judge may have thumbs but few votes. */
+export function gradedByBestSignal(summary: Summary): GradedMetric[] {
+  const known = new Map<string, GradedMetric>();
   for (const signal of ['votes', 'thumbs', 'ratings'] as const) {
-    for (const standing of standingsOf(summary, signal)) {
-      const earlier = known.get(standing.metric);
-      const settles = earlier?.grade === 'unsure' && standing.grade !== 'unsure';
-      if (!earlier || settles) known.set(standing.metric, standing);
+    for (const row of gradedMetrics(summary, signal)) {
+      const earlier = known.get(row.metric);
+      const isClearer = earlier?.grade === 'unsure' && row.grade !== 'unsure';
+      if (!earlier || isClearer) known.set(row.metric, row);
     }
   }
-  if (known.has('scorer')) known.delete('quality');
+  if (known.has(SCORER)) known.delete(QUALITY);
   return [...known.values()].sort((x, y) => y.estimate.value - x.estimate.value);
 }
 
 /** Keeps the first metric of each family, so that five kinds of ROUGE don't crowd out the rest. */
 export function onePerFamily<Row extends { metric: string }>(summary: Summary, rows: Row[]): Row[] {
-  const families = rows.map(({ metric }) => entry(summary.metrics, metric)?.family);
+  const families = rows.map(({ metric }) => ownValue(summary.metrics, metric)?.family);
   return rows.filter((_, index) => families.indexOf(families[index]) === index);
 }
 
@@ -127,13 +128,15 @@ export function onePerFamily<Row extends { metric: string }>(summary: Summary, r
  */
 export function leadersFirst<Row extends { metric: string }>(summary: Summary, rows: Row[]): [Row[], Row[]] {
   const names = rows.map((row) => row.metric);
-  const builtIns = rows.filter(({ metric }) => !OURS.includes(metric) && !isUsers(summary, metric));
-  const troubled = openIncidents(summary).flatMap((incident) => incident.metrics);
+  const builtIns = rows.filter(
+    ({ metric }) => !MODEL_OUTPUTS.includes(metric) && !isUserScore(summary, metric),
+  );
+  const inIncidents = openIncidents(summary).flatMap((incident) => incident.metrics);
   const leaders = new Set([
-    ...OURS,
+    ...MODEL_OUTPUTS,
     ...FAMILIAR,
-    ...troubled.slice(0, LEADING_SCORES),
-    ...names.filter((name) => isUsers(summary, name)).slice(0, LEADING_SCORES),
+    ...inIncidents.slice(0, LEADING_SCORES),
+    ...names.filter((name) => isUserScore(summary, name)).slice(0, LEADING_SCORES),
     ...onePerFamily(summary, builtIns)
       .slice(0, LEADING_FAMILIES)
       .map((row) => row.metric),
