@@ -1,4 +1,4 @@
-// The three records in their own shape. operators/clean/ brings other spellings into this shape first.
+// The three kinds of record in canonical form. operators/clean/ converts other shapes and spellings to it.
 // Names that users choose are held in Maps, since one may be `__proto__`; in JSON they are objects.
 import { z } from 'zod';
 
@@ -25,7 +25,7 @@ export const languageTag = z
   .string()
   .regex(/^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8}){0,8}$/, { error: 'expected a BCP 47 tag such as en or pt-BR' });
 
-const marks = {
+const scoresAndRatings = {
   scores: z.map(name, amount).optional().describe('Your own metrics. `judge@2` is a new version of `judge`.'),
   ratings: z.map(name, amount).optional().describe('Human Likert ratings, by aspect.'),
 };
@@ -33,7 +33,7 @@ const marks = {
 const candidate = {
   text: z.string().describe('The summary. An empty one is kept, as a bad output.'),
   system: name.optional().describe('The model, prompt or version that wrote it.'),
-  ...marks,
+  ...scoresAndRatings,
 };
 
 const identity = {
@@ -42,7 +42,9 @@ const identity = {
     .number()
     .optional()
     .meta({ description: 'ISO 8601, or epoch seconds or milliseconds.', type: ['string', 'number'] }),
-  rater: identifier.optional().describe('Who voted or rated. Their latest vote on a pair stands.'),
+  rater: identifier
+    .optional()
+    .describe('Who voted or rated. Their latest vote on a pair replaces earlier ones.'),
   sampled: z
     .enum(['random', 'targeted'])
     .optional()
@@ -83,9 +85,9 @@ export const recordSchemas = {
       ...identity,
       ...vote,
       thumb,
-      ...marks,
-      a: z.object(marks).optional(),
-      b: z.object(marks).optional(),
+      ...scoresAndRatings,
+      a: z.object(scoresAndRatings).optional(),
+      b: z.object(scoresAndRatings).optional(),
     })
     .describe('What a person or a judge said about a record, before or after it arrives.'),
 };

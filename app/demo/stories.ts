@@ -69,7 +69,7 @@ const PLOTS: Plot[] = [
     facts: [
       'A {trade} based in {town} recalled {count} items on {day} because their labels carried the wrong safety warning. | A {trade} in {town} recalled {count} items with the wrong safety warning. | Mislabelling has forced a {town} {trade} to take back {count} products.',
       'Anyone who has bought one since {month} can return it within {weeks} weeks for a full refund. | Anyone who bought one since {month} can return it for a refund. | Buyers have {weeks} weeks to get their money back.',
-      'The fault was traced to a printer at its {place} depot, which ran unchecked for {minutes} minutes. | The fault was traced to a printer at its {place} depot. | A faulty machine in {place} was to blame.',
+      'The fault was traced to a printer at its {place} depot, which ran unchecked for {minutes} minutes. | The fault was traced to a printer at its {place} depot. | A rejectedPayload machine in {place} was to blame.',
       'The {body} has received {small} complaints and could impose a fine of up to {money}. | The {body} could impose a fine of {money}. | The penalty may reach {money}.',
     ],
   },

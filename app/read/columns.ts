@@ -1,6 +1,6 @@
 // What the columns of a CSV or TSV file mean, where every cell is text.
 import { messagesIn } from '../../operators/clean/chat.ts';
-import { type FieldName, fold, type Place, placeOf } from '../../operators/clean/field-names.ts';
+import { type FieldName, normalizeName, type Place, placeOf } from '../../operators/clean/field-names.ts';
 import { isFields, structureIn } from '../../operators/clean/json.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
@@ -18,8 +18,8 @@ const DECIMAL_COMMA = /^\s*[+-]?\d+,\d+\s*$/;
 const POINT_GROUPED = /^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$/;
 
 export function placeOfColumn(name: string, { input }: Config): Place | null {
-  const folded = fold(name);
-  const mapped = Object.entries(input.fields).find(([, path]) => fold(path) === folded);
+  const normalized = normalizeName(name);
+  const mapped = Object.entries(input.fields).find(([, path]) => normalizeName(path) === normalized);
   return placeOf(mapped?.[0] ?? name);
 }
 

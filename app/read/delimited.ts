@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import { faulty, NOT_UTF8, type Payload } from '../../operators/clean/payload.ts';
+import { NOT_UTF8, type Payload, rejectedPayload } from '../../operators/clean/payload.ts';
 import { looksLikeName, orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { countNewlines, peek } from './bytes.ts';
@@ -63,7 +63,7 @@ function findHeader(head: Buffer, config: Config): Header {
 
 function recordOf(cells: string[], columns: Column[], config: Config): Payload {
   if (cells.length < columns.length || !cells.slice(columns.length).every(isEmpty)) {
-    return faulty(
+    return rejectedPayload(
       new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`),
     );
   }
@@ -71,14 +71,14 @@ function recordOf(cells: string[], columns: Column[], config: Config): Payload {
   const essentials = cells.filter((_, i) => ESSENTIAL_FIELDS.has(columns[i]?.field));
   const isFeedback = columns.some(({ field }, i) => field === 'about' && !isEmpty(cells[i]));
   if (!isFeedback && essentials.length > 1 && essentials.every(isEmpty)) {
-    return faulty(
+    return rejectedPayload(
       new Refusal('not-a-record', 'The row has no source and no summary. Is it a total or a note?'),
     );
   }
   const record = orRefusal(() =>
     Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])])),
   );
-  return record instanceof Refusal ? faulty(record) : tableRow(record, config);
+  return record instanceof Refusal ? rejectedPayload(record) : tableRow(record, config);
 }
 
 function isEmpty(cell: string): boolean {
@@ -104,7 +104,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
       rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
     if (!isHeader && !cells.every(isEmpty)) {
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
-      found.push({ ...(isGarbled ? faulty(NOT_UTF8) : recordOf(cells, columns, config)), line });
+      found.push({ ...(isGarbled ? rejectedPayload(NOT_UTF8) : recordOf(cells, columns, config)), line });
     }
     line += cells.reduce((lines, cell) => lines + countNewlines(cell), 1);
     unfinishedBytes = 0;
@@ -116,7 +116,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
       'bad-row',
       'A quote opens in this row and is never closed, so no later row is read.',
     );
-    found.push({ ...faulty(refusal), line });
+    found.push({ ...rejectedPayload(refusal), line });
   };
   const options = {
     ...LENIENT,

@@ -1,4 +1,4 @@
-import { faulty, type Payload, readPayload } from '../../operators/clean/payload.ts';
+import { type Payload, readPayload, rejectedPayload } from '../../operators/clean/payload.ts';
 import { tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 
@@ -32,7 +32,7 @@ export class Frame {
     const parts = this.#parts;
     const payload =
       this.#size > this.#config.limits.recordBytes
-        ? faulty(tooLarge(this.#config))
+        ? rejectedPayload(tooLarge(this.#config))
         : readPayload(parts.length === 1 ? parts[0] : Buffer.concat(parts), this.#config);
     this.#parts = [];
     this.#size = 0;

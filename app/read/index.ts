@@ -1,5 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { faulty } from '../../operators/clean/payload.ts';
+import { rejectedPayload } from '../../operators/clean/payload.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
@@ -58,7 +58,7 @@ async function* readFile(
         ? cause
         : new Refusal('unreadable-input', `The file is damaged or cut short (${messageOf(cause)}).`);
     notice?.(`${originOf(path)} is not read${line > 0 ? ` past line ${line}` : ''}. ${refusal.reason}`);
-    yield [{ ...faulty(refusal), line: line + 1 }];
+    yield [{ ...rejectedPayload(refusal), line: line + 1 }];
   } finally {
     stream.destroy();
   }

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { type Message, messagesIn, promptOf, textOf } from '../../operators/clean/chat.ts';
 import { MAPPED } from '../../operators/clean/conform.ts';
 import { type Fields, structureIn } from '../../operators/clean/json.ts';
-import { faulty } from '../../operators/clean/payload.ts';
+import { rejectedPayload } from '../../operators/clean/payload.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { digest } from '../../operators/clean/rows.ts';
 import type { Config } from '../../schemas/config/index.ts';
@@ -123,7 +123,7 @@ export async function readOtlp(
   let size = 0;
   for (const record of recordsIn(signal, bytes, contentType)) {
     const payload =
-      record instanceof Refusal ? faulty(record) : tableRow({ ...record, [MAPPED]: true }, config);
+      record instanceof Refusal ? rejectedPayload(record) : tableRow({ ...record, [MAPPED]: true }, config);
     found.push({ ...payload, line: found.length + 1 });
     size += payload.fault?.code === 'record-too-large' ? config.limits.recordBytes : payload.json.length;
     if (size > MOST_GROWTH * config.limits.bodyBytes) {

@@ -1,4 +1,4 @@
-import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { type Payload, rejectedPayload } from '../../operators/clean/payload.ts';
 import { tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { CHUNK_BYTES } from './bytes.ts';
@@ -13,7 +13,7 @@ function asJson(_key: string, value: unknown): unknown {
 
 export function tableRow(row: object, config: Config): Payload {
   const json = JSON.stringify(row, asJson);
-  return json.length > config.limits.recordBytes ? faulty(tooLarge(config)) : { json, fault: null };
+  return json.length > config.limits.recordBytes ? rejectedPayload(tooLarge(config)) : { json, fault: null };
 }
 
 /** Rows of a Parquet or Arrow block, a chunk's worth at a time: a dictionary can hide many large values. */

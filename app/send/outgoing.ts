@@ -2,7 +2,7 @@ import { conform, MAPPED, type ValidRecord } from '../../operators/clean/conform
 import type { OnUnused } from '../../operators/clean/draft.ts';
 import { placeOf } from '../../operators/clean/field-names.ts';
 import { parseFields } from '../../operators/clean/json.ts';
-import { faulty, type Payload } from '../../operators/clean/payload.ts';
+import { type Payload, rejectedPayload } from '../../operators/clean/payload.ts';
 import { orRefusal, Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
@@ -32,7 +32,7 @@ export function outgoing({ json, fault, positionId }: RawRow, config: Config, un
   if (isValid || readsItself) for (const field of ignored) unused(...field);
   if (isValid && readsItself) return { json: inOurShape(record, positionId), fault: null };
   // In a body, a list would be taken for many records.
-  if (!isValid && (readsItself || json.startsWith('['))) return faulty(record);
+  if (!isValid && (readsItself || json.startsWith('['))) return rejectedPayload(record);
   const line = json.replace(/[\r\n]/g, ' ');
   if (isValid ? record.id !== undefined : !lacksId(json, config)) return { json: line, fault: null };
   const comma = /^\{\s*\}$/.test(line) ? '' : ',';

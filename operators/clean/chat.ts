@@ -2,8 +2,8 @@ import { type Fields, isFields } from './json.ts';
 
 export type Message = Fields & { role: string };
 
-const ASSISTANT = /^(assistant|model|gpt|bot|ai)$/i;
-const INSTRUCTOR = /^(system|developer)$/i;
+const ASSISTANT_ROLE = /^(assistant|model|gpt|bot|ai)$/i;
+const SYSTEM_ROLE = /^(system|developer)$/i;
 
 /** The value as chat messages: `{role, content}`, or `{role, parts}` as OpenTelemetry writes them. */
 export function messagesIn(value: unknown): Message[] | null {
@@ -24,13 +24,13 @@ export function textOf(message: Message): string | null {
 
 /** What the model was given. System instructions count only when there is nothing else. */
 export function promptOf(messages: readonly Message[]): string {
-  const spoken = messages.filter(({ role }) => !INSTRUCTOR.test(role));
-  return (spoken.length > 0 ? spoken : messages).flatMap((message) => textOf(message) ?? []).join('\n\n');
+  const turns = messages.filter(({ role }) => !SYSTEM_ROLE.test(role));
+  return (turns.length > 0 ? turns : messages).flatMap((message) => textOf(message) ?? []).join('\n\n');
 }
 
-/** A conversation's last answer, and all that led to it. */
+/** A conversation's last answer, and the messages before it as the prompt. */
 export function splitAtAnswer(messages: readonly Message[]): { prompt: string; answer: string | null } {
-  const last = messages.findLastIndex(({ role }) => ASSISTANT.test(role));
+  const last = messages.findLastIndex(({ role }) => ASSISTANT_ROLE.test(role));
   if (last < 0) return { prompt: promptOf(messages), answer: null };
   return { prompt: promptOf(messages.slice(0, last)), answer: textOf(messages[last]) };
 }

@@ -9,15 +9,15 @@ import {
 } from '../../schemas/records.ts';
 import { type Draft, draftOf, type OnUnused } from './draft.ts';
 import { type Fields, parseFields } from './json.ts';
-import { Refusal, shown } from './refusal.ts';
+import { Refusal, safeName } from './refusal.ts';
 
 export type ValidRecord = Comparison | Output | Feedback;
 
-/** Set on a record that is already in our shape, so that `input.fields` is not applied to it again. */
+/** Set on a record that is already in canonical form, so that `input.fields` is not applied to it again. */
 export const MAPPED = 'mapped';
 
-/** What `sample` prints for the person who labels, and gets back with their vote. */
-const SAMPLE_NOTES = ['show', 'why', 'needs'];
+/** `sample` adds these for the person who labels. They come back with the vote, and are ignored. */
+const SAMPLE_ONLY_FIELDS = ['show', 'why', 'needs'];
 
 function kindOf(draft: Draft, record: Fields): RecordKind {
   const { about, text, a, b } = draft;
@@ -36,7 +36,7 @@ function kindOf(draft: Draft, record: Fields): RecordKind {
   if (sides || (text === undefined && (a || b)) || (text === '' && a && b && draft.choice))
     return 'comparison';
   if (text !== undefined) return 'output';
-  const keys = Object.keys(record).slice(0, 12).map(shown).join(', ');
+  const keys = Object.keys(record).slice(0, 12).map(safeName).join(', ');
   const has = keys ? ` It has: ${keys}. Map other names with input.fields.` : '';
   throw new Refusal(
     'not-a-record',
@@ -50,25 +50,25 @@ function describe(issue: z.core.$ZodIssue, outer: PropertyKey[] = []): string {
   if (issue.code === 'invalid_union') return describe(issue.errors[0][0], path);
   const problem = issue.message.replace(/^Invalid \w+: /, '').replace(/.*received undefined$/, 'missing');
   const hint = path[0] === 'choice' ? ' (input.choices takes other spellings)' : '';
-  return `${path.map((step) => shown(String(step))).join('.')}: ${problem}${hint}`;
+  return `${path.map((step) => safeName(String(step))).join('.')}: ${problem}${hint}`;
 }
 
-function saysNothing(value: unknown): boolean {
-  return value === '' || (value?.constructor === Object && Object.values(value).every(saysNothing));
+function isEmptyValue(value: unknown): boolean {
+  return value === '' || (value?.constructor === Object && Object.values(value).every(isEmptyValue));
 }
 
-function drafted(json: string, config: Config, unused: OnUnused): { draft: Draft; record: Fields } {
+function parseDraft(json: string, config: Config, unused: OnUnused): { draft: Draft; record: Fields } {
   const record = parseFields(json, config);
-  let reading = config.input;
+  let input = config.input;
   if (record[MAPPED] === true) {
     record[MAPPED] = undefined;
-    reading = { ...reading, fields: {}, choices: undefined, thumbs: undefined };
+    input = { ...input, fields: {}, choices: undefined, thumbs: undefined };
   }
-  if (record.sampled !== undefined) for (const note of SAMPLE_NOTES) record[note] = undefined;
-  return { draft: draftOf(record, reading, unused), record };
+  if (record.sampled !== undefined) for (const note of SAMPLE_ONLY_FIELDS) record[note] = undefined;
+  return { draft: draftOf(record, input, unused), record };
 }
 
-function validated(draft: Draft, kind: RecordKind, unused: OnUnused): ValidRecord {
+function validate(draft: Draft, kind: RecordKind, unused: OnUnused): ValidRecord {
   const schema = recordSchemas[kind];
   const result = schema.safeParse(draft);
   if (!result.success) {
@@ -76,25 +76,25 @@ function validated(draft: Draft, kind: RecordKind, unused: OnUnused): ValidRecor
     throw new Refusal('bad-field', `${problems.join('; ')}.`);
   }
   for (const [field, value] of Object.entries(draft)) {
-    if (!(field in schema.shape) && !saysNothing(value)) unused(field, 'misplaced');
+    if (!(field in schema.shape) && !isEmptyValue(value)) unused(field, 'misplaced');
   }
   return result.data;
 }
 
-/** One record's JSON, in any shape and spelling that we read, as a valid record. Throws a Refusal. */
+/** One record's JSON, in any supported shape and spelling, as a valid record. Throws a Refusal. */
 export function conform(json: string, config: Config, unused: OnUnused): ValidRecord {
-  const { draft, record } = drafted(json, config, unused);
-  return validated(draft, kindOf(draft, record), unused);
+  const { draft, record } = parseDraft(json, config, unused);
+  return validate(draft, kindOf(draft, record), unused);
 }
 
-/** As `conform`, but a record with no summary yet, which `summarize` takes, is an output with an empty one. */
+/** Like `conform`, for `summarize`: a record with no summary counts as an output with an empty text. */
 export function conformSource(
   json: string,
   config: Config,
   unused: OnUnused,
 ): { record: ValidRecord; hasText: boolean } {
-  const { draft, record } = drafted(json, config, unused);
+  const { draft, record } = parseDraft(json, config, unused);
   const hasText = (draft.text ?? draft.a ?? draft.b) !== undefined;
   if (!hasText && draft.about === undefined) draft.text = '';
-  return { record: validated(draft, kindOf(draft, record), unused), hasText };
+  return { record: validate(draft, kindOf(draft, record), unused), hasText };
 }

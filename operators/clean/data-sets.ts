@@ -1,4 +1,4 @@
-// Public data sets whose shape takes more than other names for our fields (field-names.ts has those).
+// Public data sets that need restructuring. Those that only name fields differently are handled in field-names.ts.
 import { type Fields, isFields, structureIn } from './json.ts';
 
 /** A row of OpenAI's summarize_from_feedback, with the post's id and its `ref` summary if it has one. */

@@ -6,7 +6,7 @@ import { type Entry, takeMapped } from './mapping.ts';
 import { Refusal } from './refusal.ts';
 import { readTime } from './times.ts';
 import {
-  type Reading,
+  type InputSettings,
   readChoice,
   readLanguage,
   readName,
@@ -16,10 +16,10 @@ import {
   readThumb,
 } from './values.ts';
 
-/** A record in our names and spellings, not yet checked against its schema. */
+/** A record with canonical names and values, not yet checked against its schema. */
 export type Draft = Partial<Record<Exclude<FieldName, 'a' | 'b'>, unknown>> & { a?: Draft; b?: Draft };
 
-/** Hears of each key that is left out, and why. */
+/** Called for each key that is ignored, with the reason. */
 export type OnUnused = (key: string, why: 'unknown' | 'repeated' | 'misplaced') => void;
 
 const CONTROLS = ['keywords', 'entities', 'words'];
@@ -41,9 +41,9 @@ function collect(record: Fields, side: 'a' | 'b' | null, entries: Entry[], unuse
   }
 }
 
-/** Every value with its place, the sides opened up, best-named first. */
-function entriesOf(record: Fields, reading: Reading, unused: OnUnused): Entry[] {
-  const outer = takeMapped(record, reading.fields);
+/** Every value with its place, with sides flattened, sorted so that the preferred name of a field is first. */
+function entriesOf(record: Fields, input: InputSettings, unused: OnUnused): Entry[] {
+  const outer = takeMapped(record, input.fields);
   collect(fromDataSet(record), null, outer, unused);
   const entries: Entry[] = [];
   for (const entry of outer) {
@@ -56,54 +56,54 @@ function entriesOf(record: Fields, reading: Reading, unused: OnUnused): Entry[] 
   return entries.sort((x, y) => x.place.rank - y.place.rank);
 }
 
-function readPart(field: FieldName, name: string, value: unknown, reading: Reading): unknown {
+function readPart(field: FieldName, name: string, value: unknown, input: InputSettings): unknown {
   const label = `${field}.${name}`;
-  if (field === 'verdicts') return readChoice(value, label, reading);
+  if (field === 'verdicts') return readChoice(value, label, input);
   if (field === 'tags') return typeof value === 'boolean' ? String(value) : readName(value);
-  if (field === 'controls' && name !== 'words') return readTexts(value, reading);
-  return readNumber(value, label, reading.decimal);
+  if (field === 'controls' && name !== 'words') return readTexts(value, input);
+  return readNumber(value, label, input.decimal);
 }
 
 /** Adds to `scores`, `tags` and the like: one name, or an object of them. */
-function addNamed(holder: Draft, { key, place, value }: Entry, reading: Reading, unused: OnUnused): void {
+function addNamed(target: Draft, { key, place, value }: Entry, input: InputSettings, unused: OnUnused): void {
   const field = place.field as 'scores' | 'ratings' | 'verdicts' | 'tags' | 'controls';
   let parts: [string, unknown][];
   if (place.part !== null) parts = [[String(place.part), value]];
   else if (isFields(value)) parts = Object.entries(value);
-  // A lone `score` or `rating` is its own name.
+  // A bare `score: 0.8` becomes `scores: {score: 0.8}`, and likewise for `rating`.
   else if (place.rank > 1 && typeof value !== 'object') parts = [[field.slice(0, -1), value]];
   else throw new Refusal('bad-field', `${field}: expected an object of names and values.`);
   for (const [written, part] of parts) {
     if (isBlank(part)) continue;
     const name = readName(written) as string;
-    holder[field] ??= new Map();
-    const named = holder[field] as Map<string, unknown>;
+    target[field] ??= new Map();
+    const named = target[field] as Map<string, unknown>;
     if (field === 'controls' && !CONTROLS.includes(name)) unused(`controls.${name}`, 'unknown');
     else if (named.has(name)) unused(key, 'repeated');
-    else named.set(name, readPart(field, name, part, reading));
+    else named.set(name, readPart(field, name, part, input));
   }
 }
 
-function readWhole(field: FieldName, value: unknown, reading: Reading): unknown {
+function readWhole(field: FieldName, value: unknown, input: InputSettings): unknown {
   switch (field) {
     case 'source': {
       const messages = messagesIn(value);
-      return readTexts(messages ? promptOf(messages) : value, reading);
+      return readTexts(messages ? promptOf(messages) : value, input);
     }
     case 'references':
-      return readTexts(value, reading);
+      return readTexts(value, input);
     case 'text':
     case 'title':
     case 'query':
-      return readText(value, reading);
+      return readText(value, input);
     case 'about':
       return (Array.isArray(value) ? value : [value]).map(readName);
     case 'time':
-      return readTime(value, reading.dates);
+      return readTime(value, input.dates);
     case 'language':
       return readLanguage(value);
     case 'thumb':
-      return readThumb(value, reading);
+      return readThumb(value, input);
     case 'sampled':
       return typeof value === 'string' ? value.trim().toLowerCase() : value;
     default:
@@ -125,46 +125,46 @@ function joinNumbered(entries: Entry[]): Entry[] {
 }
 
 /** The winner may be given by its system's name. */
-function readWinner(draft: Draft, reading: Reading): unknown {
-  const choice = readChoice(draft.choice, 'choice', reading);
+function readWinner(draft: Draft, input: InputSettings): unknown {
+  const choice = readChoice(draft.choice, 'choice', input);
   if (choice === 'a' || choice === 'b' || draft.a?.system === draft.b?.system) return choice;
   if (choice === draft.a?.system) return 'a';
   return choice === draft.b?.system ? 'b' : choice;
 }
 
-export function draftOf(record: Fields, reading: Reading, unused: OnUnused): Draft {
+export function draftOf(record: Fields, input: InputSettings, unused: OnUnused): Draft {
   const draft: Draft = {};
   let conversation = '';
-  let rivalText = false;
-  for (const entry of joinNumbered(entriesOf(record, reading, unused))) {
+  let hasSecondText = false;
+  for (const entry of joinNumbered(entriesOf(record, input, unused))) {
     const { key, place } = entry;
     const field = place.field as Exclude<FieldName, 'a' | 'b'>;
     let { value } = entry;
     if (field === 'text' ? value == null : isBlank(value)) continue;
     if (place.side) draft[place.side] ??= {};
-    const holder = place.side ? (draft[place.side] as Draft) : draft;
+    const target = place.side ? (draft[place.side] as Draft) : draft;
     const messages = field === 'text' ? messagesIn(isFields(value) ? [value] : value) : null;
     if (messages) {
       const { prompt, answer } = splitAtAnswer(messages);
       if (place.side !== 'b') conversation ||= prompt;
       value = answer ?? value;
     }
-    if (NAMED_FIELDS.has(field)) addNamed(holder, entry, reading, unused);
-    // Under a borrowed name such as `model` or `input`, an object is someone else's field.
+    if (NAMED_FIELDS.has(field)) addNamed(target, entry, input, unused);
+    // An object under an alias such as `model` or `input` means something else, so it is ignored.
     else if (place.rank > 1 && isFields(value)) unused(key, 'unknown');
-    else if (holder[field] === undefined) holder[field] = readWhole(field, value, reading);
+    else if (target[field] === undefined) target[field] = readWhole(field, value, input);
     else {
-      rivalText ||= field === 'text' && !place.side && !isBlank(value);
+      hasSecondText ||= field === 'text' && !place.side && !isBlank(value);
       unused(key, 'repeated');
     }
   }
-  if (conversation) draft.source ??= readTexts(conversation, reading);
-  if (rivalText && draft.source === undefined) {
+  if (conversation) draft.source ??= readTexts(conversation, input);
+  if (hasSecondText && draft.source === undefined) {
     const reason =
       'Two fields may be the summary, and none is the source. Say which is which in input.fields.';
     throw new Refusal('ambiguous', reason);
   }
-  if (draft.choice !== undefined) draft.choice = readWinner(draft, reading);
+  if (draft.choice !== undefined) draft.choice = readWinner(draft, input);
   if (draft.controls) draft.controls = Object.fromEntries(draft.controls as Map<string, unknown>);
   return draft;
 }

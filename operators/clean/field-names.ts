@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 
-/** Each field, with the other names that it goes by. Where a record has two of them, the earlier wins. */
-export const OTHER_NAMES = {
+/** Each field and its aliases. If a record has two of them, the one listed first wins. */
+export const ALIASES = {
   id: [],
   request: ['request_id', 'question_id', 'prompt_id'],
   time: ['timestamp', 'tstamp', 'created_at'],
@@ -26,7 +26,7 @@ export const OTHER_NAMES = {
   about: [],
 } satisfies Record<string, string[]>;
 
-export type FieldName = keyof typeof OTHER_NAMES;
+export type FieldName = keyof typeof ALIASES;
 
 /** Where in a record a key's value belongs. */
 export interface Place {
@@ -47,22 +47,22 @@ export const NAMED_FIELDS: ReadonlySet<FieldName> = new Set([
   'controls',
 ]);
 
-/** A name without its case, spaces and punctuation: `Summary A`, `summary_a` and `summaryA` are one. */
-export function fold(name: string): string {
+/** A name without its case, spaces and punctuation: `Summary A`, `summary_a` and `summaryA` are equal. */
+export function normalizeName(name: string): string {
   return name.toLowerCase().replace(/[\s_.-]+/g, '');
 }
 
-const WHOLE_NAMES = new Map(
-  (Object.keys(OTHER_NAMES) as FieldName[]).flatMap((field) =>
-    [field, ...OTHER_NAMES[field]].map((name, index): [string, Place] => [
-      fold(name),
+const PLACES_BY_NAME = new Map(
+  (Object.keys(ALIASES) as FieldName[]).flatMap((field) =>
+    [field, ...ALIASES[field]].map((name, index): [string, Place] => [
+      normalizeName(name),
       { side: null, field, part: null, rank: index + 1 },
     ]),
   ),
 );
 
 function wholeField(key: string): Place | null {
-  const place = WHOLE_NAMES.get(fold(key));
+  const place = PLACES_BY_NAME.get(normalizeName(key));
   if (!place) return null;
   return key === place.field ? { ...place, rank: 0 } : place;
 }
@@ -115,7 +115,7 @@ export function placeOf(key: string): Place | null {
   return (key.length <= 200 && places.memo(key)) || null;
 }
 
-function withinOneSlip(x: string, y: string): boolean {
+function withinOneEdit(x: string, y: string): boolean {
   let start = 0;
   while (start < x.length && x[start] === y[start]) start++;
   const swapped = x[start] === y[start + 1] && x[start + 1] === y[start];
@@ -125,9 +125,9 @@ function withinOneSlip(x: string, y: string): boolean {
 
 /** The field that an unknown key may be a misspelling of. */
 export function likelyField(key: string): FieldName | undefined {
-  const folded = fold(key);
-  for (const [name, { field }] of WHOLE_NAMES) {
-    if (name.length > 3 && name !== folded && withinOneSlip(folded, name)) return field;
+  const normalized = normalizeName(key);
+  for (const [name, { field }] of PLACES_BY_NAME) {
+    if (name.length > 3 && name !== normalized && withinOneEdit(normalized, name)) return field;
   }
   return undefined;
 }

@@ -7,7 +7,7 @@ export function isFields(value: unknown): value is Fields {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-// Here and below, a string's closing quote is optional, so that one without it is scanned only once.
+// Here and below, the closing quote is optional, so that an unterminated string does not take quadratic time.
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d[\d.eE+-]*/gs;
 
 /** A 64-bit id loses its last digits as a double, and two ids would become one. */
@@ -27,8 +27,8 @@ function holdsLongInteger(value: unknown, depth: number, limit: number): boolean
   return found;
 }
 
-// The parser's own message quotes the text around the fault, so only its position is passed on.
-function syntaxFault(error: unknown): Refusal {
+// The parser's own message quotes the text around the error, so only its position is passed on.
+function syntaxRefusal(error: unknown): Refusal {
   const { message } = error as SyntaxError;
   const position = /in JSON at position (\d+)/.exec(message)?.[1];
   let detail = position === undefined ? '' : ` at character ${Number(position) + 1}`;
@@ -44,7 +44,7 @@ export function parseFields(json: string, config: Config): Fields {
   try {
     value = JSON.parse(json);
   } catch (error) {
-    throw syntaxFault(error);
+    throw syntaxRefusal(error);
   }
   const inexact = holdsLongInteger(value, 1, depth);
   if (!isFields(value)) throw new Refusal('not-a-record', 'The record is JSON, but not an object.');

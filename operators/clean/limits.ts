@@ -3,16 +3,15 @@ import { Text } from '../../lib/text/text.ts';
 import { Vocabulary } from '../../lib/text/vocabulary.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
+import { parseScoreName, RESERVED_NAMES } from '../../schemas/names.ts';
 import type { CleanedRow, FeedbackRow } from '../../schemas/rows.ts';
 import type { Context } from '../operator.ts';
 import { Refusal } from './refusal.ts';
 
-const OUR_SCORES = ['quality', 'scorer', 'beats_baseline'];
-
-/** Throws a Refusal for a row that is past a limit, or that takes a name of ours. */
+/** Throws a Refusal for a row that is past a limit, or that gives a score a reserved name. */
 export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) => void {
   const { limits } = context.config;
-  const reserved = new Set([...OUR_SCORES, ...context.metrics.map(({ name }) => name)]);
+  const reserved = new Set([...RESERVED_NAMES, ...context.metrics.map(({ name }) => name)]);
 
   function atMost(count: number, limit: keyof Config['limits'], code: ErrorCode, what: string): void {
     if (count <= limits[limit]) return;
@@ -20,13 +19,10 @@ export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) =>
   }
 
   function checkWords(text: string, what: string): void {
-    if (text.length > limits.words)
-      atMost(
-        new Text(text, new Vocabulary(languageOf(context.config.language))).words.length,
-        'words',
-        'too-many-words',
-        what,
-      );
+    // A word has at least one character, so a short text needs no tokenizing.
+    if (text.length <= limits.words) return;
+    const { words } = new Text(text, new Vocabulary(languageOf(context.config.language)));
+    atMost(words.length, 'words', 'too-many-words', what);
   }
 
   return (row) => {
@@ -42,7 +38,7 @@ export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) =>
     }
     atMost(names.size, 'scores', 'too-many-scores', 'scores');
     for (const name of names) {
-      const [base] = name.split('@', 1);
+      const { base } = parseScoreName(name);
       if (reserved.has(base))
         throw new Refusal('reserved-score', `${base} is the name of a built-in metric.`);
     }

@@ -7,15 +7,15 @@ export type Payload = Pick<RawRow, 'json' | 'fault'>;
 
 export const NOT_UTF8 = new Refusal('not-utf8', 'The record is not valid UTF-8.');
 
-export function faulty({ code, reason }: Refusal): Payload {
+export function rejectedPayload({ code, reason }: Refusal): Payload {
   return { json: '', fault: { code, reason } };
 }
 
 /** The bytes of one record, such as a Kafka message or a line, as text for clean. */
 export function readPayload(bytes: Uint8Array | null, config: Config): Payload {
-  if (bytes === null) return faulty(new Refusal('bad-json', 'The message has no value.'));
-  if (bytes.length > config.limits.recordBytes) return faulty(tooLarge(config));
-  if (!isUtf8(bytes)) return faulty(NOT_UTF8);
-  // trim() takes a byte-order mark too.
+  if (bytes === null) return rejectedPayload(new Refusal('bad-json', 'The message has no value.'));
+  if (bytes.length > config.limits.recordBytes) return rejectedPayload(tooLarge(config));
+  if (!isUtf8(bytes)) return rejectedPayload(NOT_UTF8);
+  // trim() removes a byte-order mark too.
   return { json: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString().trim(), fault: null };
 }

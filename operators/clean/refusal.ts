@@ -31,6 +31,6 @@ export function looksLikeName(text: string): boolean {
 }
 
 /** A field's name, for a message. A key that reads like prose may be the user's text, and is withheld. */
-export function shown(name: string): string {
+export function safeName(name: string): string {
   return looksLikeName(name) ? name : '(name withheld)';
 }

@@ -6,20 +6,20 @@ import { Refusal } from './refusal.ts';
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
 
-/** 132 bits, so that no two contents share one. */
+/** 132 bits of SHA-256, which is enough to rule out collisions. */
 export function digest(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, 22);
 }
 
-/** One spelling per content: names in order, and each text behind its length, which needs no escaping. */
-function spell(value: unknown): string {
+/** The text that is hashed, so it must never change. Keys are sorted, and strings are prefixed by their length. */
+function canonical(value: unknown): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
   if (typeof value !== 'object' || value === null) return `${value};`;
-  if (Array.isArray(value)) return `[${value.reduce((text: string, item) => text + spell(item), '')}]`;
+  if (Array.isArray(value)) return `[${value.reduce((text: string, item) => text + canonical(item), '')}]`;
   // A schema's output has its keys in the schema's order.
   const entries =
     value instanceof Map ? [...value].sort(([x], [y]) => (x < y ? -1 : 1)) : Object.entries(value);
-  return `{${entries.reduce((text: string, [name, item]) => text + spell(name) + spell(item), '')}}`;
+  return `{${entries.reduce((text: string, [name, item]) => text + canonical(name) + canonical(item), '')}}`;
 }
 
 function marksOf(given: Partial<Marks> | undefined): Marks {
@@ -34,24 +34,24 @@ function listOf(value: string | string[] | undefined): string[] {
   return typeof value === 'string' ? [value] : (value ?? []);
 }
 
-function headOf(
+function commonFields(
   record: ValidRecord,
   raw: RawRow,
   stamp: number,
 ): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
-  const said = record as Partial<Feedback>;
+  const feedback = record as Partial<Feedback>;
   return {
     id: record.id ?? raw.positionId,
-    hash: digest(spell(record)),
+    hash: digest(canonical(record)),
     time: record.time ?? stamp,
     stamped: record.time === undefined,
     origin: raw.origin,
     line: raw.line,
     sequence: raw.sequence,
     rater: record.rater ?? null,
-    choice: said.choice ?? null,
-    thumb: said.thumb ?? null,
-    verdicts: said.verdicts ?? NONE,
+    choice: feedback.choice ?? null,
+    thumb: feedback.thumb ?? null,
+    verdicts: feedback.verdicts ?? NONE,
     targeted: record.sampled === 'targeted',
   };
 }
@@ -62,11 +62,11 @@ export function cleanedRow(
   stamp: number,
   language: string,
 ): CleanedRow {
-  const head = headOf(record, raw, stamp);
+  const head = commonFields(record, raw, stamp);
   const source = listOf(record.source);
   const { keywords = [], entities = [], words = Number.NaN } = record.controls ?? {};
   return Object.assign(head, {
-    request: record.request ?? (source.length > 0 ? digest(spell(source)) : head.id),
+    request: record.request ?? (source.length > 0 ? digest(canonical(source)) : head.id),
     tags: record.tags ?? NONE,
     prompt: {
       source,
@@ -96,5 +96,10 @@ export function feedbackRow(record: Feedback, raw: RawRow, stamp: number): Feedb
       'A thumb, `scores` and `ratings` are about one output, and this feedback is about two sides.';
     throw new Refusal('feedback-mismatch', reason);
   }
-  return Object.assign(headOf(record, raw, stamp), { about, a: ofOne ? lone : a, b, sideless: hasLone });
+  return Object.assign(commonFields(record, raw, stamp), {
+    about,
+    a: ofOne ? lone : a,
+    b,
+    sideless: hasLone,
+  });
 }

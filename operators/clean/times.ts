@@ -32,14 +32,14 @@ function calendarDate(date: string, order: DateOrder): [year: number, month: num
   if (!local) throw UNREADABLE;
   const [first, second, year] = [local[1], local[3], local[4].padStart(4, '20')].map(Number);
   // No country writes the month first with dots.
-  const evident =
+  const inferred =
     first > 12 || first === second || local[2] === '.' ? 'day-first' : second > 12 && 'month-first';
-  const settled = order ?? evident;
-  if (!settled) {
+  const chosen = order ?? inferred;
+  if (!chosen) {
     const reason = `time: ${date} may have the day or the month first. Set input.dates to day-first or month-first.`;
     throw new Refusal('ambiguous', reason);
   }
-  return settled === 'day-first' ? [year, second, first] : [year, first, second];
+  return chosen === 'day-first' ? [year, second, first] : [year, first, second];
 }
 
 function sinceMidnight([, hours, minutes, seconds = '0', half, sign, ...zone]: RegExpExecArray): number {

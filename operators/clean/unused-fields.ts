@@ -1,6 +1,6 @@
 import type { OnUnused } from './draft.ts';
 import { likelyField } from './field-names.ts';
-import { shown } from './refusal.ts';
+import { safeName } from './refusal.ts';
 
 const MOST_REPORTED = 100;
 
@@ -13,12 +13,12 @@ function explain(name: string, why: Parameters<OnUnused>[1]): string {
   return `The field "${name}" is unknown and is ignored. ${advice}`;
 }
 
-/** Tells of each ignored field once. */
+/** Warns once about each ignored field. */
 export function reportOnce(warn: (field: string, message: string) => void): OnUnused {
   const reported = new Set<string>();
   return (key, why) => {
     if (reported.size > MOST_REPORTED) return;
-    const name = shown(key);
+    const name = safeName(key);
     if (reported.has(name)) return;
     reported.add(name);
     if (reported.size <= MOST_REPORTED) warn(name, explain(name, why));

@@ -1,13 +1,13 @@
-// Values as people write them, turned into the record's own. What fits no form is returned as it came,
-// for the schema to refuse.
+// Converts values from the ways that people write them. A value that matches no known form is returned
+// unchanged, so that the schema rejects it.
 import { LRUCache } from 'lru-cache';
 import type { Config } from '../../schemas/config/index.ts';
-import { fold } from './field-names.ts';
-import { Refusal, shown } from './refusal.ts';
+import { normalizeName } from './field-names.ts';
+import { Refusal, safeName } from './refusal.ts';
 
-export type Reading = Config['input'];
+export type InputSettings = Config['input'];
 
-export function readText(value: unknown, { dropCitations }: Reading): unknown {
+export function readText(value: unknown, { dropCitations }: InputSettings): unknown {
   if (typeof value !== 'string') return value;
   let text = value.normalize('NFC');
   if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
@@ -16,9 +16,9 @@ export function readText(value: unknown, { dropCitations }: Reading): unknown {
 }
 
 /** One text or several, as a list without the empty ones. */
-export function readTexts(value: unknown, reading: Reading): unknown[] {
+export function readTexts(value: unknown, input: InputSettings): unknown[] {
   const items = Array.isArray(value) ? value : [value];
-  return items.map((item) => readText(item, reading)).filter((text) => text != null && text !== '');
+  return items.map((item) => readText(item, input)).filter((text) => text != null && text !== '');
 }
 
 /** An id or a name. Only the spaces that pad a cell are dropped. */
@@ -37,28 +37,28 @@ const GROUPED = {
   comma: /^[+-]?[1-9]\d{0,2}([.' ]\d{3})+(,\d+)?$/,
 };
 
-function withMark(text: string, mark: 'point' | 'comma'): number {
+function parseDecimal(text: string, mark: 'point' | 'comma'): number {
   const digits = GROUPED[mark].test(text) ? text.replace(mark === 'point' ? /[,' ]/g : /[.' ]/g, '') : text;
   const plain = mark === 'comma' ? digits.replace(',', '.') : digits;
   return DECIMAL.test(plain) ? Number(plain) : Number.NaN;
 }
 
-export function readNumber(value: unknown, label: string, decimal: Reading['decimal']): unknown {
+export function readNumber(value: unknown, label: string, decimal: InputSettings['decimal']): unknown {
   if (typeof value === 'boolean') return Number(value);
   if (typeof value !== 'string' || value.length > 64) return value;
   const text = value.trim().replace('−', '-').replace(/\s/g, ' ');
   if (/^(true|false)$/i.test(text)) return Number(/^t/i.test(text));
-  const [point, comma] = [withMark(text, 'point'), withMark(text, 'comma')];
+  const [point, comma] = [parseDecimal(text, 'point'), parseDecimal(text, 'comma')];
   if (Number.isNaN(point)) return Number.isNaN(comma) ? value : comma;
   if (decimal === 'comma' && !Number.isNaN(comma)) return comma;
   if (decimal === undefined && text.includes(',') && !Number.isNaN(comma)) {
-    const reason = `${shown(label)}: ${text} may be ${comma} or ${point}. Set input.decimal to comma or point.`;
+    const reason = `${safeName(label)}: ${text} may be ${comma} or ${point}. Set input.decimal to comma or point.`;
     throw new Refusal('ambiguous', reason);
   }
   return point;
 }
 
-function spelt(value: unknown): string | null {
+function asWord(value: unknown): string | null {
   if (typeof value === 'object') return null;
   // pandas writes 1 as 1.0 in a column with gaps.
   return String(value)
@@ -72,31 +72,31 @@ function pick(
   spellings: readonly string[] | undefined,
   meanings: string[],
 ): string | undefined {
-  return spellings && meanings[spellings.findIndex((spelling) => spelt(spelling) === word)];
+  return spellings && meanings[spellings.findIndex((spelling) => asWord(spelling) === word)];
 }
 
 const SIDE = /^(?:model|summary|response|text|option|output)?([ab])$/;
 const TIE = /^(tie(\(bothbad\))?|tied|draw|equal|same|bothbad|bothgood)$/;
 
-export function readChoice(value: unknown, label: string, { choices }: Reading): unknown {
-  const word = spelt(value);
+export function readChoice(value: unknown, label: string, { choices }: InputSettings): unknown {
+  const word = asWord(value);
   if (word === null) return value;
-  const folded = fold(word);
-  const choice = pick(word, choices, ['a', 'b', 'tie']) ?? SIDE.exec(folded)?.[1];
+  const normalized = normalizeName(word);
+  const choice = pick(word, choices, ['a', 'b', 'tie']) ?? SIDE.exec(normalized)?.[1];
   if (choice !== undefined) return choice;
-  if (TIE.test(folded)) return 'tie';
+  if (TIE.test(normalized)) return 'tie';
   if (!/^(-?\d(\.5)?|true|false)$/.test(word)) return value;
   const remedy = 'Set input.choices to the values that mean a, b and tie, such as [1, 2, 0] or [0, 1].';
-  throw new Refusal('ambiguous', `${shown(label)}: ${word} does not say which side won. ${remedy}`);
+  throw new Refusal('ambiguous', `${safeName(label)}: ${word} does not say which side won. ${remedy}`);
 }
 
-export function readThumb(value: unknown, { thumbs }: Reading): unknown {
-  const word = spelt(value);
+export function readThumb(value: unknown, { thumbs }: InputSettings): unknown {
+  const word = asWord(value);
   if (word === null) return value;
   const thumb = pick(word, thumbs, ['up', 'down']);
   if (thumb !== undefined) return thumb;
-  if (/^((thumbs?)?up|true|👍)$/u.test(fold(word))) return 'up';
-  if (/^((thumbs?)?down|false|👎)$/u.test(fold(word))) return 'down';
+  if (/^((thumbs?)?up|true|👍)$/u.test(normalizeName(word))) return 'up';
+  if (/^((thumbs?)?down|false|👎)$/u.test(normalizeName(word))) return 'down';
   if (!/^[+-]?\d$/.test(word)) return value;
   const remedy = 'Set input.thumbs to the values that mean up and down, such as [1, 0].';
   throw new Refusal('ambiguous', `thumb: ${word} does not say up or down. ${remedy}`);
@@ -110,9 +110,9 @@ function tagOfLanguageNamed(name: string): string | undefined {
     const names = new Intl.DisplayNames('en', { type: 'language', fallback: 'none' });
     const letters = [...'abcdefghijklmnopqrstuvwxyz'];
     const tags = letters.flatMap((first) => letters.map((second) => first + second));
-    tagsByName = new Map(tags.map((tag) => [fold(names.of(tag) ?? tag), tag]));
+    tagsByName = new Map(tags.map((tag) => [normalizeName(names.of(tag) ?? tag), tag]));
   }
-  return tagsByName.get(fold(name));
+  return tagsByName.get(normalizeName(name));
 }
 
 const languages = new LRUCache<string, string>({

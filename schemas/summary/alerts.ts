@@ -1,16 +1,15 @@
+import type { Estimate as Interval } from './findings.ts';
+
 export type AlertKind = 'agreement' | 'importance' | 'quality' | 'stale';
 
-/** What a monitor holds a metric against. `texts` is no human signal: it is a system's predicted quality. */
+/** What a monitor compares a metric with. `texts` is not human feedback: it is a system's predicted quality. */
 export type Signal = 'votes' | 'thumbs' | 'ratings' | 'texts';
 
 /** Why agreement fell: the metric is worse on pairs as hard as before, the pairs got closer, or some of each. */
 export type Cause = 'metric' | 'harder-pairs' | 'both';
 
 /** A mean with its 95% interval: agreement for votes, AUC for thumbs and ratings, a probability for texts. */
-export interface Estimate {
-  value: number;
-  low: number;
-  high: number;
+export interface Estimate extends Interval {
   /** The independent requests behind it. */
   requests: number;
 }
@@ -39,7 +38,7 @@ export interface ShareMove {
   reversed: boolean;
 }
 
-/** A case in which the metric was sure and people said otherwise; for `quality`, one of the worst texts. */
+/** A case in which the metric had a clear preference and people chose otherwise; for `quality`, one of the worst texts. */
 export interface Disagreement {
   metric: string;
   /** A record's id, or the ids of two outputs. */
@@ -61,7 +60,7 @@ export interface Incident {
   time: string;
   /** Votes joined when it fired. */
   atVote: number;
-  /** The most affected first. Ours is `scorer`; a `quality` incident names `quality` or `beats_baseline`. */
+  /** The most affected first. The preference model is `scorer`; a `quality` incident names `quality` or `beats_baseline`. */
   metrics: string[];
   segment: string;
   system: string | null;
@@ -90,7 +89,7 @@ export interface MonitorStatus {
   segment: string;
   signal: Signal;
   system: string | null;
-  /** What its incident would be. */
+  /** The severity of an incident that it opens. */
   severity: 'page' | 'warn';
   /** Its baseline is still too short for it to fire. */
   learning: boolean;

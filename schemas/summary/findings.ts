@@ -1,4 +1,4 @@
-// The statistics that need no trees. docs/findings.md gives the methods. Targeted votes are in none of them,
+// The statistics that need no fitted model. docs/findings.md gives the methods. Targeted votes are in none of them,
 // and a lower-is-better score is negated first, so that more always means closer to people.
 
 /** A figure with its 95% interval. The request is the independent unit. */
@@ -21,7 +21,7 @@ export interface SegmentFindings {
   /** Those that are neither ties nor targeted, and their requests. */
   decisive: number;
   requests: number;
-  /** Says in a sentence what is lacking; null when there are enough votes. */
+  /** A sentence that says what is missing; null when there are enough votes. */
   tooFew: string | null;
   /** Says in a few words which pairs belong here. */
   definition: string;
@@ -34,7 +34,7 @@ export interface SegmentFindings {
 
 /** A row of the Bradley-Terry leaderboard. Only systems with the same `against` can be compared. */
 export interface SystemStanding {
-  /** The anchor, or a much compared system of a group that never met it. That system's own rate is 0.5. */
+  /** The anchor, or a frequently compared system in a group with no link to it. That system's own rate is 0.5. */
   against: string;
   /** Ties count half. Null while the system has votes on too few requests. */
   winRate: number | null;
@@ -119,7 +119,7 @@ export interface Lean {
   votes: number;
   judge: Estimate;
   people: Estimate;
-  /** The judge's share less people's. An interval that leaves out 0 shows a bias. */
+  /** The judge's share minus people's. An interval that excludes 0 shows a bias. */
   excess: Estimate;
 }
 
@@ -139,14 +139,14 @@ export interface VersionComparison {
   older: string;
   newer: string;
   votes: number;
-  /** Null while they share too few votes. `gain` is the newer one's agreement less the older one's. */
+  /** Null while they share too few votes. `gain` is the newer one's agreement minus the older one's. */
   agreement: { older: Estimate; newer: Estimate; gain: Estimate } | null;
 }
 
 export interface Findings {
   segments: Record<string, SegmentFindings>;
   systems: Record<string, SystemStanding>;
-  /** Null until two systems have met in enough votes. */
+  /** Null until two systems have been compared in enough votes. */
   winRateStudy: WinRateStudy | null;
   thumbs: ThumbFindings;
   ratings: RatingFindings;

@@ -39,7 +39,7 @@ export interface FitFigures {
   /** The 95% interval of the accuracy, by request. */
   accuracyLow: number;
   accuracyHigh: number;
-  /** These four take "a is preferred" as the positive class; if one side always wins, mirror images join in. */
+  /** These four take "a is preferred" as the positive class; if one side always wins, swapped pairs are added. */
   precision: number;
   recall: number;
   f1: number;

@@ -26,9 +26,12 @@ export interface HistoryPoint {
 export interface Means {
   count: number;
   mean: number;
-  /** Leans on the last thousand texts or so. */
+  /** Weighted towards the last thousand texts or so. */
   recent: number;
 }
+
+/** Feedback that found its record, that is still waiting for it, or that waited too long. */
+type JoinCounts = Record<'joined' | 'waiting' | 'expired', number>;
 
 /** summary.json, and GET /v1/summary. Counts are exact and current; the analysis is the last refit's. */
 export interface Summary extends Analysis {
@@ -45,11 +48,11 @@ export interface Summary extends Analysis {
   /** Rejections by code. */
   rejections: Record<string, number>;
   /** `joined` counts a changed vote once. */
-  votes: { joined: number; waiting: number; expired: number };
+  votes: JoinCounts;
   /** Thumbs and ratings of single texts, counted in the same way. */
-  opinions: { joined: number; waiting: number; expired: number };
+  opinions: JoinCounts;
   /** Feedback that holds only scores or verdicts, counted in the same way. */
-  lateScores: { joined: number; waiting: number; expired: number };
+  lateScores: JoinCounts;
   /** Input that the topics no longer held when a lost store was rebuilt. */
   gaps: { stream: string; from: number; to: number }[];
   /** Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`. */
@@ -63,7 +66,7 @@ export interface Summary extends Analysis {
     failed: number;
     /** Why the latest refit failed; null if it did not. */
     error: string | null;
-    /** When the last good one ended, and how long it took. Null in a replay, which has no clock. */
+    /** When the last successful one ended, and how long it took. Null in a replay, which has no clock. */
     time: number | null;
     seconds: number | null;
     /** Whether anything has arrived that the analysis does not cover yet. */

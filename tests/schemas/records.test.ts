@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { OTHER_NAMES } from '../../operators/clean/field-names.ts';
+import { ALIASES } from '../../operators/clean/field-names.ts';
 import { jsonSchemaOf, recordSchemas } from '../../schemas/records.ts';
 import { read, saved } from '../app/read/reading.ts';
 import { cleanOne } from '../operators/clean/cleaning.ts';
@@ -30,7 +30,7 @@ describe('docs/records.md', () => {
   });
 
   it('lists every other name of a field', () => {
-    for (const [field, names] of Object.entries(OTHER_NAMES)) {
+    for (const [field, names] of Object.entries(ALIASES)) {
       if (names.length > 0) expect(page).toContain(`| \`${field}\` | \`${names.join('`, `')}\` |`);
     }
   });
