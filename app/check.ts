@@ -8,8 +8,8 @@ import { chosenOperators } from '../topologies/runtime.ts';
 import { checkExposure } from './http/access.ts';
 import { openLog } from './http/log.ts';
 
-/** Tries one thing, prints the result, and says whether it worked. */
-type Attempt = (name: string, trial: () => Promise<string>) => Promise<boolean>;
+/** Runs one check, prints the result, and returns whether it passed. */
+type Attempt = (name: string, probe: () => Promise<string>) => Promise<boolean>;
 
 function print(mark: string, name: string, text: string): void {
   console.log(`${mark.padEnd(6)}${name.padEnd(9)}${text}`);
@@ -52,24 +52,24 @@ async function tryModel(config: Config): Promise<string> {
 async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
   const { createClient, explain } = await import('../topologies/kafka/client.ts');
   const { createTopics, topicFaults, topicsOf } = await import('../topologies/kafka/topics.ts');
-  const asking = (ask: (admin: Admin) => Promise<string>) => async (): Promise<string> => {
+  const withAdmin = (query: (admin: Admin) => Promise<string>) => async (): Promise<string> => {
     const admin = createClient(config).admin();
     try {
       await admin.connect();
-      return await ask(admin);
+      return await query(admin);
     } catch (error) {
       throw explain(error, config);
     } finally {
       await admin.disconnect();
     }
   };
-  const login = asking(async (admin) => {
+  const login = withAdmin(async (admin) => {
     const { brokers } = await admin.describeCluster();
     const { username } = config.kafka.sasl;
     const addresses = brokers.map(({ host, port }) => `${host}:${port}`).join(', ');
     return username === undefined ? addresses : `${addresses}, logged in as ${username}`;
   });
-  const topics = asking(async (admin) => {
+  const topics = withAdmin(async (admin) => {
     const faults = await topicFaults(admin, config);
     if (faults.length > 0) throw new PlumblineError('kafka-topic', `${faults.join('; ')}.`);
     const missing = await createTopics(admin, config, { dryRun: true });
@@ -79,13 +79,13 @@ async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
   if (await attempt('broker', login)) await attempt('topics', topics);
 }
 
-/** Goes on after a failure, so that one run shows all that needs mending. It changes nothing in Kafka. */
+/** Continues after a failure, so that one run shows every problem. It changes nothing in Kafka. */
 export async function check(config: Config): Promise<void> {
   print('ok', 'config', `profile ${config.profile}; ${chosenOperators(config).join(', ')}`);
   const failed: string[] = [];
-  const attempt: Attempt = async (name, trial) => {
+  const attempt: Attempt = async (name, probe) => {
     try {
-      print('ok', name, await trial());
+      print('ok', name, await probe());
       return true;
     } catch (error) {
       print('FAIL', name, messageOf(error));

@@ -31,8 +31,8 @@ async function main(): Promise<void> {
     .description(description)
     .version(version)
     .addHelpText('after', '\nExample:\n  plumbline demo\n\nSet PLUMBLINE_DEBUG=1 to see stack traces.');
-  const asked = process.argv[2];
-  for (const name of Object.hasOwn(COMMANDS, asked) ? [asked] : Object.keys(COMMANDS)) {
+  const given = process.argv[2];
+  for (const name of Object.hasOwn(COMMANDS, given) ? [given] : Object.keys(COMMANDS)) {
     program.addCommand((await COMMANDS[name]()).command);
   }
   throwInsteadOfExiting(program);
@@ -48,7 +48,7 @@ function report(error: unknown): number {
   return error.code === 'usage' || error.code === 'bad-config' ? EXIT.usage : EXIT.failed;
 }
 
-// The reader of a pipe, such as `head`, may leave early; that is no failure.
+// The reader of a pipe, such as `head`, may exit early, which is not a failure.
 process.stdout.on('error', (error: NodeJS.ErrnoException) =>
   process.exit(error.code === 'EPIPE' ? 0 : report(error)),
 );

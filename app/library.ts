@@ -11,7 +11,7 @@ export { type ErrorCode, PlumblineError } from '../schemas/errors/index.ts';
 export { bleu, type RougeKind, type RougeSettings, rouge } from './library/overlap.ts';
 export type { MetricsOptions, MetricsSession, MetricValues, RunInput, RunOptions, Summary, TextRecord };
 
-// The functions below import their work when called, so that a program that wants only ROUGE loads only that.
+// The functions below import their modules when called, so that importing `rouge` stays cheap.
 
 /** Types a metric of your own. Pass it in `metrics`, or export it from a module named in `customMetrics`. */
 export function defineMetric(metric: CustomMetric): CustomMetric {

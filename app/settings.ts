@@ -42,7 +42,7 @@ function assign(tree: Tree, setting: Setting, value: unknown): void {
 }
 
 /**
- * Layers, weakest first: the command's own defaults, the YAML file, PLUMBLINE_* variables, flags.
+ * From lowest priority to highest: the command's own defaults, the YAML file, PLUMBLINE_* variables, flags.
  * `flags` and `defaults` are keyed by setting, such as `serve.port`; undefined values are ignored.
  */
 export async function loadConfig(

@@ -1,22 +1,22 @@
 import { Command } from 'commander';
-import { configOf, defineCommand, settingFlag } from './command.ts';
+import { ConfigCommand } from './command.ts';
 
 export const command: Command = new Command('admin')
   .description('On a running pipeline: accept a new baseline, pin a model, delete a record.')
   .addHelpText('after', '\nExample:\n  plumbline admin delete c1 --to http://127.0.0.1:8080');
 
-function action(name: string, description: string, example: string): Command {
-  const subcommand = defineCommand(name, description, `plumbline admin ${name} ${example}`.trim())
+function action(name: string, description: string, example: string): ConfigCommand {
+  const subcommand = new ConfigCommand(name, description, `plumbline admin ${name} ${example}`.trim())
     .option('--to <url>', 'the process that runs retrain (default: serve.host and serve.port)')
-    .addOption(settingFlag('--token <secret>', 'serve.token', 'its token; safer as PLUMBLINE_SERVE_TOKEN'));
+    .tokenSetting();
   command.addCommand(subcommand);
   return subcommand;
 }
 
-async function ask(subcommand: Command, body: object, done: string): Promise<void> {
+async function post(subcommand: ConfigCommand, body: object, done: string): Promise<void> {
   const { callServer } = await import('../http/client.ts');
   const path = `/v1/admin/${subcommand.name()}`;
-  await callServer(await configOf(subcommand), subcommand.opts().to, path, JSON.stringify(body));
+  await callServer(await subcommand.config(), subcommand.opts().to, path, JSON.stringify(body));
   console.log(done);
 }
 
@@ -27,22 +27,22 @@ action(
 )
   .argument('<incident>', 'an id from `alerts` in GET /v1/summary')
   .option('--reason <text>', 'kept with the incident')
-  .action((incident: string, { reason }: { reason?: string }, self: Command) =>
-    ask(self, { incident, reason }, `Accepted ${incident}: its new level is the baseline.`),
+  .action((incident: string, { reason }: { reason?: string }, self: ConfigCommand) =>
+    post(self, { incident, reason }, `Accepted ${incident}: its new level is the baseline.`),
   );
 
-action('pin', 'Score with one model, such as an earlier one, until unpin. Refits go on.', 'ID')
+action('pin', 'Score with one model, such as an earlier one, until unpin. Refits continue.', 'ID')
   .argument('<model>', 'an id from `models` in GET /v1/summary')
-  .action((model: string, _: object, self: Command) =>
-    ask(self, { model }, `Pinned ${model}: it scores until \`plumbline admin unpin\`.`),
+  .action((model: string, _: object, self: ConfigCommand) =>
+    post(self, { model }, `Pinned ${model}: it scores until \`plumbline admin unpin\`.`),
   );
 
-action('unpin', 'Go back to scoring with the latest promoted model.', '').action((_: object, self: Command) =>
-  ask(self, {}, 'Unpinned: the latest promoted model scores.'),
+action('unpin', 'Go back to scoring with the latest promoted model.', '').action(
+  (_: object, self: ConfigCommand) => post(self, {}, 'Unpinned: the latest promoted model scores.'),
 );
 
 action('delete', 'Remove records from the store, with their votes and pairs.', 'c1 o7')
   .argument('<id...>', "the records' ids")
-  .action(async (ids: string[], _: object, self: Command) => {
-    for (const id of ids) await ask(self, { id }, `Deleted ${id}.`);
+  .action(async (ids: string[], _: object, self: ConfigCommand) => {
+    for (const id of ids) await post(self, { id }, `Deleted ${id}.`);
   });

@@ -3,14 +3,8 @@ import type { Config } from '../../schemas/config/index.ts';
 
 export const EXIT = { failed: 1, usage: 2, gate: 3 } as const;
 
-const settingKeys = new WeakMap<Option, string>();
-
-/** A flag that overrides one setting, such as `settingFlag('--port <n>', 'serve.port', '…')`. */
-export function settingFlag(flags: string, key: string, description: string): Option {
-  const option = new Option(flags, description);
-  settingKeys.set(option, key);
-  return option;
-}
+/** With these settings, `compare` and `sample` keep every record, however long a period the files span. */
+export const KEEP_EVERYTHING = { 'retention.records': '36500d' };
 
 function collectSetting(text: string, earlier: Record<string, string> = {}): Record<string, string> {
   const equals = text.indexOf('=');
@@ -18,39 +12,53 @@ function collectSetting(text: string, earlier: Record<string, string> = {}): Rec
   return { ...earlier, [text.slice(0, equals)]: text.slice(equals + 1) };
 }
 
-/** A command with an example in its help, and `--config` and `--set`. */
-export function defineCommand(name: string, description: string, example: string): Command {
-  return new Command(name)
-    .description(description)
-    .option('--config <file>', 'a YAML file of settings')
-    .option('--set <key=value>', 'any one setting; may be repeated', collectSetting)
-    .addHelpText('after', `\nExample:\n${example.replace(/^/gm, '  ')}`);
+/** A command with `--config` and `--set`, flags that override settings, and an example in its help. */
+export class ConfigCommand extends Command {
+  readonly #settingKeys = new Map<Option, string>();
+
+  constructor(name: string, description: string, example: string) {
+    super(name);
+    this.description(description)
+      .option('--config <file>', 'a YAML file of settings')
+      .option('--set <key=value>', 'any one setting; may be repeated', collectSetting)
+      .addHelpText('after', `\nExample:\n${example.replace(/^/gm, '  ')}`);
+  }
+
+  /** Adds a flag that overrides one setting, such as `setting('--port <n>', 'serve.port', '…')`. */
+  setting(flags: string, key: string, description: string, check = (text: string): string => text): this {
+    const option = new Option(flags, description).argParser(check);
+    this.#settingKeys.set(option, key);
+    return this.addOption(option);
+  }
+
+  tokenSetting(): this {
+    return this.setting(
+      '--token <secret>',
+      'serve.token',
+      "the server's token; safer as PLUMBLINE_SERVE_TOKEN",
+    );
+  }
+
+  /** The config that this command was given. `defaults` are the command's own, keyed by setting. */
+  async config(defaults: Record<string, unknown> = {}): Promise<Config> {
+    const { loadConfig } = await import('../settings.ts');
+    const given = this.opts();
+    const flags: Record<string, unknown> = { ...given.set };
+    for (const [option, key] of this.#settingKeys) flags[key] = given[option.attributeName()] ?? flags[key];
+    return loadConfig(given.config, flags, defaults);
+  }
 }
 
 /** The flags of every command that runs the pipeline. */
-export function withPipelineFlags(command: Command): Command {
+export function withPipelineFlags(command: ConfigCommand): ConfigCommand {
   return command
-    .addOption(settingFlag('--profile <name>', 'profile', 'standard (with MiniLM) or fast (no download)'))
-    .addOption(
-      settingFlag('--rating <aspect>', 'rating', 'the aspect whose ratings make votes (default: the mean)'),
-    )
-    .addOption(settingFlag('--segments <kind>', 'segments', 'split quality by score (default) or by system'))
-    .addOption(settingFlag('--anchor <system>', 'anchor', 'the system that win rates are measured against'))
-    .addOption(settingFlag('--features <set>', 'features', 'all (default) or thesis'))
-    .addOption(settingFlag('--model <file>', 'model', 'score with a saved model.json'))
-    .addOption(settingFlag('--baseline <method>', 'baseline', "pair each output with this method's summary"))
-    .addOption(settingFlag('--workers <n>', 'workers', 'threads for CPU work (default: one per core)'))
-    .addOption(settingFlag('--batch-size <n>', 'batch.rows', 'records per batch'));
-}
-
-/** The config that a command was given. `defaults` are the command's own, keyed by setting. */
-export async function configOf(command: Command, defaults: Record<string, unknown> = {}): Promise<Config> {
-  const { loadConfig } = await import('../settings.ts');
-  const given = command.opts();
-  const flags: Record<string, unknown> = { ...given.set };
-  for (const option of command.options) {
-    const key = settingKeys.get(option);
-    if (key !== undefined) flags[key] = given[option.attributeName()] ?? flags[key];
-  }
-  return loadConfig(given.config, flags, defaults);
+    .setting('--profile <name>', 'profile', 'standard (with MiniLM) or fast (no download)')
+    .setting('--rating <aspect>', 'rating', 'the aspect whose ratings make votes (default: the mean)')
+    .setting('--segments <kind>', 'segments', 'split quality by score (default) or by system')
+    .setting('--anchor <system>', 'anchor', 'the system that win rates are measured against')
+    .setting('--features <set>', 'features', 'all (default) or thesis')
+    .setting('--model <file>', 'model', 'score with a saved model.json')
+    .setting('--baseline <method>', 'baseline', "pair each output with this method's summary")
+    .setting('--workers <n>', 'workers', 'threads for CPU work (default: one per core)')
+    .setting('--batch-size <n>', 'batch.rows', 'records per batch');
 }

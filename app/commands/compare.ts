@@ -1,7 +1,5 @@
-import type { Command } from 'commander';
 import { PlumblineError } from '../../schemas/errors/index.ts';
-import { KEEP_EVERYTHING } from '../gate/retention.ts';
-import { configOf, defineCommand, EXIT, withPipelineFlags } from './command.ts';
+import { ConfigCommand, EXIT, KEEP_EVERYTHING, withPipelineFlags } from './command.ts';
 
 interface Flags {
   candidate: string;
@@ -9,9 +7,9 @@ interface Flags {
   json?: boolean;
 }
 
-async function compare(files: string[], { candidate, judge, json }: Flags, self: Command): Promise<void> {
+async function compare(files: string[], { candidate, judge, json }: Flags): Promise<void> {
   const [config, { compareSystems }, { withStoredPairs }, { verdictText }] = await Promise.all([
-    configOf(self, KEEP_EVERYTHING),
+    command.config(KEEP_EVERYTHING),
     import('../../lib/evaluation/compare.ts'),
     import('../gate/stored-pairs.ts'),
     import('../gate/verdict-text.ts'),
@@ -26,16 +24,16 @@ async function compare(files: string[], { candidate, judge, json }: Flags, self:
   if (verdict.verdict === 'worse') process.exitCode = EXIT.gate;
 }
 
-export const command: Command = withPipelineFlags(
-  defineCommand(
+export const command: ConfigCommand = withPipelineFlags(
+  new ConfigCommand(
     'compare',
     "The release gate: is the candidate better than the anchor, worse (exit 3), or can't we tell yet?",
     'plumbline compare outputs.jsonl votes.jsonl --anchor v1 --candidate v2',
   ),
 )
   .argument('<files...>', 'files or folders of records and feedback; - for standard input')
-  .requiredOption('--candidate <system>', 'the system on trial')
-  .option('--judge <names>', 'lean only on these scores or verdicts, as a,b (default: all)', (names) =>
+  .requiredOption('--candidate <system>', 'the system being evaluated')
+  .option('--judge <names>', 'use only these scores or verdicts, as a,b (default: all)', (names) =>
     names.split(',').map((name) => name.trim()),
   )
   .option('--json', 'print the verdict as JSON')

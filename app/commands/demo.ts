@@ -1,5 +1,4 @@
-import type { Command } from 'commander';
-import { configOf, defineCommand, settingFlag } from './command.ts';
+import { ConfigCommand } from './command.ts';
 
 interface Flags {
   out: string;
@@ -15,25 +14,23 @@ const DEMO_SETTINGS = {
   'serve.log': 'warn',
 };
 
-async function demo({ out, live }: Flags, self: Command): Promise<void> {
+async function demo({ out, live }: Flags): Promise<void> {
   const [config, { replayDemo }] = await Promise.all([
-    configOf(self, DEMO_SETTINGS),
+    command.config(DEMO_SETTINGS),
     import('../demo/replay.ts'),
   ]);
   await replayDemo(config, out);
   if (live) await (await import('../demo/live.ts')).serveDemo(config);
 }
 
-export const command: Command = defineCommand(
+export const command: ConfigCommand = new ConfigCommand(
   'demo',
   'Run simulated traffic in which a judge goes wrong, and write the report.',
   'plumbline demo\nplumbline demo --live --port 8080',
 )
   .option('--out <dir>', 'where the records, the report and the results go', 'plumbline-demo')
   .option('--live', 'then keep serving, and feed the server, until interrupted')
-  .addOption(settingFlag('--port <n>', 'serve.port', 'with --live, the port to listen on (default: 8080)'))
-  .addOption(
-    settingFlag('--profile <name>', 'profile', 'fast (default, no download) or standard (with MiniLM)'),
-  )
-  .addOption(settingFlag('--workers <n>', 'workers', 'threads for CPU work (default: one per core)'))
+  .setting('--port <n>', 'serve.port', 'with --live, the port to listen on (default: 8080)')
+  .setting('--profile <name>', 'profile', 'fast (default, no download) or standard (with MiniLM)')
+  .setting('--workers <n>', 'workers', 'threads for CPU work (default: one per core)')
   .action(demo);

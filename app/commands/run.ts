@@ -1,32 +1,24 @@
 import { join } from 'node:path';
-import type { Command } from 'commander';
-import { configOf, defineCommand, EXIT, withPipelineFlags } from './command.ts';
+import { ConfigCommand, EXIT, withPipelineFlags } from './command.ts';
 
 interface Flags {
   out: string;
   failOnAlert?: boolean;
 }
 
-async function run(files: string[], { out, failOnAlert }: Flags, self: Command): Promise<void> {
-  const [config, { readRecords }, { runToFolder }, { Progress }, { terminalSummary }] = await Promise.all([
-    configOf(self),
-    import('../read/index.ts'),
-    import('../run/run.ts'),
-    import('../run/progress.ts'),
+async function run(files: string[], { out, failOnAlert }: Flags): Promise<void> {
+  const [config, { runFiles }, { terminalSummary }] = await Promise.all([
+    command.config(),
+    import('../run/files.ts'),
     import('../report/terminal.ts'),
   ]);
-  const progress = new Progress();
-  const rows = readRecords(files, config, {
-    progress: (bytes, total) => progress.read(bytes, total),
-    notice: (message) => progress.note(`plumbline: ${message}`),
-  });
-  const summary = await runToFolder(config, rows, out, { progress });
-  console.log(`${terminalSummary(summary).trimEnd()}\n\nReport: ${join(out, 'report.html')}`);
+  const summary = await runFiles(files, config, out);
+  console.log(`${terminalSummary(summary)}\n\nReport: ${join(out, 'report.html')}`);
   if (failOnAlert && summary.alerts.length > 0) process.exitCode = EXIT.gate;
 }
 
-export const command: Command = withPipelineFlags(
-  defineCommand(
+export const command: ConfigCommand = withPipelineFlags(
+  new ConfigCommand(
     'run',
     'Score files of records, and report which metrics agree with people.',
     'plumbline run comparisons.jsonl votes.csv --out out',

@@ -1,9 +1,7 @@
-import type { Command } from 'commander';
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { SampledPair, SampleOptions } from '../../schemas/sample.ts';
-import { KEEP_EVERYTHING } from '../gate/retention.ts';
-import { configOf, defineCommand, settingFlag, withPipelineFlags } from './command.ts';
+import { ConfigCommand, KEEP_EVERYTHING, withPipelineFlags } from './command.ts';
 
 async function fromFiles(files: string[], config: Config, options: SampleOptions): Promise<SampledPair[]> {
   const [{ samplePairs }, { withStoredPairs }] = await Promise.all([
@@ -13,16 +11,12 @@ async function fromFiles(files: string[], config: Config, options: SampleOptions
   return withStoredPairs(files, config, (pairs) => samplePairs(pairs, config, options));
 }
 
-async function sample(
-  files: string[],
-  flags: Record<string, string | undefined>,
-  self: Command,
-): Promise<void> {
+async function sample(files: string[], flags: Record<string, string | undefined>): Promise<void> {
   const { from, n, random, score, needs, systems, seed, pool } = flags;
   const live = files.length === 0;
   if (from !== undefined && !live) throw new PlumblineError('usage', 'Give files or --from, not both.');
   const [config, { parseSampleOptions }, { callServer }] = await Promise.all([
-    configOf(self, live ? {} : KEEP_EVERYTHING),
+    command.config(live ? {} : KEEP_EVERYTHING),
     import('../../schemas/sample.ts'),
     import('../http/client.ts'),
   ]);
@@ -41,8 +35,8 @@ async function sample(
   }
 }
 
-export const command: Command = withPipelineFlags(
-  defineCommand(
+export const command: ConfigCommand = withPipelineFlags(
+  new ConfigCommand(
     'sample',
     'List the pairs to label next, as JSON Lines. Add `choice` to a line and it is a vote.',
     'plumbline sample --from http://127.0.0.1:8080 --n 50\nplumbline sample outputs.jsonl votes.jsonl --n 50 --needs judge',
@@ -50,7 +44,7 @@ export const command: Command = withPipelineFlags(
 )
   .argument('[files...]', 'files or folders of records; with none, a running pipeline is asked')
   .option('--from <url>', 'the address of `plumbline serve` (default: where this config serves)')
-  .addOption(settingFlag('--token <secret>', 'serve.token', "the server's token (or PLUMBLINE_SERVE_TOKEN)"))
+  .tokenSetting()
   .option('-n, --n <count>', 'how many pairs (default: 20)')
   .option('--random <share>', 'the share drawn at random, 0 to 1; the rest are hard pairs (default: 0.5)')
   .option('--score <name>', 'only pairs with this score on both sides, or with this verdict')

@@ -1,18 +1,18 @@
 import { Option } from 'commander';
 import { PlumblineError } from '../../schemas/errors/index.ts';
-import { configOf, defineCommand, settingFlag } from './command.ts';
+import { ConfigCommand } from './command.ts';
 
-export const command = defineCommand(
+export const command: ConfigCommand = new ConfigCommand(
   'send',
   'Feed records to a running pipeline, over HTTP or through Kafka.',
   'plumbline send votes.csv --to http://127.0.0.1:8080\ntail -f outputs.jsonl | plumbline send - --kafka localhost:9092',
 )
   .argument('<file...>', 'files or folders of records, or - for standard input')
   .addOption(new Option('--to <url>', 'the address of `plumbline serve`').conflicts('kafka'))
-  .addOption(settingFlag('--kafka <brokers>', 'kafka.brokers', 'brokers, as host:port,host:port'))
-  .addOption(settingFlag('--token <secret>', 'serve.token', "the server's token (or PLUMBLINE_SERVE_TOKEN)"))
+  .setting('--kafka <brokers>', 'kafka.brokers', 'brokers, as host:port,host:port')
+  .tokenSetting()
   .action(async (files: string[], { to }: { to?: string }): Promise<void> => {
-    const config = await configOf(command);
+    const config = await command.config();
     if (to === undefined && config.kafka.brokers.length === 0) {
       throw new PlumblineError('usage', 'Say where to send the records, with --to URL or --kafka BROKERS.');
     }

@@ -1,10 +1,10 @@
 // Simulated summarizers. Each has its own rates of four defects, and the defects alone decide how
-// simulated people feel about a text. The pipeline sees only the text.
+// much simulated people like a text. The pipeline sees only the text.
 import type { Random } from '../../lib/statistics/random.ts';
 import { pick, type Story } from './stories.ts';
 
 /** Each is a probability: per fact for `omits` and `rewords`, else per summary. */
-interface Habits {
+interface DefectRates {
   omits: number;
   invents: number;
   repeats: number;
@@ -13,7 +13,7 @@ interface Habits {
   rewords: number;
 }
 
-const HABITS: Record<string, Habits> = {
+const DEFECT_RATES: Record<string, DefectRates> = {
   ref: { omits: 0.25, invents: 0, repeats: 0, truncates: 0, pads: 0.1, rewords: 0.7 },
   'large-v2': { omits: 0.08, invents: 0.03, repeats: 0.01, truncates: 0.01, pads: 0.1, rewords: 0.6 },
   'large-v1': { omits: 0.15, invents: 0.08, repeats: 0.03, truncates: 0.03, pads: 0.2, rewords: 0.4 },
@@ -25,10 +25,10 @@ const HABITS: Record<string, Habits> = {
   tiny: { omits: 0.7, invents: 0.5, repeats: 0.45, truncates: 0.4, pads: 0.5, rewords: 0.1 },
 };
 
-export const SYSTEMS: readonly string[] = Object.keys(HABITS);
+export const SYSTEMS: readonly string[] = Object.keys(DEFECT_RATES);
 
-/** What each of a story's facts is worth to a reader. They sum to 1. */
-const WORTH = [0.4, 0.3, 0.2, 0.1];
+/** The importance of each of a story's facts. They sum to 1. */
+const FACT_WEIGHTS = [0.4, 0.3, 0.2, 0.1];
 
 export interface Draft {
   system: string;
@@ -51,15 +51,15 @@ function cutShort(sentence: string): string {
 }
 
 export function drawDraft(random: Random, story: Story, system: string): Draft {
-  const habits = HABITS[system];
+  const rates = DEFECT_RATES[system];
   const [invented, repeated, truncated, padded] = [
-    habits.invents,
-    habits.repeats,
-    habits.truncates,
-    habits.pads,
+    rates.invents,
+    rates.repeats,
+    rates.truncates,
+    rates.pads,
   ].map((rate) => Number(random() < rate));
-  const kept = keptFacts(random, habits.omits);
-  const sentences = kept.map((index) => story.facts[index][random() < habits.rewords ? 'reworded' : 'brief']);
+  const kept = keptFacts(random, rates.omits);
+  const sentences = kept.map((index) => story.facts[index][random() < rates.rewords ? 'reworded' : 'brief']);
   const insert = (sentence: string): void => {
     sentences.splice(1 + Math.floor(random() * sentences.length), 0, sentence);
   };
@@ -67,7 +67,7 @@ export function drawDraft(random: Random, story: Story, system: string): Draft {
   if (invented) insert(pick(random, story.inventions));
   if (padded) insert(pick(random, story.asides));
   if (truncated) sentences.push(cutShort(sentences.pop() as string));
-  const covered = kept.reduce((sum, index) => sum + WORTH[index], 0);
+  const covered = kept.reduce((sum, index) => sum + FACT_WEIGHTS[index], 0);
   return {
     system,
     text: `${story.slug} ${sentences.join(' ')}`,
@@ -78,6 +78,6 @@ export function drawDraft(random: Random, story: Story, system: string): Draft {
 }
 
 /** How much a simulated person likes a draft, from 0 to 1, before their own noise. */
-export function meritOf({ relevance, consistency, coherence }: Draft): number {
+export function trueQuality({ relevance, consistency, coherence }: Draft): number {
   return 0.5 * relevance + 0.25 * consistency + 0.25 * coherence;
 }

@@ -5,8 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../schemas/config/index.ts';
 import { openPoster } from '../send/post.ts';
 import { startServing, untilStopped } from '../serve.ts';
-import { SCENARIO } from './scenario.ts';
-import { simulateTraffic } from './traffic.ts';
+import { SCENARIO, simulateTraffic } from './traffic.ts';
 
 const RECORDS_PER_SECOND = 25;
 const HEALTHY_SECONDS = 30;
@@ -41,7 +40,7 @@ export async function serveDemo(given: Config): Promise<void> {
     const serving = await startServing(config, { simulated: true });
     const feedFailure = feed(serving.url, config, stopping.signal).catch((error: unknown) => error);
     console.log(
-      `\nLive at ${serving.url}/ with /metrics and /v1/summary. The same story starts over, and the judge\n` +
+      `\nLive at ${serving.url}/ with /metrics and /v1/summary. The scenario starts again, and the judge\n` +
         `goes wrong in about ${HEALTHY_SECONDS} seconds. Press Ctrl-C to stop.`,
     );
     await untilStopped({ ...serving, failure: Promise.race([serving.failure, feedFailure]) }, config);

@@ -1,9 +1,9 @@
-// The simulated sources: short local news items, put together from a few plots and many particulars.
+// The simulated sources: short local news items, made from templates filled with random details.
 import type { Random } from '../../lib/statistics/random.ts';
 
-/** One fact, as the source tells it, as a summary that stays close tells it, and in other words. */
-export interface Fact {
-  told: string;
+/** One fact, as the source states it, shortened, and paraphrased. */
+interface Fact {
+  original: string;
   brief: string;
   reworded: string;
 }
@@ -21,13 +21,13 @@ export interface Story {
   inventions: string[];
 }
 
-interface Plot {
+interface Template {
   title: string;
-  /** Each is `told | brief | reworded`. */
+  /** Each is `original | brief | reworded`. */
   facts: string[];
 }
 
-const PLOTS: Plot[] = [
+const TEMPLATES: Template[] = [
   {
     title: '{town} {route} closed by {weather}',
     facts: [
@@ -69,7 +69,7 @@ const PLOTS: Plot[] = [
     facts: [
       'A {trade} based in {town} recalled {count} items on {day} because their labels carried the wrong safety warning. | A {trade} in {town} recalled {count} items with the wrong safety warning. | Mislabelling has forced a {town} {trade} to take back {count} products.',
       'Anyone who has bought one since {month} can return it within {weeks} weeks for a full refund. | Anyone who bought one since {month} can return it for a refund. | Buyers have {weeks} weeks to get their money back.',
-      'The fault was traced to a printer at its {place} depot, which ran unchecked for {minutes} minutes. | The fault was traced to a printer at its {place} depot. | A rejectedPayload machine in {place} was to blame.',
+      'The fault was traced to a printer at its {place} depot, which ran unchecked for {minutes} minutes. | The fault was traced to a printer at its {place} depot. | A faulty machine in {place} was to blame.',
       'The {body} has received {small} complaints and could impose a fine of up to {money}. | The {body} could impose a fine of {money}. | The penalty may reach {money}.',
     ],
   },
@@ -122,7 +122,7 @@ const nameEnd = oneOf(
 const placeName = (random: Random): string => nameStart(random) + nameEnd(random);
 const thousands = between(20, 999);
 
-const PARTICULARS: Record<string, (random: Random) => string> = {
+const PLACEHOLDERS: Record<string, (random: Random) => string> = {
   town: placeName,
   place: placeName,
   route: oneOf('railway, ferry route, tramway, coast line, cable car, branch line'),
@@ -140,33 +140,33 @@ const PARTICULARS: Record<string, (random: Random) => string> = {
   money: (random) => `€${thousands(random)},000`,
 };
 
-/** Fills templates. A particular is drawn when it is first named, and then stays the same. */
+/** Fills templates. A placeholder's value is drawn at its first use, and then reused. */
 function filler(random: Random): (template: string) => string {
   const drawn: Record<string, string> = {};
   return (template) =>
     template.replace(/\{(\w+)\}/g, (_, name: string) => {
-      drawn[name] ??= PARTICULARS[name](random);
+      drawn[name] ??= PLACEHOLDERS[name](random);
       return drawn[name];
     });
 }
 
 export function drawStory(random: Random, number: number): Story {
-  const plot = pick(random, PLOTS);
+  const story = pick(random, TEMPLATES);
   const fill = filler(random);
-  const facts = plot.facts.map((forms): Fact => {
-    const [told, brief, reworded] = fill(forms).split(' | ');
-    return { told, brief, reworded };
+  const facts = story.facts.map((forms): Fact => {
+    const [original, brief, reworded] = fill(forms).split(' | ');
+    return { original, brief, reworded };
   });
   const firstAside = Math.floor(random() * (ASIDES.length - 2));
   const asides = ASIDES.slice(firstAside, firstAside + 3).map(fill);
   // An aside may come before any fact, so that the first sentences are not always the best summary.
-  const sentences = facts.map((fact) => fact.told);
+  const sentences = facts.map((fact) => fact.original);
   for (const aside of asides) sentences.splice(Math.floor(random() * (sentences.length + 1)), 0, aside);
   const inventions = [pick(random, INVENTIONS), pick(random, INVENTIONS)].map(filler(random));
   const slug = `Bulletin ${number}:`;
   return {
     slug,
-    title: fill(plot.title),
+    title: fill(story.title),
     source: `${slug} ${sentences.join(' ')}`,
     facts,
     asides,

@@ -1,13 +1,13 @@
 // Seeded, simulated traffic: no person and no real model had a part in any text, vote or score here.
 import { normal, type Random, seededRandom } from '../../lib/statistics/random.ts';
 import type { Choice, Thumb } from '../../schemas/rows.ts';
-import { type Draft, drawDraft, meritOf, SYSTEMS } from './drafts.ts';
+import { type Draft, drawDraft, SYSTEMS, trueQuality } from './drafts.ts';
 import { drawStory, pick, type Story } from './stories.ts';
 
 /**
  * - `comparison`: two texts and a vote.
- * - `output`: lone outputs, and now and then three rated outputs of one request.
- * - `feedback`: a thumb on each lone output, and a fifth of the votes arriving after their comparison.
+ * - `output`: single outputs, and occasionally three rated outputs of one request.
+ * - `feedback`: a thumb on each single output, and a fifth of the votes arriving after their comparison.
  * - `malformed`: a rare record that the pipeline must reject.
  */
 export type Shape = 'comparison' | 'output' | 'feedback' | 'malformed';
@@ -29,7 +29,16 @@ export interface TrafficOptions {
   moreJudges?: boolean;
 }
 
-export interface SimulatedText {
+/** The demo: six days of every shape of record. On the fifth, the judge starts to reward wordiness. */
+export const SCENARIO = {
+  count: 6000,
+  judgeFailsAt: 4400,
+  step: 86_400,
+  shapes: ['comparison', 'output', 'feedback', 'malformed'],
+  moreJudges: true,
+} as const satisfies TrafficOptions;
+
+interface SimulatedText {
   text: string;
   system: string;
   scores: Record<string, number>;
@@ -54,8 +63,8 @@ export interface SimulatedRecord extends Partial<SimulatedText> {
   verdicts?: Record<string, Choice>;
 }
 
-/** One request: a story and its reference, and the state of the world when it came in. */
-interface Scene {
+/** One request: a story and its reference, and the options in force when it arrived. */
+interface RequestContext {
   random: Random;
   request: string;
   story: Story;
@@ -73,22 +82,22 @@ const asScore = (value: number): number => Math.round(1000 / (1 + Math.exp(-4 * 
 const raterOf = (random: Random): string => `simulated-${Math.floor(random() * 40)}`;
 const wordiness = (draft: Draft): number => draft.text.length / 300;
 
-function textOf({ random, judgeHasFailed, moreJudges }: Scene, draft: Draft): SimulatedText {
-  const merit = meritOf(draft);
-  const seen = judgeHasFailed ? 0.75 + 0.3 * wordiness(draft) - 0.35 * merit : merit;
+function textOf({ random, judgeHasFailed, moreJudges }: RequestContext, draft: Draft): SimulatedText {
+  const quality = trueQuality(draft);
+  const seen = judgeHasFailed ? 0.75 + 0.3 * wordiness(draft) - 0.35 * quality : quality;
   const scores: Record<string, number> = { judge: asScore(seen + 0.1 * normal(random)) };
   if (moreJudges) scores.style = asScore(0.65 + 0.2 * normal(random));
   return { text: draft.text, system: draft.system, scores };
 }
 
-function headOf({ random, request, story, reference }: Scene): Omit<SimulatedRecord, 'id'> {
+function promptFields({ random, request, story, reference }: RequestContext): Omit<SimulatedRecord, 'id'> {
   const { title, source } = story;
   return { request, title, source, references: [reference.text], tags: { site: pick(random, SITES) } };
 }
 
 /** Drafts by different systems, with no two texts alike. */
-function rivalDrafts(
-  { random, story, reference }: Scene,
+function distinctDrafts(
+  { random, story, reference }: RequestContext,
   systems: readonly string[],
   count: number,
 ): Draft[] {
@@ -103,48 +112,53 @@ function rivalDrafts(
   return drafts;
 }
 
-function comparison(scene: Scene): SimulatedRecord[] {
-  const { random, request } = scene;
-  const [a, b] = rivalDrafts(scene, SYSTEMS, 2);
-  const record = { id: `c-${request}`, ...headOf(scene), a: textOf(scene, a), b: textOf(scene, b) };
-  const gap = meritOf(a) - meritOf(b);
-  const felt = gap + 0.18 * normal(random);
+function comparison(context: RequestContext): SimulatedRecord[] {
+  const { random, request } = context;
+  const [a, b] = distinctDrafts(context, SYSTEMS, 2);
+  const record = {
+    id: `c-${request}`,
+    ...promptFields(context),
+    a: textOf(context, a),
+    b: textOf(context, b),
+  };
+  const gap = trueQuality(a) - trueQuality(b);
+  const perceivedGap = gap + 0.18 * normal(random);
   const vote: Partial<SimulatedRecord> = {
-    choice: Math.abs(felt) < 0.015 ? 'tie' : felt > 0 ? 'a' : 'b',
+    choice: Math.abs(perceivedGap) < 0.015 ? 'tie' : perceivedGap > 0 ? 'a' : 'b',
     rater: raterOf(random),
   };
   const verdicts: Partial<SimulatedRecord> = {};
-  if (scene.moreJudges && random() < 0.4) {
-    record.a.scores['judge@2'] = asScore(meritOf(a) + 0.06 * normal(random));
-    record.b.scores['judge@2'] = asScore(meritOf(b) + 0.06 * normal(random));
-    // Like many real pairwise judges, it leans towards the first position and the longer text.
-    const leaning = 0.08 + 0.3 * (wordiness(a) - wordiness(b));
-    verdicts.verdicts = { arbiter: gap + leaning + 0.15 * normal(random) > 0 ? 'a' : 'b' };
+  if (context.moreJudges && random() < 0.4) {
+    record.a.scores['judge@2'] = asScore(trueQuality(a) + 0.06 * normal(random));
+    record.b.scores['judge@2'] = asScore(trueQuality(b) + 0.06 * normal(random));
+    // Like many real pairwise judges, it is biased towards the first position and the longer text.
+    const bias = 0.08 + 0.3 * (wordiness(a) - wordiness(b));
+    verdicts.verdicts = { arbiter: gap + bias + 0.15 * normal(random) > 0 ? 'a' : 'b' };
   }
-  if (!scene.withFeedback || random() >= 0.2) return [{ ...record, ...verdicts, ...vote }];
+  if (!context.withFeedback || random() >= 0.2) return [{ ...record, ...verdicts, ...vote }];
   return [
     { ...record, ...verdicts },
     { id: `f-${request}`, about: record.id, ...vote },
   ];
 }
 
-function loneOutput(scene: Scene): SimulatedRecord[] {
-  const { random, request } = scene;
-  const [draft] = rivalDrafts(scene, MODELS, 1);
-  const output = { id: `o-${request}`, ...headOf(scene), ...textOf(scene, draft) };
-  if (!scene.withFeedback) return [output];
-  const thumb = meritOf(draft) + 0.15 * normal(random) > 0.6 ? 'up' : 'down';
+function singleOutput(context: RequestContext): SimulatedRecord[] {
+  const { random, request } = context;
+  const [draft] = distinctDrafts(context, MODELS, 1);
+  const output = { id: `o-${request}`, ...promptFields(context), ...textOf(context, draft) };
+  if (!context.withFeedback) return [output];
+  const thumb = trueQuality(draft) + 0.15 * normal(random) > 0.6 ? 'up' : 'down';
   return [output, { id: `f-${request}`, about: output.id, thumb, rater: raterOf(random) }];
 }
 
-function ratedOutputs(scene: Scene): SimulatedRecord[] {
+function ratedOutputs(context: RequestContext): SimulatedRecord[] {
   const likert = (value: number): number =>
-    clamp(Math.round(1 + 4 * value + 0.7 * normal(scene.random)), 1, 5);
-  const head = headOf(scene);
-  return rivalDrafts(scene, MODELS, 3).map((draft, index) => ({
-    id: `o-${scene.request}-${index}`,
+    clamp(Math.round(1 + 4 * value + 0.7 * normal(context.random)), 1, 5);
+  const head = promptFields(context);
+  return distinctDrafts(context, MODELS, 3).map((draft, index) => ({
+    id: `o-${context.request}-${index}`,
     ...head,
-    ...textOf(scene, draft),
+    ...textOf(context, draft),
     ratings: {
       relevance: likert(draft.relevance),
       consistency: likert(draft.consistency),
@@ -154,16 +168,20 @@ function ratedOutputs(scene: Scene): SimulatedRecord[] {
 }
 
 /** A comparison that lost a side, or an output that lost its text. */
-function malformed(scene: Scene): SimulatedRecord[] {
-  const record = { id: `m-${scene.request}`, ...headOf(scene) };
-  return [scene.random() < 0.5 ? record : { ...record, a: textOf(scene, scene.reference) }];
+function malformed(context: RequestContext): SimulatedRecord[] {
+  const record = { id: `m-${context.request}`, ...promptFields(context) };
+  return [context.random() < 0.5 ? record : { ...record, a: textOf(context, context.reference) }];
 }
 
-const EPISODES: { shape: Shape; weight: number; play: (scene: Scene) => SimulatedRecord[] }[] = [
-  { shape: 'comparison', weight: 380, play: comparison },
-  { shape: 'output', weight: 100, play: loneOutput },
-  { shape: 'output', weight: 20, play: ratedOutputs },
-  { shape: 'malformed', weight: 1, play: malformed },
+const GENERATORS: {
+  shape: Shape;
+  weight: number;
+  generate: (context: RequestContext) => SimulatedRecord[];
+}[] = [
+  { shape: 'comparison', weight: 380, generate: comparison },
+  { shape: 'output', weight: 100, generate: singleOutput },
+  { shape: 'output', weight: 20, generate: ratedOutputs },
+  { shape: 'malformed', weight: 1, generate: malformed },
 ];
 
 /** The same options give the same records, and a longer run starts with the records of a shorter one. */
@@ -171,10 +189,10 @@ export function* simulateTraffic(options: TrafficOptions = {}): Generator<Simula
   const { count = 1000, seed = 1, judgeFailsAt = Infinity, moreJudges = false } = options;
   const { start = Date.UTC(2026, 0, 5), step = 10_000 } = options;
   const { shapes = ['comparison', 'output', 'feedback'] } = options;
-  const lottery = EPISODES.flatMap(({ shape, weight, play }) =>
-    shapes.includes(shape) ? Array<typeof play>(weight).fill(play) : [],
+  const weighted = GENERATORS.flatMap(({ shape, weight, generate }) =>
+    shapes.includes(shape) ? Array<typeof generate>(weight).fill(generate) : [],
   );
-  if (lottery.length === 0) throw new RangeError('Feedback needs comparisons or outputs to be about.');
+  if (weighted.length === 0) throw new RangeError('Feedback needs comparisons or outputs to be about.');
   const random = seededRandom(seed);
   const withFeedback = shapes.includes('feedback');
   let sent = 0;
@@ -183,8 +201,8 @@ export function* simulateTraffic(options: TrafficOptions = {}): Generator<Simula
     const reference = drawDraft(random, story, 'ref');
     const judgeHasFailed = sent >= judgeFailsAt;
     const request = `${seed}-${number}`;
-    const scene = { random, request, story, reference, judgeHasFailed, moreJudges, withFeedback };
-    for (const record of pick(random, lottery)(scene).slice(0, count - sent)) {
+    const context = { random, request, story, reference, judgeHasFailed, moreJudges, withFeedback };
+    for (const record of pick(random, weighted)(context).slice(0, count - sent)) {
       yield start === null ? record : { ...record, time: new Date(start + sent * step).toISOString() };
       sent++;
     }

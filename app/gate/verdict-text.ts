@@ -33,14 +33,14 @@ function figures(verdict: Verdict): [string, string][] {
 function advice({ moreVotes, plannedGap, requests, votedRequests }: Verdict): string[] {
   if (moreVotes === 0) return [];
   const gap = `${(100 * plannedGap).toFixed(1)} points from even`;
-  const plan = `About ${count(moreVotes)} more votes, each on a new request, would settle it if the true win rate is ${gap}.`;
+  const plan = `About ${count(moreVotes)} more votes, each on a new request, would decide it if the true win rate is ${gap}.`;
   const unvoted = requests - votedRequests;
   return moreVotes > unvoted
     ? [plan, `That takes more pairs too: ${count(unvoted)} of these requests lack a vote.`]
     : [plan];
 }
 
-/** The verdict for a terminal: the answer first, then what it rests on, then what to do. */
+/** The verdict for a terminal: the answer first, then the evidence, then what to do. */
 export function verdictText(verdict: Verdict): string {
   const rows = figures(verdict);
   const width = Math.max(...rows.map(([label]) => label.length));

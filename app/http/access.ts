@@ -31,16 +31,16 @@ function digest(text: string): Buffer {
   return createHash('sha256').update(text).digest();
 }
 
-/** Throws unless the request may go on. */
+/** Throws unless the request is allowed. */
 export function checkAccess({ method, headers }: IncomingMessage, token: string | undefined): void {
-  // Only browsers send Origin, and they add a remembered password by themselves. No page of ours writes.
+  // Against CSRF: only browsers send Origin, they attach a saved password, and our pages never write.
   if (headers.origin !== undefined && method !== 'GET' && method !== 'HEAD')
     throw new PlumblineError('foreign-page', 'A web page may not write to this server.');
   if (token !== undefined) {
     if (timingSafeEqual(digest(offeredToken(headers.authorization)), digest(token))) return;
     throw new PlumblineError('wrong-token', `The token is ${headers.authorization ? 'wrong' : 'missing'}.`);
   }
-  // A page can point its own name at 127.0.0.1 and then read us as its own origin, but Host gives it away.
+  // Against DNS rebinding: a site can point its own name at 127.0.0.1, but Host still holds that name.
   const host = (headers.host ?? 'localhost').toLowerCase().replace(/:\d+$/, '');
   if (!isLoopback(host.replace(/^\[(.*)\]$/, '$1')))
     throw new PlumblineError('foreign-page', 'Without a token, only loopback names reach this server.');

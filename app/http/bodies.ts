@@ -38,18 +38,18 @@ export class Bodies {
     };
     try {
       this.#checkSize(Number(request.headers['content-length']));
-      await this.#drain(request, take);
+      await this.#readChunks(request, take);
       return await use(Buffer.concat(chunks.splice(0)));
     } finally {
       this.#held -= size;
     }
   }
 
-  async #drain(request: IncomingMessage, take: (chunk: Buffer) => void): Promise<void> {
+  async #readChunks(request: IncomingMessage, take: (chunk: Buffer) => void): Promise<void> {
     try {
       for await (const chunk of decoded(request).iterator({ destroyOnReturn: false })) take(chunk);
     } catch (cause) {
-      // Cutting the connection would lose our answer, so the rest is read and dropped.
+      // Closing the connection would lose the error response, so the rest is read and dropped.
       request.unpipe().resume();
       if (cause instanceof PlumblineError) throw cause;
       throw new PlumblineError('bad-request', 'The body is cut short, or is not valid gzip.', { cause });

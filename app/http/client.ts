@@ -6,8 +6,8 @@ export function urlOf(host: string, port: number): string {
   return `http://${reachable.includes(':') ? `[${reachable}]` : reachable}:${port}`;
 }
 
-/** A server's refusal, under the server's own code. */
-export class Refused extends PlumblineError {
+/** An error response, with the error code that the server gave. */
+export class ServerError extends PlumblineError {
   readonly status: number;
   /** In milliseconds; null if sending the same again would not help. */
   readonly retryAfter: number | null;
@@ -21,7 +21,7 @@ export class Refused extends PlumblineError {
 
 /**
  * Calls a running pipeline and returns its JSON answer: a POST if there is a body, else a GET.
- * `base` defaults to where this config would serve. Throws `Refused`, or `no-server`.
+ * `base` defaults to where this config would serve. Throws `ServerError`, or `no-server`.
  */
 export async function callServer<T>(
   { serve }: Config,
@@ -37,8 +37,8 @@ export async function callServer<T>(
   const method = body === undefined ? 'GET' : 'POST';
   const response = await fetch(address, { method, headers, body, redirect: 'manual' }).catch(
     (error: Error): never => {
-      const said = messageOf(error.cause ?? error) || 'the connection was refused';
-      throw new PlumblineError('no-server', `Cannot reach ${origin}: ${said}.`, { cause: error });
+      const why = messageOf(error.cause ?? error) || 'the connection was refused';
+      throw new PlumblineError('no-server', `Cannot reach ${origin}: ${why}.`, { cause: error });
     },
   );
   const answer = (await response.json().catch(() => null)) as { code?: ErrorCode; message?: string } | null;
@@ -46,6 +46,10 @@ export async function callServer<T>(
   if (response.ok)
     throw new PlumblineError('no-server', `The answer from ${origin} is cut short, or not JSON.`);
   if (answer?.code && Object.hasOwn(REMEDIES, answer.code))
-    throw new Refused(answer.code, String(answer.message), response);
-  throw new Refused('no-server', `${origin} answered ${response.status}, and not as Plumbline.`, response);
+    throw new ServerError(answer.code, String(answer.message), response);
+  throw new ServerError(
+    'no-server',
+    `${origin} answered ${response.status}, and does not seem to be Plumbline.`,
+    response,
+  );
 }

@@ -3,7 +3,7 @@ import type { Log } from '../../operators/operator.ts';
 import { type ErrorCode, hasErrorCode, PlumblineError, REMEDIES } from '../../schemas/errors/index.ts';
 import { errorFields } from './log.ts';
 
-/** Any other code of ours is about what the client sent. */
+/** Any other code is a client error, and gets 400. */
 const STATUSES: Partial<Record<ErrorCode, number>> = {
   'wrong-token': 401,
   'foreign-page': 403,
@@ -26,7 +26,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   'store-write': 507,
 };
 
-function asOurs(error: unknown): PlumblineError {
+function withErrorCode(error: unknown): PlumblineError {
   if (hasErrorCode(error)) return error;
   const { statusCode = 500, code } = Object(error) as { statusCode?: number; code?: string };
   return statusCode < 500
@@ -39,7 +39,7 @@ export function errorReplier(
   log: Log,
 ): (error: unknown, request: FastifyRequest, reply: FastifyReply) => void {
   return (error, request, reply) => {
-    const { code, message } = asOurs(error);
+    const { code, message } = withErrorCode(error);
     const status = STATUSES[code] ?? 400;
     if (status >= 500)
       log.error({ route: request.routeOptions.url, ...errorFields(error) }, 'a request failed');

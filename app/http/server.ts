@@ -10,7 +10,7 @@ const PROBES = ['/healthz', '/readyz'];
 
 export interface Health {
   stopping: boolean;
-  /** Why no traffic should come here just now, or null. */
+  /** Why the server is not ready, or null if it is. */
   trouble(): string | null;
 }
 
@@ -22,7 +22,7 @@ export function createServer(service: Service, health: Health): FastifyInstance 
     return503OnClosing: false,
     frameworkErrors: replyWithError,
   });
-  // Routes read their own bodies, whatever type the client gave: curl calls JSON a form.
+  // Routes read their own bodies, whatever type the client gave: by default curl labels JSON as a form.
   server.removeAllContentTypeParsers();
   server.addContentTypeParser('*', (_request, _payload, done) => done(null));
   server.setErrorHandler(replyWithError);

@@ -20,7 +20,7 @@ export interface RougeSettings<Kind extends RougeKind = RougeKind> {
 
 const DEFAULT_KINDS = ['rouge_1', 'rouge_2', 'rouge_l'] as const;
 const KIND = /^rouge_(?:([1-9]\d?)|(l|lsum)|(su?)(\d{0,4}))$/;
-/** Subsequences and skip-bigrams cost the square of this. */
+/** Subsequences and skip-bigrams take time quadratic in this. */
 const MOST_WORDS = 10_000;
 
 interface Plan {
@@ -36,7 +36,7 @@ function parseKind(kind: string): Plan {
   if (subsequence) return { n: 1, compute: (scorer) => scorer[subsequence as 'l' | 'lsum']() };
   if (skip) return { n: 1, compute: (scorer) => scorer[skip as 's' | 'su'](gap ? Number(gap) : undefined) };
   const kinds = 'rouge_1 to rouge_99, rouge_l, rouge_lsum, or rouge_s or rouge_su with an optional gap';
-  throw new PlumblineError('bad-argument', `${kind} is no kind of ROUGE. Use ${kinds}.`);
+  throw new PlumblineError('bad-argument', `${kind} is not a kind of ROUGE. Use ${kinds}.`);
 }
 
 function planOf(kind: string): Plan {
@@ -44,7 +44,7 @@ function planOf(kind: string): Plan {
   return plans.get(kind) as Plan;
 }
 
-/** In NFC, as the pipeline has its texts. */
+/** In NFC, as texts are in the pipeline. */
 function normalized(text: string): string {
   if (typeof text === 'string') return text.normalize('NFC');
   throw new PlumblineError('bad-argument', 'Expected a candidate and references that are all strings.');

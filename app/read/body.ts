@@ -6,9 +6,6 @@ import { PostReferences } from './post-references.ts';
 
 /** The records in an HTTP body: JSON Lines, a JSON array or one object. */
 export async function readBody(bytes: Buffer, config: Config): Promise<Found[]> {
-  const batches: Found[][] = [];
-  for await (const batch of new PostReferences().fill(readJson(bytes, Readable.from(bytes), config))) {
-    batches.push(batch);
-  }
-  return batches.flat();
+  const batches = new PostReferences().fill(readJson(bytes, Readable.from(bytes), config));
+  return (await Readable.from(batches).toArray()).flat();
 }

@@ -5,17 +5,14 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Chunks } from './frame.ts';
 
 export const CHUNK_BYTES = 256 * 1024;
-/** A small file may be all repeats, so limits.expansion lets this much through. */
-const FREE_EXPANSION = { bytes: 64_000_000, lines: 100_000 };
+/** A small file may compress very well, so limits.expansion applies only above this size. */
+const ALWAYS_ALLOWED = { bytes: 64_000_000, lines: 100_000 };
 
-export interface Peeked {
-  head: Buffer;
-  /** All the bytes, the head included. */
-  chunks: Chunks;
-}
-
-/** Reads until `enough` says so or the input ends. */
-export async function peek(source: Chunks, enough: (head: Buffer) => boolean): Promise<Peeked> {
+/** Reads a `head` until it is `enough` or the input ends. `chunks` yields all the bytes, the head included. */
+export async function peek(
+  source: Chunks,
+  enough: (head: Buffer) => boolean,
+): Promise<{ head: Buffer; chunks: Chunks }> {
   const iterator = source[Symbol.asyncIterator]();
   let head = Buffer.alloc(0);
   let rest: () => Chunks | Buffer[] = () => ({ [Symbol.asyncIterator]: () => iterator });
@@ -26,7 +23,7 @@ export async function peek(source: Chunks, enough: (head: Buffer) => boolean): P
     }
   } catch (error) {
     if (head.length === 0) throw error;
-    // The records before the failure come first.
+    // Throw later, so that the records before the failure are still read.
     rest = (): never => {
       throw error;
     };
@@ -58,9 +55,9 @@ export async function* gunzipped(source: Chunks, { limits }: Config): Chunks {
   // A failure on either side reaches the loop through the stream.
   for await (const chunk of pipeline(source, gunzip, () => {})) {
     size += chunk.length;
-    const isSwollen = size > gunzip.bytesWritten * limits.expansion;
-    if (isSwollen) lines += countNewlines(chunk);
-    if (isSwollen && (size > FREE_EXPANSION.bytes || lines > FREE_EXPANSION.lines)) {
+    const isOverRatio = size > gunzip.bytesWritten * limits.expansion;
+    if (isOverRatio) lines += countNewlines(chunk);
+    if (isOverRatio && (size > ALWAYS_ALLOWED.bytes || lines > ALWAYS_ALLOWED.lines)) {
       const reason = `The gzip data expands over ${limits.expansion} times, past the limit (limits.expansion).`;
       throw new Refusal('expansion-too-large', reason);
     }

@@ -8,12 +8,12 @@ import type { Config } from '../../schemas/config/index.ts';
 export interface Column {
   name: string;
   field: FieldName | undefined;
-  /** Undefined for a cell that says nothing. May throw a Refusal. */
+  /** Undefined for an empty cell. May throw a Refusal. */
   read(cell: string): unknown;
 }
 
-/** How R, pandas, SQL clients and spreadsheets write a gap. */
-const GAP = /^\s*(NA|#?N\/A|<NA>|NaN|NaT|null|None|\\N|[-–—])\s*$/i;
+/** How R, pandas, SQL clients and spreadsheets write a missing value. */
+const MISSING_VALUE = /^\s*(NA|#?N\/A|<NA>|NaN|NaT|null|None|\\N|[-–—])\s*$/i;
 const DECIMAL_COMMA = /^\s*[+-]?\d+,\d+\s*$/;
 const POINT_GROUPED = /^\s*[+-]?[1-9]\d{0,2}\.\d{3}\s*$/;
 
@@ -38,7 +38,7 @@ function readDocuments(cell: string): unknown {
 }
 
 function readValue(cell: string): unknown {
-  return cell === '' || GAP.test(cell) ? undefined : structureIn(cell);
+  return cell === '' || MISSING_VALUE.test(cell) ? undefined : structureIn(cell);
 }
 
 /** Spreadsheets separate by semicolons where the comma is the decimal mark, and the point groups thousands. */

@@ -1,7 +1,7 @@
 import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
-import { NOT_UTF8, type Payload, rejectedPayload } from '../../operators/clean/payload.ts';
+import { NOT_UTF8, rejectedPayload } from '../../operators/clean/payload.ts';
 import { looksLikeName, orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { countNewlines, peek } from './bytes.ts';
@@ -11,8 +11,8 @@ import { tableRow } from './table-row.ts';
 
 const DELIMITERS = [',', '\t', ';', '|'];
 const HEADER_WITHIN = { bytes: 32_768, rows: 30 };
-/** A row this many times past limits.recordBytes ends the file: its quotes cannot be trusted to close. */
-const RUNAWAY = 8;
+/** A row this many times past limits.recordBytes stops the reading: it probably has an unclosed quote. */
+const MOST_ROW_OVERRUN = 8;
 const ESSENTIAL_FIELDS = new Set<Column['field']>(['source', 'text', 'a', 'b']);
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 
@@ -26,7 +26,7 @@ const LENIENT: Options = {
 
 interface Header {
   delimiter: string;
-  /** How many rows stand above it. */
+  /** The number of rows above it. */
   index: number;
   cells: string[];
 }
@@ -61,24 +61,18 @@ function findHeader(head: Buffer, config: Config): Header {
   throw new Refusal('not-a-record', `${reason} Map other names with input.fields.`);
 }
 
-function recordOf(cells: string[], columns: Column[], config: Config): Payload {
+/** Throws a Refusal. */
+function recordOf(cells: string[], columns: Column[]): object {
   if (cells.length < columns.length || !cells.slice(columns.length).every(isEmpty)) {
-    return rejectedPayload(
-      new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`),
-    );
+    throw new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`);
   }
   // One empty summary is a bad output. A row with no source and no summaries at all is not a record.
   const essentials = cells.filter((_, i) => ESSENTIAL_FIELDS.has(columns[i]?.field));
   const isFeedback = columns.some(({ field }, i) => field === 'about' && !isEmpty(cells[i]));
   if (!isFeedback && essentials.length > 1 && essentials.every(isEmpty)) {
-    return rejectedPayload(
-      new Refusal('not-a-record', 'The row has no source and no summary. Is it a total or a note?'),
-    );
+    throw new Refusal('not-a-record', 'The row has no source and no summary. Is it a total or a note?');
   }
-  const record = orRefusal(() =>
-    Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])])),
-  );
-  return record instanceof Refusal ? rejectedPayload(record) : tableRow(record, config);
+  return Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])]));
 }
 
 function isEmpty(cell: string): boolean {
@@ -99,12 +93,13 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   let hasBadBytes = false;
 
   function onRow(cells: string[]): null {
-    // Joined files repeat their header.
+    // Concatenated files repeat their header.
     const isHeader =
       rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
     if (!isHeader && !cells.every(isEmpty)) {
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
-      found.push({ ...(isGarbled ? rejectedPayload(NOT_UTF8) : recordOf(cells, columns, config)), line });
+      const record = isGarbled ? NOT_UTF8 : orRefusal(() => recordOf(cells, columns));
+      found.push({ ...tableRow(record, config), line });
     }
     line += cells.reduce((lines, cell) => lines + countNewlines(cell), 1);
     unfinishedBytes = 0;
@@ -118,14 +113,12 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     );
     found.push({ ...rejectedPayload(refusal), line });
   };
-  const options = {
+  const parser = parse({
     ...LENIENT,
     delimiter: header.delimiter,
-
     on_record: onRow,
     on_skip: onSkip,
-  };
-  const parser = parse(options).resume();
+  }).resume();
   for await (const chunk of chunks) {
     unfinishedBytes += chunk.length;
     try {
@@ -136,7 +129,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     await new Promise((written) => parser.write(chunk.subarray(skip), written));
     skip = 0;
     yield found.splice(0);
-    if (unfinishedBytes > RUNAWAY * config.limits.recordBytes) throw tooLarge(config);
+    if (unfinishedBytes > MOST_ROW_OVERRUN * config.limits.recordBytes) throw tooLarge(config);
   }
   await finished(parser.end());
   yield found;

@@ -35,7 +35,7 @@ function statOf(path: string): Stats {
 function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
   for (const entry of readdirSync(folder, { withFileTypes: true }).sort((x, y) => byName(x.name, y.name))) {
     const path = join(folder, entry.name);
-    // Spark and Hive keep their own notes under names that start with an underscore.
+    // Spark and Hive keep their metadata under names that start with an underscore.
     if (/^[._]/.test(entry.name)) continue;
     if (entry.isDirectory() && !isResultFolder(path)) yield* filesIn(path, skipped);
     else if (DATA_FILE.test(entry.name) && statOf(path).isFile()) yield { path, size: statOf(path).size };
@@ -43,7 +43,7 @@ function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
   }
 }
 
-/** The files behind the paths, in order. It fails before anything is read if one is missing. */
+/** The files that the paths name, in order. It fails before anything is read if one is missing. */
 export function listFiles(paths: readonly string[], notice?: (message: string) => void): InputFile[] {
   return paths.flatMap((path): InputFile[] => {
     const stats = path === STDIN ? fstatSync(0) : statOf(path);

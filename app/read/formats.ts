@@ -6,7 +6,7 @@ import { readJsonArray } from './json-array.ts';
 import { readJsonLines } from './json-lines.ts';
 import { openSeekable } from './seekable.ts';
 
-/** Files that people may hand us by mistake, by their first bytes. */
+/** Unsupported formats that people may pass by mistake, by their first bytes. */
 const OTHER_FORMATS: [start: string, advice: string][] = [
   ['PK\x03\x04', 'This is a zip archive or a spreadsheet. Unpack it, or save it as CSV.'],
   ['\xd0\xcf\x11\xe0', 'This is a spreadsheet. Save it as CSV.'],
@@ -20,7 +20,7 @@ function opening(head: Buffer): string {
   return head.toString('utf8', 0, CHUNK_BYTES).trimStart();
 }
 
-function showsFormat(head: Buffer): boolean {
+function isEnoughToDetect(head: Buffer): boolean {
   return head.length >= CHUNK_BYTES || /^(\{.*\}\s*\n|[^{].*\n[\s\S]{8})/.test(opening(head));
 }
 
@@ -33,8 +33,8 @@ export function readJson(head: Buffer, chunks: Chunks, config: Config): AsyncIte
 }
 
 /**
- * The records in a file or pipe. The content tells the format, and the name only settles text that opens
- * with neither a bracket nor a brace. `seekable` says that `path` can be read again, out of order.
+ * The records in a file or pipe. The format is detected from the content, or from the name for text that
+ * starts with no bracket or brace. `seekable` says that `path` can be read again, out of order.
  */
 export async function* readAnyFormat(
   source: Chunks,
@@ -45,7 +45,7 @@ export async function* readAnyFormat(
 ): AsyncGenerator<Found[]> {
   const raw = await peek(source, (head) => head.length >= 2);
   const zipped = isGzip(raw.head);
-  const { head, chunks } = await peek(zipped ? gunzipped(raw.chunks, config) : raw.chunks, showsFormat);
+  const { head, chunks } = await peek(zipped ? gunzipped(raw.chunks, config) : raw.chunks, isEnoughToDetect);
   const magic = head.toString('latin1', 0, 6);
   const other = OTHER_FORMATS.find(([start]) => magic.startsWith(start));
   if (other) throw new Refusal('unreadable-input', other[1]);

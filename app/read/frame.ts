@@ -9,8 +9,8 @@ export interface Found extends Payload {
 
 export type Chunks = AsyncIterable<Buffer>;
 
-/** Gathers one record's bytes across chunks, and stops keeping them once they are past the limit. */
-export class Frame {
+/** Collects one record's bytes across chunks, and stops keeping them once they are past the limit. */
+export class RecordBuffer {
   readonly #config: Config;
   #parts: Buffer[] = [];
   #size = 0;

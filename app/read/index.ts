@@ -14,9 +14,9 @@ import { PostReferences } from './post-references.ts';
 export interface ReadHooks {
   /** `bytesTotal` is null when an input is a pipe. */
   progress?(bytesRead: number, bytesTotal: number | null): void;
-  /** Something that the user should hear of: a file skipped, or read only in part. */
+  /** A warning for the user: a file skipped, or read only in part. */
   notice?(message: string): void;
-  /** Hand on a pipe's records as they arrive, for a producer that may pause. */
+  /** Yield a pipe's records as they arrive, for a producer that may pause. */
   live?: boolean;
 }
 
@@ -37,15 +37,10 @@ async function* readFile(
     }
   }
   const onShare = (share: number): void => onProgress(Math.max(bytes, Math.round(share * (size ?? 0))));
+  const seekable = size !== null && path !== STDIN;
   let line = 0;
   try {
-    for await (const found of readAnyFormat(
-      counted(),
-      path,
-      size !== null && path !== STDIN,
-      config,
-      onShare,
-    )) {
+    for await (const found of readAnyFormat(counted(), path, seekable, config, onShare)) {
       line = found.at(-1)?.line ?? line;
       yield found;
     }

@@ -1,15 +1,15 @@
 import type { Config } from '../../schemas/config/index.ts';
-import { type Chunks, type Found, Frame } from './frame.ts';
+import { type Chunks, type Found, RecordBuffer } from './frame.ts';
 
 const [NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN, CLOSE] =
   Buffer.from('\n ",\\[]{}');
 
 /**
  * Finds where records begin and end in a JSON array, or in objects printed over several lines. It
- * only counts brackets, so that one malformed record is clean's to reject and the rest are still read.
+ * only counts brackets, so that `clean` rejects one malformed record and the rest are still read.
  */
 class Splitter {
-  readonly #frame: Frame;
+  readonly #buffer: RecordBuffer;
   #line = 1;
   #recordLine = 0;
   #inArray = false;
@@ -19,7 +19,7 @@ class Splitter {
   #depth = 0;
 
   constructor(config: Config) {
-    this.#frame = new Frame(config);
+    this.#buffer = new RecordBuffer(config);
   }
 
   split(chunk: Buffer): Found[] {
@@ -38,16 +38,16 @@ class Splitter {
       }
       const end = this.#endAt(byte, i);
       if (end < 0) continue;
-      this.#frame.add(chunk.subarray(start, end));
-      found.push(this.#frame.take(this.#recordLine));
+      this.#buffer.add(chunk.subarray(start, end));
+      found.push(this.#buffer.take(this.#recordLine));
       this.#inRecord = false;
     }
-    if (this.#inRecord) this.#frame.add(chunk.subarray(start));
+    if (this.#inRecord) this.#buffer.add(chunk.subarray(start));
     return found;
   }
 
   finish(): Found[] {
-    if (this.#inRecord) return [this.#frame.take(this.#recordLine)];
+    if (this.#inRecord) return [this.#buffer.take(this.#recordLine)];
     if (!this.#inArray) return [];
     const fault = { code: 'bad-json', reason: 'The array is never closed: the input was cut short.' };
     return [{ json: '', fault, line: Math.max(this.#line, this.#recordLine + 1) }];

@@ -1,14 +1,14 @@
 import type { Config } from '../../schemas/config/index.ts';
-import { type Chunks, type Found, Frame } from './frame.ts';
+import { type Chunks, type Found, RecordBuffer } from './frame.ts';
 
 const NEWLINE = 0x0a;
 
 export async function* readJsonLines(chunks: Chunks, config: Config): AsyncGenerator<Found[]> {
-  const frame = new Frame(config);
+  const buffer = new RecordBuffer(config);
   let line = 0;
   const endLine = (found: Found[]): Found[] => {
     line++;
-    const record = frame.isEmpty ? null : frame.take(line);
+    const record = buffer.isEmpty ? null : buffer.take(line);
     if (record?.json || record?.fault) found.push(record);
     return found;
   };
@@ -16,7 +16,7 @@ export async function* readJsonLines(chunks: Chunks, config: Config): AsyncGener
     const found: Found[] = [];
     for (let start = 0; start < chunk.length; ) {
       const end = chunk[start] === NEWLINE ? start : chunk.indexOf(NEWLINE, start);
-      if (end !== start) frame.add(chunk.subarray(start, end < 0 ? chunk.length : end));
+      if (end !== start) buffer.add(chunk.subarray(start, end < 0 ? chunk.length : end));
       if (end < 0) break;
       endLine(found);
       start = end + 1;

@@ -3,7 +3,6 @@ import { LRUCache } from 'lru-cache';
 import { type Message, messagesIn, promptOf, textOf } from '../../operators/clean/chat.ts';
 import { MAPPED } from '../../operators/clean/conform.ts';
 import { type Fields, structureIn } from '../../operators/clean/json.ts';
-import { rejectedPayload } from '../../operators/clean/payload.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { digest } from '../../operators/clean/rows.ts';
 import type { Config } from '../../schemas/config/index.ts';
@@ -14,26 +13,26 @@ import { tableRow } from './table-row.ts';
 
 export { otlpReply } from './otlp-wire.ts';
 
-/** Each choice of a response repeats its source, so the records can outgrow their body. */
-const MOST_GROWTH = 4;
-const OUR_PREFIX = 'plumbline.';
+/** Each choice of a response repeats its source, so the records can be larger than their body. */
+const MOST_EXPANSION = 4;
+const ATTRIBUTE_PREFIX = 'plumbline.';
 const LABEL_SCORES = new Map([
   ['pass', 1],
   ['fail', 0],
 ]);
 
-interface SpanNotes {
+interface SpanState {
   /** A span and its event may both carry one response. The first one's time makes the second a duplicate. */
   response?: { id: unknown; time: number | undefined };
   /** Evaluations that named only the span, and came before it. */
   early?: Fields[];
 }
 
-/** An evaluation may name only its span, while the output goes by its response id. */
-const spans = new LRUCache<string, SpanNotes>({
+/** An evaluation may name only its span, while the output is identified by its response id. */
+const spans = new LRUCache<string, SpanState>({
   maxSize: 8_000_000,
   maxEntrySize: 20_000,
-  sizeCalculation: (notes) => JSON.stringify(notes).length,
+  sizeCalculation: (state) => JSON.stringify(state).length,
 });
 
 /** Spans hold the messages as a JSON string, and log events as a structure. */
@@ -41,8 +40,8 @@ function messagesOf(attribute: unknown): Message[] | null {
   return messagesIn(typeof attribute === 'string' ? structureIn(attribute) : attribute);
 }
 
-function feedbackAbout(about: unknown, said: Fields): Fields {
-  return { id: `otlp-${digest(JSON.stringify([about, said]))}`, about, ...said };
+function feedbackAbout(about: unknown, fields: Fields): Fields {
+  return { id: `otlp-${digest(JSON.stringify([about, fields]))}`, about, ...fields };
 }
 
 function* outputsOf({ attributes, inherited, spanId, time }: Observation): Generator<Fields | Refusal> {
@@ -51,7 +50,7 @@ function* outputsOf({ attributes, inherited, spanId, time }: Observation): Gener
     return;
   const all = { ...inherited, ...attributes };
   const answers = messagesOf(given);
-  const asked = messagesOf(all['gen_ai.input.messages']);
+  const inputs = messagesOf(all['gen_ai.input.messages']);
   if (!answers) {
     const reason =
       'gen_ai.output.messages is not a list of messages. An attribute length limit may have cut it.';
@@ -59,11 +58,11 @@ function* outputsOf({ attributes, inherited, spanId, time }: Observation): Gener
     return;
   }
   const id = all['gen_ai.response.id'] ?? spanId;
-  const notes = spanId === undefined ? undefined : spans.get(spanId);
-  const response = notes?.response?.id === id && notes?.response ? notes.response : { id, time };
-  if (spanId !== undefined) spans.set(spanId, { ...notes, response });
-  const ours = Object.entries(all).flatMap(([key, value]) =>
-    key.startsWith(OUR_PREFIX) ? [[key.slice(OUR_PREFIX.length), value]] : [],
+  const state = spanId === undefined ? undefined : spans.get(spanId);
+  const response = state?.response?.id === id && state?.response ? state.response : { id, time };
+  if (spanId !== undefined) spans.set(spanId, { ...state, response });
+  const overrides = Object.entries(all).flatMap(([key, value]) =>
+    key.startsWith(ATTRIBUTE_PREFIX) ? [[key.slice(ATTRIBUTE_PREFIX.length), value]] : [],
   );
   for (const [index, answer] of answers.entries()) {
     const text = textOf(answer);
@@ -71,14 +70,14 @@ function* outputsOf({ attributes, inherited, spanId, time }: Observation): Gener
     yield {
       id: index === 0 || id === undefined ? id : `${id}:${index}`,
       time: response.time,
-      source: asked && promptOf(asked),
+      source: inputs && promptOf(inputs),
       text,
       system: all['gen_ai.response.model'] ?? all['gen_ai.request.model'],
       tags: { service: all['service.name'] },
-      ...Object.fromEntries(ours),
+      ...Object.fromEntries(overrides),
     };
   }
-  if (id !== spanId) for (const said of notes?.early ?? []) yield feedbackAbout(id, said);
+  if (id !== spanId) for (const fields of state?.early ?? []) yield feedbackAbout(id, fields);
 }
 
 function* evaluationOf({ attributes, inherited, spanId, time }: Observation): Generator<Fields | Refusal> {
@@ -86,17 +85,17 @@ function* evaluationOf({ attributes, inherited, spanId, time }: Observation): Ge
   if (name === undefined || attributes['error.type'] !== undefined) return;
   const label = String(attributes['gen_ai.evaluation.score.label']).toLowerCase();
   const score = attributes['gen_ai.evaluation.score.value'] ?? LABEL_SCORES.get(label);
-  const notes = spanId === undefined ? undefined : spans.get(spanId);
-  const response = attributes['gen_ai.response.id'] ?? inherited['gen_ai.response.id'] ?? notes?.response?.id;
+  const state = spanId === undefined ? undefined : spans.get(spanId);
+  const response = attributes['gen_ai.response.id'] ?? inherited['gen_ai.response.id'] ?? state?.response?.id;
   if (score === undefined || (response ?? spanId) === undefined) {
     const lacks = score === undefined ? 'gen_ai.evaluation.score.value' : 'gen_ai.response.id and a span';
     yield new Refusal('bad-otlp', `The evaluation lacks ${lacks}.`);
     return;
   }
-  const said = { time, scores: { [String(name)]: score } };
+  const fields = { time, scores: { [String(name)]: score } };
   if (response === undefined && spanId !== undefined)
-    spans.set(spanId, { early: [...(notes?.early ?? []), said] });
-  yield feedbackAbout(response ?? spanId, said);
+    spans.set(spanId, { early: [...(state?.early ?? []), fields] });
+  yield feedbackAbout(response ?? spanId, fields);
 }
 
 function* recordsIn(signal: Signal, bytes: Buffer, contentType: string): Generator<Fields | Refusal> {
@@ -112,7 +111,7 @@ function* recordsIn(signal: Signal, bytes: Buffer, contentType: string): Generat
   }
 }
 
-/** The records in an OTLP/HTTP export request. Telemetry that is not about a GenAI response is passed over. */
+/** The records in an OTLP/HTTP export request. Telemetry that is not about a GenAI response is ignored. */
 export async function readOtlp(
   signal: Signal,
   bytes: Buffer,
@@ -122,14 +121,13 @@ export async function readOtlp(
   const found: Found[] = [];
   let size = 0;
   for (const record of recordsIn(signal, bytes, contentType)) {
-    const payload =
-      record instanceof Refusal ? rejectedPayload(record) : tableRow({ ...record, [MAPPED]: true }, config);
+    const payload = tableRow(record instanceof Refusal ? record : { ...record, [MAPPED]: true }, config);
     found.push({ ...payload, line: found.length + 1 });
     size += payload.fault?.code === 'record-too-large' ? config.limits.recordBytes : payload.json.length;
-    if (size > MOST_GROWTH * config.limits.bodyBytes) {
+    if (size > MOST_EXPANSION * config.limits.bodyBytes) {
       throw new PlumblineError(
         'body-too-large',
-        `The records in this body are ${MOST_GROWTH} times limits.bodyBytes.`,
+        `The records in this body are ${MOST_EXPANSION} times limits.bodyBytes.`,
       );
     }
   }

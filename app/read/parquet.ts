@@ -54,17 +54,17 @@ export async function* readParquet(
     }
     const step = Math.min(SLICE.rows, Math.ceil((rows * SLICE.bytes) / (decoded + 1)), rows);
     checkBlock(Math.ceil(held + (decoded * step) / (rows || 1)), 'A row group', config);
-    const read = async (file: AsyncBuffer, columns: string[], from: number, to: number): Promise<object[]> =>
-      columns.length === 0
+    const read = async (
+      file: AsyncBuffer,
+      columns: string[],
+      from: number,
+      to: number,
+    ): Promise<object[]> => {
+      const range = { rowStart: first + from, rowEnd: first + to };
+      return columns.length === 0
         ? []
-        : parquetReadObjects({
-            file,
-            metadata,
-            compressors,
-            columns,
-            rowStart: first + from,
-            rowEnd: first + to,
-          });
+        : parquetReadObjects({ file, metadata, compressors, columns, ...range });
+    };
     const structures = await read(whole, nested, 0, rows);
     const cached = cachedAsyncBuffer(whole);
     for (let from = 0; from < rows; from += step) {

@@ -1,16 +1,16 @@
 import { digest } from '../../operators/clean/rows.ts';
 import type { Found } from './frame.ts';
 
-export type Identified = Found & { positionId: string };
+type Identified = Found & { positionId: string };
 
-const OPENING_RECORDS = 1000;
-const OPENING_CHARACTERS = 8_000_000;
+const PREFIX_RECORDS = 1000;
+const PREFIX_CHARACTERS = 8_000_000;
 
 /**
  * Gives each record of one file an id from its number and the file's content: everything up to the
- * record, and the file's opening records, which tell apart files that start alike. That takes one pass,
+ * record, and the file's first records, which tell apart files that start alike. That takes one pass,
  * so a pipe, a gzipped copy and a log that has since grown all give the same ids. Ids sort in file order.
- * With `live`, nothing is held back to see the opening.
+ * With `live`, records are not held back until those first ones are read.
  */
 export async function* withPositionIds(
   batches: AsyncIterable<Found[]>,
@@ -24,16 +24,16 @@ export async function* withPositionIds(
   };
   const held: Found[] = [];
   let characters = 0;
-  let isOpening = !live;
+  let inPrefix = !live;
   for await (const batch of batches) {
     for (const found of batch) {
       held.push(found);
-      if (!isOpening) continue;
+      if (!inPrefix) continue;
       content = digest(content + found.json);
       characters += found.json.length;
-      isOpening = held.length < OPENING_RECORDS && characters < OPENING_CHARACTERS;
+      inPrefix = held.length < PREFIX_RECORDS && characters < PREFIX_CHARACTERS;
     }
-    if (!isOpening) yield held.splice(0).map(identify);
+    if (!inPrefix) yield held.splice(0).map(identify);
   }
   yield held.map(identify);
 }

@@ -4,8 +4,8 @@ import { isFields } from '../../operators/clean/json.ts';
 import type { Found } from './frame.ts';
 
 /** How far a row looks ahead for its post's reference, and how much of earlier references is kept. */
-const REACH_CHARACTERS = 16_000_000;
-/** The data's references are a few sentences. Copying a far longer one would swell a small input. */
+const WINDOW_CHARACTERS = 16_000_000;
+/** The data's references are a few sentences. Copying a far longer one would inflate a small input. */
 const LONGEST_REFERENCE = 4000;
 
 /** The post that a row of OpenAI's summarize_from_feedback still needs a reference for, if any. */
@@ -17,18 +17,18 @@ type Waiting = { found: Found; post: string | null };
  */
 export class PostReferences {
   readonly #known = new LRUCache<string, string>({
-    maxSize: REACH_CHARACTERS,
+    maxSize: WINDOW_CHARACTERS,
     sizeCalculation: (text, post) => text.length + post.length + 50,
   });
 
   async *fill(batches: AsyncIterable<Found[]>): AsyncGenerator<Found[]> {
     const queue: Waiting[] = [];
     let ahead = 0;
-    const release = (reach: number): Found[] => {
+    const release = (window: number): Found[] => {
       const ready: Found[] = [];
       for (const { found, post } of queue) {
         const reference = post === null ? undefined : this.#known.get(post);
-        if (post !== null && reference === undefined && ahead <= reach) break;
+        if (post !== null && reference === undefined && ahead <= window) break;
         ahead -= found.json.length + 100;
         const added = reference === undefined ? null : `{"references":[${JSON.stringify(reference)}],`;
         ready.push(added ? { ...found, json: added + found.json.slice(1) } : found);
@@ -39,15 +39,15 @@ export class PostReferences {
     for await (const batch of batches) {
       // One row at a time, so that what a row can see does not depend on how the input was chunked.
       yield batch.flatMap((found) => {
-        queue.push({ found, post: this.#note(found.json) });
+        queue.push({ found, post: this.#register(found.json) });
         ahead += found.json.length + 100;
-        return release(REACH_CHARACTERS);
+        return release(WINDOW_CHARACTERS);
       });
     }
     yield release(-1);
   }
 
-  #note(json: string): string | null {
+  #register(json: string): string | null {
     if (!json.includes('policy"')) return null;
     let record: unknown;
     try {

@@ -6,7 +6,7 @@ import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Chunks } from './frame.ts';
 
-/** Parquet and Arrow files keep their index at the end, so a pipe or gzip data goes to a nameless file first. */
+/** Parquet and Arrow keep their index at the end, so a stream is first copied to an unlinked file. */
 export async function openSeekable(source: string | Chunks): Promise<FileHandle> {
   if (typeof source === 'string') return open(source);
   const path = join(tmpdir(), `plumbline-${randomUUID()}`);

@@ -1,7 +1,7 @@
 // Charts that need axes, drawn by Observable Plot. No name goes into one: captions and legends are HTML.
 import type { PlotOptions } from '@observablehq/plot';
 import { LRUCache } from 'lru-cache';
-import { type Format, percent } from './format.ts';
+import { percent } from './format.ts';
 import { type Content, Html, html } from './html.ts';
 
 type PlotModule = typeof import('@observablehq/plot');
@@ -18,7 +18,7 @@ export interface LineChart {
   level: number;
 }
 
-export interface ScatterChart {
+interface ScatterChart {
   points: Point[];
   xLabel: string;
   yLabel: string;
@@ -51,7 +51,7 @@ async function draw(
 
 const AXIS = { ticks: 5, tickSize: 0, labelArrow: 'none' } as const;
 const X_AXIS = { ...AXIS, ticks: 4, labelAnchor: 'center', labelOffset: 32 } as const;
-const ticks = (format: Format): { tickFormat: (value: number) => string } => ({ tickFormat: format });
+const PERCENT_TICKS = { tickFormat: percent };
 const colour = (index: number): string => `var(--series-${index})`;
 
 export const SERIES = 6;
@@ -64,7 +64,7 @@ export function lineChart(spec: LineChart): Promise<Html> {
   } as const;
   return draw(spec, (plot) => ({
     x: { ...X_AXIS, ...x[spec.x] },
-    y: { ...AXIS, ...ticks(percent), label: null, grid: true, nice: true },
+    y: { ...AXIS, ...PERCENT_TICKS, label: null, grid: true, nice: true },
     marks: [
       plot.ruleY([spec.level], { strokeOpacity: 0.6 }),
       plot.ruleX(spec.events, { stroke: 'var(--bad)', strokeDasharray: '3 3' }),
@@ -87,7 +87,7 @@ export function lineChart(spec: LineChart): Promise<Html> {
 export function scatterChart(spec: ScatterChart): Promise<Html> {
   const few = spec.points.length < 50;
   return draw(spec, (plot) => ({
-    x: { ...X_AXIS, ...(spec.percents ? ticks(percent) : {}), label: spec.xLabel, nice: true },
+    x: { ...X_AXIS, ...(spec.percents ? PERCENT_TICKS : {}), label: spec.xLabel, nice: true },
     y: { ...AXIS, label: spec.yLabel, grid: true, nice: true },
     marks: [
       plot.ruleY(spec.level === undefined ? [] : [spec.level], { strokeOpacity: 0.6 }),

@@ -5,7 +5,7 @@ import type { Estimate } from '../../schemas/summary/findings.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 
 export type Grade = 'agrees' | 'weak' | 'chance' | 'unsure' | 'reversed' | 'fell';
-export type HumanSignal = Exclude<Signal, 'texts'>;
+type HumanSignal = Exclude<Signal, 'texts'>;
 
 export interface GradedMetric {
   metric: string;
@@ -85,7 +85,7 @@ export function isRecommendable({ metric }: GradedMetric): boolean {
   return !MODEL_OUTPUTS.includes(metric) && !LENGTHS.includes(metric);
 }
 
-/** The best first. An open incident overrides the grade, since the window still holds votes from before the drop. */
+/** Best first. An open incident overrides the grade, since the window holds votes from before the drop. */
 export function gradedMetrics(summary: Summary, signal: HumanSignal, segment = 'all'): GradedMetric[] {
   const estimates = signal === 'votes' ? ownValue(summary.segments, segment)?.agreement : summary[signal].auc;
   const fallen = new Set(

@@ -95,10 +95,8 @@ function trustLines(summary: Summary, graded: GradedMetric[]): Verdict['lines'] 
     if (members.length === 0) return [];
     const builtIns = members.filter((row) => !isUserScore(summary, row.metric));
     if (label === 'Reversed') {
-      return {
-        label,
-        text: ['People prefer less of ', named(summary, members, onePerFamily(summary, builtIns.reverse()))],
-      };
+      const worstFirst = onePerFamily(summary, builtIns.reverse());
+      return { label, text: ['People prefer less of ', named(summary, members, worstFirst)] };
     }
     if (label === 'Trust') return { label, text: named(summary, members, onePerFamily(summary, builtIns)) };
     // Among the metrics that did badly, name the commonly used ones first.

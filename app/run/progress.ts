@@ -22,15 +22,14 @@ export class Progress {
   done(records: number): void {
     if (performance.now() - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = performance.now();
-    const total = `${count(records)} records`;
-    if (this.#read === null) {
-      this.say(total);
-      return;
-    }
+    this.say(`${this.#bar(records)}${count(records)} records`);
+  }
+
+  #bar(records: number): string {
+    if (this.#read === null) return '';
     // The reader runs ahead of the pipeline, so its share of the file is scaled by the share processed.
     const share = Math.min(1, (this.#read * records) / Math.max(1, this.#queued));
-    const bar = '█'.repeat(Math.round(share * WIDTH)).padEnd(WIDTH, '░');
-    this.say(`${bar} ${Math.floor(share * 100)}%  ${total}`);
+    return `${'█'.repeat(Math.round(share * WIDTH)).padEnd(WIDTH, '░')} ${Math.floor(share * 100)}%  `;
   }
 
   say(text: string): void {

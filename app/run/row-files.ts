@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { scoredLine } from '../../operators/score/scored-line.ts';
 import type { MeasuredRow, MetricId, RejectedRow, Side } from '../../schemas/rows.ts';
 
-export const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
+const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
 
 function numberJson(value: number): string {
   return Number.isFinite(value) ? String(value) : 'null';
@@ -11,7 +11,7 @@ function numberJson(value: number): string {
 
 /** The files that have a line per text, pair or rejection, written as the rows pass. */
 export class RowFiles {
-  /** The first rejection, which tells why when a file has no usable record. */
+  /** The first rejection, to quote when the input has no usable record. */
   firstRejection: RejectedRow | undefined;
   readonly #files: number[];
   readonly #keys: string[];

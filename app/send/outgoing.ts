@@ -7,11 +7,11 @@ import { orRefusal, Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 
-function hasOwnReading({ input: { fields, ...settings } }: Config): boolean {
+function hasInputSettings({ input: { fields, ...settings } }: Config): boolean {
   return Object.keys(fields).length > 0 || Object.values(settings).some(Boolean);
 }
 
-function inOurShape(record: ValidRecord, positionId: string): string {
+function canonicalJson(record: ValidRecord, positionId: string): string {
   const time = record.time === undefined ? undefined : new Date(record.time);
   return JSON.stringify({ id: positionId, ...record, time, [MAPPED]: true }, (_, value) =>
     value instanceof Map ? Object.fromEntries(value) : value,
@@ -19,20 +19,20 @@ function inOurShape(record: ValidRecord, positionId: string): string {
 }
 
 /**
- * A row as one line to send, with an id. If the sender has `input` settings, it reads the record itself.
- * Otherwise the record goes as it is, even a bad one: the pipeline's own mapping may make sense of it,
+ * A row as one line to send, with an id. If the sender has `input` settings, it applies them itself.
+ * Otherwise the record goes as it is, even a bad one: the pipeline's own mapping may be able to read it,
  * and if not, the pipeline counts the rejection.
  */
 export function outgoing({ json, fault, positionId }: RawRow, config: Config, unused: OnUnused): Payload {
   if (fault) return { json, fault };
-  const readsItself = hasOwnReading(config);
+  const mapsLocally = hasInputSettings(config);
   const ignored: Parameters<OnUnused>[] = [];
   const record = orRefusal(() => conform(json, config, (...field) => ignored.push(field)));
   const isValid = !(record instanceof Refusal);
-  if (isValid || readsItself) for (const field of ignored) unused(...field);
-  if (isValid && readsItself) return { json: inOurShape(record, positionId), fault: null };
+  if (isValid || mapsLocally) for (const field of ignored) unused(...field);
+  if (isValid && mapsLocally) return { json: canonicalJson(record, positionId), fault: null };
   // In a body, a list would be taken for many records.
-  if (!isValid && (readsItself || json.startsWith('['))) return rejectedPayload(record);
+  if (!isValid && (mapsLocally || json.startsWith('['))) return rejectedPayload(record);
   const line = json.replace(/[\r\n]/g, ' ');
   if (isValid ? record.id !== undefined : !lacksId(json, config)) return { json: line, fault: null };
   const comma = /^\{\s*\}$/.test(line) ? '' : ',';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../schemas/config/index.ts';
 import { hasErrorCode } from '../../schemas/errors/index.ts';
-import { callServer, Refused } from '../http/client.ts';
+import { callServer, ServerError } from '../http/client.ts';
 
 export interface Outcome {
   duplicate: number;
@@ -9,9 +9,9 @@ export interface Outcome {
   rejections: { line: number; code: string; reason: string }[];
 }
 
-/** How long an outage may last. A 429 is back-pressure from a working pipeline, and is waited out. */
-const PATIENCE_MS = 120_000;
-const OUTAGE = [502, 503, 504];
+/** How long an outage may last. A 429 is back-pressure from a working pipeline, and is retried without limit. */
+const OUTAGE_TIMEOUT_MS = 120_000;
+const OUTAGE_STATUSES = [502, 503, 504];
 
 /** Posts JSON Lines to `serve`. Every record has an id, so sending a batch again is safe. */
 export function openPoster(
@@ -20,7 +20,7 @@ export function openPoster(
   wait: (ms: number) => Promise<unknown> = sleep,
 ): (lines: string[]) => Promise<Outcome> {
   const base = address.replace(/\/v1\/records\/?$/, '');
-  // A server that was never there is a wrong address; one that has answered may be restarting.
+  // If the server has never answered, the address is probably wrong. If it has, it may be restarting.
   let hasAnswered = false;
 
   async function postInHalves(lines: string[]): Promise<Outcome> {
@@ -48,14 +48,14 @@ export function openPoster(
         hasAnswered = true;
         return { duplicate, rejections };
       } catch (error) {
-        const refusal = error instanceof Refused ? error : null;
-        hasAnswered ||= refusal !== null;
-        if (refusal?.status === 413) return postInHalves(lines);
+        const response = error instanceof ServerError ? error : null;
+        hasAnswered ||= response !== null;
+        if (response?.status === 413) return postInHalves(lines);
         const isGone = hasAnswered && hasErrorCode(error) && error.code === 'no-server';
-        const isOutage = refusal ? OUTAGE.includes(refusal.status) : isGone;
-        const pause = Math.min(refusal?.retryAfter ?? backoff, 60_000);
+        const isOutage = response ? OUTAGE_STATUSES.includes(response.status) : isGone;
+        const pause = Math.min(response?.retryAfter ?? backoff, 60_000);
         outageMs = isOutage ? outageMs + pause : 0;
-        if (refusal?.status !== 429 && !(isOutage && outageMs <= PATIENCE_MS)) throw error;
+        if (response?.status !== 429 && !(isOutage && outageMs <= OUTAGE_TIMEOUT_MS)) throw error;
         await wait(pause);
       }
     }

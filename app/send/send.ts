@@ -50,25 +50,25 @@ export async function send(files: string[], url: string | undefined, config: Con
   async function deliver(batch: RawRow[]): Promise<void> {
     counts.read += batch.length;
     for (const row of batch) if (row.fault) reject(row, row.fault);
-    const sound = batch.filter(({ fault }) => !fault);
-    if (sound.length === 0) return;
-    const { duplicate, rejections } = await destination.deliver(sound.map(({ json }) => json));
+    const valid = batch.filter(({ fault }) => !fault);
+    if (valid.length === 0) return;
+    const { duplicate, rejections } = await destination.deliver(valid.map(({ json }) => json));
     counts.duplicate += duplicate;
-    for (const rejection of rejections) reject(sound[rejection.line - 1], rejection);
+    for (const rejection of rejections) reject(valid[rejection.line - 1], rejection);
   }
 
-  let flight = Promise.resolve();
+  let inFlight = Promise.resolve();
   try {
     for await (const rows of readRecords(files, config, { notice: console.error, live: true })) {
       for (const batch of batchesOf(rows)) {
         const ready = batch.map((row) => ({ ...row, ...outgoing(row, config, unused) }));
-        await flight;
-        flight = deliver(ready);
-        // The next batch is read meanwhile; a failure is thrown where the flight is next awaited.
-        flight.catch(() => {});
+        await inFlight;
+        inFlight = deliver(ready);
+        // The next batch is read meanwhile; a failure is thrown where `inFlight` is next awaited.
+        inFlight.catch(() => {});
       }
     }
-    await flight;
+    await inFlight;
   } finally {
     await destination.close();
   }

@@ -7,12 +7,12 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { CleanedRow, Position } from '../../schemas/rows.ts';
 import { readRecords } from '../read/index.ts';
 
-export function tell(message: string): void {
+export function printNotice(message: string): void {
   console.error(`plumbline: ${message}`);
 }
 
-export function tellSkipped({ origin, line }: Position, code: string, reason: string): void {
-  tell(`${origin}:${line} is skipped. ${reason} [${code}]`);
+export function printSkipped({ origin, line }: Position, code: string, reason: string): void {
+  printNotice(`${origin}:${line} is skipped. ${reason} [${code}]`);
 }
 
 /** Waits for a slow reader, so that output does not pile up in memory. */
@@ -22,16 +22,16 @@ export async function writeRecord(record: object): Promise<void> {
 
 /**
  * The records that have a source. Of the outputs and comparisons that answer one prompt, only the first is
- * given. Feedback is passed over; any other record that cannot be used is told of.
+ * yielded. Feedback is ignored; any other unusable record is reported.
  */
 export async function* readSources(files: readonly string[], config: Config): AsyncGenerator<CleanedRow> {
-  const unused = reportOnce((_, message) => tell(message));
+  const unused = reportOnce((_, message) => printNotice(message));
   const answered = new Set<string>();
-  for await (const rows of readRecords(files, config, { notice: tell, live: true })) {
+  for await (const rows of readRecords(files, config, { notice: printNotice, live: true })) {
     for (const raw of rows) {
       try {
         if (raw.fault) {
-          tellSkipped(raw, raw.fault.code, raw.fault.reason);
+          printSkipped(raw, raw.fault.code, raw.fault.reason);
           continue;
         }
         const { record, hasText } = conformSource(raw.json, config, unused);
@@ -45,7 +45,7 @@ export async function* readSources(files: readonly string[], config: Config): As
         if (key !== null) answered.add(key);
       } catch (error) {
         if (!(error instanceof Refusal)) throw error;
-        tellSkipped(raw, error.code, error.reason);
+        printSkipped(raw, error.code, error.reason);
       }
     }
   }

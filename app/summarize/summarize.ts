@@ -3,7 +3,7 @@ import { digest } from '../../operators/clean/rows.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { hasErrorCode, PlumblineError } from '../../schemas/errors/index.ts';
 import type { CleanedRow, Prompt } from '../../schemas/rows.ts';
-import { readSources, tellSkipped, writeRecord } from './sources.ts';
+import { printSkipped, readSources, writeRecord } from './sources.ts';
 
 export interface SummarizeOptions {
   query?: string;
@@ -28,7 +28,7 @@ function withOptions(prompt: Prompt, { query, entity, keyword }: SummarizeOption
   };
 }
 
-function listed<Item>(items: readonly Item[]): readonly Item[] | undefined {
+function unlessEmpty<Item>(items: readonly Item[]): readonly Item[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
@@ -43,14 +43,14 @@ function outputRecord(row: CleanedRow, prompt: Prompt, text: string, system: str
     system,
     text,
     source: source.length === 1 ? source[0] : source,
-    references: listed(references),
+    references: unlessEmpty(references),
     title: title ?? undefined,
     query: query ?? undefined,
     language,
     controls: controls
       ? {
-          keywords: listed(controls.keywords),
-          entities: listed(controls.entities),
+          keywords: unlessEmpty(controls.keywords),
+          entities: unlessEmpty(controls.entities),
           words: controls.words || undefined,
         }
       : undefined,
@@ -78,7 +78,7 @@ export async function summarize(files: string[], options: SummarizeOptions, conf
         failuresInRow = 0;
       } catch (error) {
         if (!hasErrorCode(error)) throw error;
-        tellSkipped(row, error.code, error.message);
+        printSkipped(row, error.code, error.message);
         failure = error;
         if (error.code === 'endpoint-failed' && ++failuresInRow === MOST_FAILURES) break;
       }

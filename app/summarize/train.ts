@@ -5,7 +5,7 @@ import { trainingKeywords, trainTagger } from '../../lib/summarizers/learn/tagge
 import { readSource, type Source } from '../../lib/summarizers/source.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
-import { readSources, tell, writeRecord } from './sources.ts';
+import { printNotice, readSources, writeRecord } from './sources.ts';
 
 async function* withReferences(files: string[], config: Config): AsyncGenerator<Source & { id: string }> {
   let count = 0;
@@ -16,7 +16,7 @@ async function* withReferences(files: string[], config: Config): AsyncGenerator<
   }
   if (count === 0)
     throw new PlumblineError('nothing-to-learn', 'No record has both a source and references.');
-  tell(`Sources with references: ${count}.`);
+  printNotice(`Sources with references: ${count}.`);
 }
 
 export async function train(files: string[], target: string, config: Config): Promise<void> {
@@ -28,7 +28,7 @@ export async function train(files: string[], target: string, config: Config): Pr
     withReferences(files, config),
   );
   await writeFile(target, JSON.stringify(trained));
-  tell(`Wrote ${target}. Use it with --method ${method} --trained ${target}.`);
+  printNotice(`Wrote ${target}. Use it with --method ${method} --trained ${target}.`);
 }
 
 /** One pair per reference. `input` is written as `ctrlsum` will later write it for the fine-tuned model. */

@@ -18,7 +18,7 @@ import {
 import { DataqueryBuilder } from '@grafana/grafana-foundation-sdk/prometheus';
 import * as stat from '@grafana/grafana-foundation-sdk/stat';
 import * as timeseries from '@grafana/grafana-foundation-sdk/timeseries';
-import type { Board, Panel } from './panels.ts';
+import type { DashboardSpec, Panel } from './panels.ts';
 
 const DATASOURCE = { type: 'prometheus', uid: '$datasource' };
 
@@ -50,7 +50,7 @@ function buildPanel({ kind, title, description, unit, width, queries }: Panel, i
   return builder.datasource(DATASOURCE);
 }
 
-export function buildDashboard({ uid, title, variables, panels }: Board): Dashboard {
+export function buildDashboard({ uid, title, variables, panels }: DashboardSpec): Dashboard {
   const incidents = new AnnotationQueryBuilder().name('Incidents').datasource(DATASOURCE).iconColor('red');
   const builder = new DashboardBuilder(title)
     .uid(uid)

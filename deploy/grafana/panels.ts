@@ -1,4 +1,4 @@
-export type Query = [legend: string, expr: string];
+type Query = [legend: string, expr: string];
 
 export interface Panel {
   kind: 'lines' | 'bars' | 'stat';
@@ -6,12 +6,12 @@ export interface Panel {
   description: string;
   /** A Grafana unit. */
   unit: 'percentunit' | 'short' | 's' | 'bytes' | 'ops';
-  /** Of 24. */
+  /** In columns of Grafana's 24-column grid. */
   width: number;
   queries: Query[];
 }
 
-export interface Board {
+export interface DashboardSpec {
   uid: string;
   title: string;
   /** Per variable, the series whose label of that name gives its choices, and the first choice. */
@@ -34,7 +34,7 @@ const IN_SEGMENT = 'segment="$segment"';
 const OWN = 'family=~"user|model"';
 const rate = (series: string): string => `rate(${series}[$__rate_interval])`;
 
-const alignment: Board = {
+const alignment: DashboardSpec = {
   uid: 'plumbline-alignment',
   title: 'Plumbline: alignment and SHAP drift',
   variables: [
@@ -46,7 +46,7 @@ const alignment: Board = {
       '{{kind}}',
       'max by (kind) (plumbline_incidents_open)',
     ]),
-    panel('stat', 'short', 'Votes in the window', 'What the figures below rest on.', [
+    panel('stat', 'short', 'Votes in the window', 'The votes behind the figures below.', [
       'votes',
       `max(plumbline_window_votes{${IN_SEGMENT}})`,
     ]),
@@ -76,7 +76,7 @@ const alignment: Board = {
       'lines',
       'percentunit',
       'Agreement of $metric',
-      'With its 95% interval, and the baseline that its monitor holds it to.',
+      "With its 95% interval, and its monitor's baseline.",
       ['agreement', `max(plumbline_agreement_ratio{${IN_SEGMENT}, metric="$metric"})`],
       ['{{bound}}', `max by (bound) (plumbline_agreement_bound_ratio{${IN_SEGMENT}, metric="$metric"})`],
       ['baseline', `max(plumbline_monitor_baseline_ratio{${IN_SEGMENT}, metric="$metric", signal="votes"})`],
@@ -117,7 +117,7 @@ const alignment: Board = {
     panel(
       'bars',
       'percentunit',
-      'Lean of each judge',
+      'Bias of each judge',
       "How often it picks the longer or the first text, beside people's share on the same pairs.",
       [
         '{{judge}}: {{towards}}, by {{picker}}',
@@ -131,20 +131,14 @@ const alignment: Board = {
       'The share of texts, votes and thumbs that it has scored.',
       ['{{judge}}: {{of}}', 'max by (judge, of) (plumbline_judge_coverage_ratio)'],
     ),
-    panel(
-      'lines',
-      'percentunit',
-      'Smallest drop that $metric would be caught at',
-      'At the present rate of votes.',
-      [
-        '{{signal}}',
-        `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, metric="$metric"})`,
-      ],
-    ),
+    panel('lines', 'percentunit', 'Smallest detectable drop in $metric', 'At the present rate of votes.', [
+      '{{signal}}',
+      `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, metric="$metric"})`,
+    ]),
   ],
 };
 
-const quality: Board = {
+const quality: DashboardSpec = {
   uid: 'plumbline-quality',
   title: 'Plumbline: system quality',
   variables: [{ label: 'metric', series: 'plumbline_system_metric_mean', initial: 'words' }],
@@ -187,7 +181,7 @@ const quality: Board = {
   ],
 };
 
-const health: Board = {
+const health: DashboardSpec = {
   uid: 'plumbline-health',
   title: 'Plumbline: pipeline health',
   variables: [],
@@ -205,7 +199,7 @@ const health: Board = {
       '{{version}}',
       '(time() - plumbline_model_fitted_timestamp_seconds) * on (instance) group_left (version) plumbline_model_info',
     ]),
-    panel('stat', 'short', 'Refits', 'After a failure, the last good model goes on scoring.', [
+    panel('stat', 'short', 'Refits', 'After a failure, the last good model keeps scoring.', [
       '{{outcome}}',
       'max by (outcome) (plumbline_refits_total)',
     ]),
@@ -233,7 +227,7 @@ const health: Board = {
       'lines',
       'short',
       'Feedback',
-      'Much that waits or expires points to ids that do not match.',
+      'Many waiting or expired usually means that ids do not match.',
       ['votes {{state}}', 'max by (state) (plumbline_votes)'],
       ['thumbs and ratings {{state}}', 'max by (state) (plumbline_opinions)'],
     ),
@@ -248,4 +242,4 @@ const health: Board = {
   ],
 };
 
-export const BOARDS: readonly Board[] = [alignment, quality, health];
+export const DASHBOARDS: readonly DashboardSpec[] = [alignment, quality, health];

@@ -13,7 +13,7 @@ function runbook(page: string): string {
   return `{{ $externalLabels.plumbline_docs }}docs/${page}`;
 }
 
-/** The pipeline has already decided, within its false-alarm budget, and its series carries the severity. */
+/** No threshold or `for`: the pipeline opens incidents itself, and the series carries the severity. */
 function incident(alert: string, kind: AlertKind, summary: string): Rule {
   return {
     alert,

@@ -1,4 +1,4 @@
-// Public data sets that need restructuring. Those that only name fields differently are handled in field-names.ts.
+// Public data sets that need restructuring. Those that only rename fields are in field-names.ts.
 import { type Fields, isFields, structureIn } from './json.ts';
 
 /** A row of OpenAI's summarize_from_feedback, with the post's id and its `ref` summary if it has one. */

@@ -27,7 +27,7 @@ function resolvePath(parent: unknown, steps: readonly string[]): string[] | null
   return null;
 }
 
-/** Takes the fields that `input.fields` names out of the record. A mapped path that the record lacks is skipped. */
+/** Takes the fields that `input.fields` names out of the record. A path that it lacks is skipped. */
 export function takeMapped(record: Fields, fields: Readonly<Record<string, string>>): Entry[] {
   const entries: Entry[] = [];
   const used: string[] = [];

@@ -11,7 +11,7 @@ export function digest(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, 22);
 }
 
-/** The text that is hashed, so it must never change. Keys are sorted, and strings are prefixed by their length. */
+/** What is hashed, so it must never change. Map keys are sorted, and strings are prefixed by their length. */
 function canonical(value: unknown): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
   if (typeof value !== 'object' || value === null) return `${value};`;

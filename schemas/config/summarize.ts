@@ -3,7 +3,7 @@ import { count, duration, section } from './types.ts';
 
 const share = z.number().min(0).max(1);
 
-export const METHODS = [
+const METHODS = [
   'lead',
   'tfidf',
   'kmeans',

@@ -38,7 +38,7 @@ export interface ShareMove {
   reversed: boolean;
 }
 
-/** A case in which the metric had a clear preference and people chose otherwise; for `quality`, one of the worst texts. */
+/** A case where people chose against a clear preference of the metric; for `quality`, a very low scoring text. */
 export interface Disagreement {
   metric: string;
   /** A record's id, or the ids of two outputs. */
@@ -60,7 +60,7 @@ export interface Incident {
   time: string;
   /** Votes joined when it fired. */
   atVote: number;
-  /** The most affected first. The preference model is `scorer`; a `quality` incident names `quality` or `beats_baseline`. */
+  /** The most affected first. May be `scorer`, or for a `quality` incident `quality` or `beats_baseline`. */
   metrics: string[];
   segment: string;
   system: string | null;

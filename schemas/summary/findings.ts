@@ -1,4 +1,4 @@
-// The statistics that need no fitted model. docs/findings.md gives the methods. Targeted votes are in none of them,
+// The statistics that need no fitted model. See docs/findings.md. Targeted votes are in none of them,
 // and a lower-is-better score is negated first, so that more always means closer to people.
 
 /** A figure with its 95% interval. The request is the independent unit. */

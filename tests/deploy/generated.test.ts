@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { buildDashboard } from '../../deploy/grafana/dashboards.ts';
-import { BOARDS } from '../../deploy/grafana/panels.ts';
+import { DASHBOARDS } from '../../deploy/grafana/panels.ts';
 import { RULE_GROUPS } from '../../deploy/prometheus/rules.ts';
 import { CATALOGUE } from '../../schemas/prometheus/catalogue.ts';
 import { expectGenerated, ROOT, table } from '../support/generated.ts';
@@ -15,7 +15,7 @@ test('rules.yaml is up to date', async () => {
   await expect(yaml).toMatchFileSnapshot(join(ROOT, 'deploy/prometheus/rules.yaml'));
 });
 
-test.each(BOARDS)('the dashboard $uid is up to date', async (board) => {
+test.each(DASHBOARDS)('the dashboard $uid is up to date', async (board) => {
   const json = `${JSON.stringify(buildDashboard(board), null, 1)}\n`;
   await expect(json).toMatchFileSnapshot(join(ROOT, `deploy/grafana/dashboards/${board.uid}.json`));
 });
@@ -32,7 +32,7 @@ test("the docs' table of series is up to date", async () => {
 
 test('rules and dashboards name only series in the catalogue', () => {
   const names = CATALOGUE.map(({ name }) => name);
-  const queries = [...rules.map(({ expr }) => expr), ...BOARDS.map((board) => JSON.stringify(board))];
+  const queries = [...rules.map(({ expr }) => expr), ...DASHBOARDS.map((board) => JSON.stringify(board))];
   for (const [name] of queries.join(' ').matchAll(/(plumbline|process)_\w+/g)) {
     expect(names).toContain(name.replace(/_bucket$/, ''));
   }

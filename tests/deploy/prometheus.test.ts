@@ -6,9 +6,8 @@ import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
-import { SCENARIO } from '../../app/demo/scenario.ts';
-import { simulateTraffic } from '../../app/demo/traffic.ts';
-import { BOARDS } from '../../deploy/grafana/panels.ts';
+import { SCENARIO, simulateTraffic } from '../../app/demo/traffic.ts';
+import { DASHBOARDS } from '../../deploy/grafana/panels.ts';
 import { freePort } from '../services/kafka-broker.ts';
 import { killServers, startServer, until } from '../services/server.ts';
 import { scratch } from '../support/cli.ts';
@@ -131,7 +130,7 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
     expect(await until(() => hasStopped('votes'))).toMatchObject({ kind: 'stale', status: 'open' });
   });
 
-  test.each(BOARDS)(
+  test.each(DASHBOARDS)(
     'every query of $uid returns data',
     async ({ uid }) => {
       const { panels, templating, annotations } = JSON.parse(

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { SCENARIO } from '../../../app/demo/scenario.ts';
+import { SCENARIO } from '../../../app/demo/traffic.ts';
 import { plumbline, scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
 import { legibility, PHONE, sidewaysScroll, useChromium } from '../report/browser.ts';

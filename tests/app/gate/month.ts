@@ -1,5 +1,5 @@
 // The simulated month that docs/feedback.md walks through: its traffic, and the people and judges in it.
-import { drawDraft, meritOf } from '../../../app/demo/drafts.ts';
+import { drawDraft, trueQuality } from '../../../app/demo/drafts.ts';
 import { drawStory } from '../../../app/demo/stories.ts';
 import { normal, seededRandom } from '../../../lib/statistics/random.ts';
 import type { SampledPair, ShownText } from '../../../schemas/sample.ts';
@@ -27,7 +27,7 @@ export class Month {
       const outputs = systems.map((system) => {
         const id = `${request}-${system}`;
         const draft = drawDraft(random, { source, ...story }, WRITERS[system]);
-        this.#merits.set(id, meritOf(draft));
+        this.#merits.set(id, trueQuality(draft));
         const judge = week < 4 ? this.#seen(id, 0.08) : 1 - this.#seen(id, 0.15);
         return { id, request, time, source, system, text: draft.text, scores: isJudged ? { judge } : {} };
       });
