@@ -216,6 +216,6 @@ describe('input.fields', () => {
   });
 
   it('refuses a mapping written the wrong way round', () => {
-    expect(() => parseConfig({ input: { fields: { left: 'a.text' } } })).toThrow(/left.*ours first/);
+    expect(() => parseConfig({ input: { fields: { left: 'a.text' } } })).toThrow(/left.*record field first/);
   });
 });
