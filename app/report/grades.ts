@@ -1,4 +1,6 @@
 // Grades each metric by its agreement with people, and picks the few to show first.
+
+import { namesWithRole } from '../../lib/metrics/index.ts';
 import { QUALITY, SCORER } from '../../schemas/names.ts';
 import type { Incident, Signal } from '../../schemas/summary/alerts.ts';
 import type { Estimate } from '../../schemas/summary/findings.ts';
@@ -28,27 +30,10 @@ export const GRADE_WORDS: Record<Grade, string> = {
 export const MODEL_OUTPUTS: readonly string[] = [SCORER, QUALITY];
 
 /** What readers look for first, however they did. */
-export const FAMILIAR: readonly string[] = [
-  'rouge_1',
-  'rouge_2',
-  'rouge_l',
-  'bleu',
-  'source_cosine',
-  'reference_cosine',
-  'words',
-];
+export const FAMILIAR: readonly string[] = namesWithRole('familiar');
 
 /** These only measure size. They may agree with people, but to advise trusting them would be to advise padding. */
-export const LENGTHS: readonly string[] = [
-  'words',
-  'sentences',
-  'characters',
-  'letters',
-  'syllables',
-  'polysyllables',
-  'monosyllables',
-  'compression',
-];
+export const LENGTHS: readonly string[] = namesWithRole('length');
 
 // With enough votes 51% is "significant", and still of no use to anyone.
 const USEFUL = 0.55;

@@ -6,10 +6,6 @@ import { isEnough, MIN_REQUESTS } from './enough.ts';
 import type { Panel } from './panel.ts';
 import { describeSegment } from './segments.ts';
 
-export function isDecisive({ choice, targeted }: Vote): boolean {
-  return choice !== 'tie' && !targeted;
-}
-
 function agreements(requests: readonly Vote[][], panel: Panel, config: Config): Record<string, Agreement> {
   const means = meansByRequest(requests, panel.names.length, (vote, picks): void => {
     panel.picks(vote, picks);
@@ -30,7 +26,7 @@ export function segmentFindings(
   panel: Panel,
   config: Config,
 ): SegmentFindings {
-  const decisive = votes.filter(isDecisive);
+  const decisive = votes.filter(({ choice, targeted }) => choice !== 'tie' && !targeted);
   const requests = byRequest(decisive);
   const enough = isEnough({ count: decisive.length, requests: requests.length }, config);
   return {

@@ -1,7 +1,5 @@
 import type { Pair } from '../../schemas/evidence.ts';
-
-/** What the texts that name no system are reported under. */
-export const UNKNOWN = 'unknown';
+import { UNKNOWN } from '../../schemas/names.ts';
 
 export function systemsOf({ a, b }: Pair): [string, string] {
   return [a.system ?? UNKNOWN, b.system ?? UNKNOWN];
@@ -10,19 +8,4 @@ export function systemsOf({ a, b }: Pair): [string, string] {
 /** Whether the pair sets two different, named systems against each other. */
 export function isMatch({ a, b }: Pair): boolean {
   return a.system !== null && b.system !== null && a.system !== b.system;
-}
-
-/** How often each name occurs among the items. */
-export function tally<Item>(
-  items: Iterable<Item>,
-  namesOf: (item: Item) => Iterable<string>,
-): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts;
-}
-
-/** Equal counts go by name, so that the order of arrival changes nothing. */
-export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
-  return [...counts].sort(([x, m], [y, n]) => n - m || (x < y ? -1 : 1)).map(([name]) => name);
 }

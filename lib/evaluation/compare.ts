@@ -1,13 +1,14 @@
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
+import { SCORER } from '../../schemas/names.ts';
 import type { PredictorUse, Verdict } from '../../schemas/verdict.ts';
+import { mean, sumBy } from '../statistics/aggregates.ts';
 import { byRequest } from '../statistics/by-request.ts';
+import { commonestFirst } from '../statistics/counts.ts';
 import { Z_95 } from '../statistics/interval.ts';
 import { type PoweredMean, predictionPowered, type Unit } from '../statistics/prediction-powered.ts';
 import { pearson } from '../statistics/ranks.ts';
-import { commonestFirst } from './anchor.ts';
 import { coverageOf, type Duel, findDuels } from './duels.ts';
-import { SCORER } from './picks.ts';
 import type { VotedPair } from './voted-pair.ts';
 
 /** A gate that stops a release should rest on more than a handful of requests. */
@@ -31,15 +32,7 @@ interface Predictor {
 
 /** Of the values that are there; NaN with none. */
 function meanOf<Item>(items: readonly Item[], numberOf: (item: Item) => number): number {
-  let sum = 0;
-  let count = 0;
-  for (const item of items) {
-    const value = numberOf(item);
-    if (Number.isNaN(value)) continue;
-    sum += value;
-    count++;
-  }
-  return sum / count;
+  return mean(items.map(numberOf).filter((value) => !Number.isNaN(value)));
 }
 
 const isVoted = ({ outcomes }: Duel): boolean => outcomes.length > 0;
@@ -87,7 +80,7 @@ function unitOf(duels: readonly Duel[], predictors: readonly Predictor[]): Unit 
   const predict = (some: readonly Duel[]): number[] => predictors.map(({ of }) => meanOf(some, of));
   const voted = duels.filter(isVoted);
   const value = meanOf(voted, outcomeOf);
-  const trials = voted.reduce((sum, { outcomes }) => sum + outcomes.length, 0);
+  const trials = sumBy(voted, ({ outcomes }) => outcomes.length);
   return {
     predictions: predict(duels),
     label: trials > 0 ? { value, trials, predictions: predict(voted) } : null,
@@ -106,8 +99,8 @@ function requestsToSettle(
   return within > 0 && within <= available ? within : (perLabel + floor * available) / target;
 }
 
-function warningsOf(mean: PoweredMean | null, predictors: readonly Predictor[]): string[] {
-  const skewed = mean?.predictors.find(({ imbalance }) => Math.abs(imbalance) > SUSPECT_IMBALANCE);
+function warningsOf(estimate: PoweredMean | null, predictors: readonly Predictor[]): string[] {
+  const skewed = estimate?.predictors.find(({ imbalance }) => Math.abs(imbalance) > SUSPECT_IMBALANCE);
   if (skewed === undefined) return [];
   return [
     `The voted pairs are not a random sample: they differ from the rest by ${JSON.stringify(predictors[skewed.index].name)}. The estimate corrects for what the predictions show, and no more. Choose the next pairs with \`plumbline sample\`.`,
@@ -126,14 +119,14 @@ export function compareSystems(
   const units = byRequest(duels).map((ofRequest) => unitOf(ofRequest, predictors));
   const labels = units.flatMap(({ label }) => label ?? []);
   const enough = labels.length >= GATE_REQUESTS;
-  const mean = enough ? predictionPowered(units) : null;
+  const estimate = enough ? predictionPowered(units) : null;
   const alone = enough ? predictionPowered(labels.map((label) => ({ label, predictions: [] }))) : null;
 
   let verdict: Verdict['verdict'] = 'undecided';
-  if (mean && mean.low > 0.5) verdict = 'better';
-  if (mean && mean.high < 0.5) verdict = 'worse';
-  const plannedGap = mean ? Math.max(Math.abs(mean.value - 0.5), SMALLEST_GAP) : USUAL_GAP;
-  const needed = requestsToSettle(mean ?? { perLabel: 0.25, floor: 0 }, plannedGap, units.length);
+  if (estimate && estimate.low > 0.5) verdict = 'better';
+  if (estimate && estimate.high < 0.5) verdict = 'worse';
+  const plannedGap = estimate ? Math.max(Math.abs(estimate.value - 0.5), SMALLEST_GAP) : USUAL_GAP;
+  const needed = requestsToSettle(estimate ?? { perLabel: 0.25, floor: 0 }, plannedGap, units.length);
   const moreVotes = Math.max(GATE_REQUESTS, Number(Math.ceil(needed - labels.length).toPrecision(2)));
 
   return {
@@ -141,25 +134,25 @@ export function compareSystems(
     anchor: config.anchor,
     candidate,
     verdict,
-    winRate: mean?.value ?? null,
-    low: mean?.low ?? null,
-    high: mean?.high ?? null,
+    winRate: estimate?.value ?? null,
+    low: estimate?.low ?? null,
+    high: estimate?.high ?? null,
     votesAlone: alone && { value: alone.value, low: alone.low, high: alone.high },
     pairs: duels.length,
     requests: units.length,
-    votes: labels.reduce((sum, { trials }) => sum + trials, 0),
+    votes: sumBy(labels, ({ trials }) => trials),
     votedRequests: labels.length,
-    targetedVotes: duels.reduce((sum, { targetedVotes }) => sum + targetedVotes, 0),
+    targetedVotes: sumBy(duels, ({ targetedVotes }) => targetedVotes),
     predictors: names.map(
       (name, index): PredictorUse => ({
         name,
         coverage: duels.filter(({ picks }) => picks.has(name)).length / duels.length,
         winRate: meanOf(units, ({ predictions }) => predictions[index]),
-        used: mean?.predictors.some((used) => predictors[used.index].name === name) ?? false,
+        used: estimate?.predictors.some((used) => predictors[used.index].name === name) ?? false,
       }),
     ),
     moreVotes: verdict === 'undecided' ? moreVotes : 0,
     plannedGap,
-    warnings: warningsOf(mean, predictors),
+    warnings: warningsOf(estimate, predictors),
   };
 }

@@ -1,8 +1,9 @@
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
+import { SCORER } from '../../schemas/names.ts';
+import { commonestFirst, tally } from '../statistics/counts.ts';
 import { hash32 } from '../statistics/hash.ts';
-import { commonestFirst, tally } from './anchor.ts';
-import { pickOfChoice, SCORER, towards } from './picks.ts';
+import { pickOfChoice, towards } from './picks.ts';
 import { ratingOf, SAME_RATING } from './ratings.ts';
 import { judgePicks, scoreSpreads, type VotedPair } from './voted-pair.ts';
 
@@ -37,14 +38,8 @@ function duelOf({ pair, votes }: VotedPair, candidate: string, config: Config): 
   const spreads = scoreSpreads(pair, config);
   if (direction === 0) for (const [name, spread] of spreads) spreads.set(name, -spread);
   const draw = hash32(pair.about.toSorted().join('\n')) / 2 ** 32;
-  return {
-    request: pair.request,
-    draw,
-    outcomes,
-    targetedVotes: votes.length - counted.length,
-    picks,
-    spreads,
-  };
+  const targetedVotes = votes.length - counted.length;
+  return { request: pair.request, draw, outcomes, targetedVotes, picks, spreads };
 }
 
 /** How many of the pairs the scorer and each judge have a pick for. */

@@ -1,7 +1,9 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, Opinion, Pair, Vote } from '../../schemas/evidence.ts';
+import { parseScoreName } from '../../schemas/names.ts';
 import type { Estimate, JudgeFindings, Lean, VersionComparison } from '../../schemas/summary/findings.ts';
 import { isLowerBetter, MetricSpace } from '../metrics/metric-space.ts';
+import { sumBy } from '../statistics/aggregates.ts';
 import { groupBy, meansByRequest } from '../statistics/by-request.ts';
 import { toShare, toSigned } from '../statistics/interval.ts';
 import { isEnough } from './enough.ts';
@@ -55,15 +57,15 @@ export class Judges {
     thumbs: readonly Opinion[],
     edgeOf: (pair: Pair) => number,
   ): Record<string, JudgeFindings> {
-    const longer = new Float32Array(this.#votes.map((vote) => pickOfSpread(edgeOf(vote))));
+    const longerSide = new Float32Array(this.#votes.map((vote) => pickOfSpread(edgeOf(vote))));
     const tallies = [...evidence.systems.values()];
-    const texts = tallies.reduce((sum, tally) => sum + tally.texts, 0);
+    const texts = sumBy(tallies, (tally) => tally.texts);
     const share = (part: number, whole: number): number | null =>
       whole > 0 ? Math.min(1, part / whole) : null;
     const entries = this.#judges.map((judge): [string, JudgeFindings] => {
       const { name, key, kind, picks } = judge;
       const isScore = kind === 'score';
-      const scored = tallies.reduce((sum, { means }) => sum + (means.get(name)?.count ?? 0), 0);
+      const scored = sumBy(tallies, ({ means }) => means.get(name)?.count ?? 0);
       const coverage = {
         texts: isScore ? share(scored, texts) : null,
         votes: share(picks.filter((pick) => !Number.isNaN(pick)).length, picks.length),
@@ -72,25 +74,17 @@ export class Judges {
           : null,
       };
       const lowerIsBetter = isScore && isLowerBetter(name, this.#config.lowerIsBetter);
-      return [
-        key,
-        {
-          kind,
-          lowerIsBetter,
-          coverage,
-          longer: this.#lean(picks, this.#people, longer),
-          first: this.#leanToFirst(judge),
-        },
-      ];
+      const longer = this.#lean(picks, this.#people, longerSide);
+      return [key, { kind, lowerIsBetter, coverage, longer, first: this.#leanToFirst(judge) }];
     });
     return Object.fromEntries(entries);
   }
 
   versions(): VersionComparison[] {
-    const lines = groupBy(this.#judges, ({ kind, name }) => `${kind} ${splitVersion(name).judge}`);
+    const lines = groupBy(this.#judges, ({ kind, name }) => `${kind} ${parseScoreName(name).base}`);
     return [...lines.values()].flatMap((line) =>
       line
-        .sort((x, y) => compareVersions(splitVersion(x.name).version, splitVersion(y.name).version))
+        .sort(compareVersions)
         .slice(1)
         .map((newer, i): VersionComparison => {
           const { votes, shares } = this.#contrast(newer.picks, line[i].picks, this.#people);
@@ -107,11 +101,8 @@ export class Judges {
       const { swapped, swappedVerdicts } = this.#votes[v];
       return towards(pick, Number(!(kind === 'score' ? swapped : swappedVerdicts?.has(name))));
     });
-    return this.#lean(
-      asJudged,
-      asShown,
-      picks.map((_, v) => (this.#votes[v].fromRatings ? Number.NaN : 1)),
-    );
+    const firstSide = picks.map((_, v) => (this.#votes[v].fromRatings ? Number.NaN : 1));
+    return this.#lean(asJudged, asShown, firstSide);
   }
 
   #lean(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
@@ -135,11 +126,8 @@ export class Judges {
 }
 
 /** `@10` follows `@9`, and a name with no version comes before all. */
-function compareVersions(x: string, y: string): number {
-  return x.localeCompare(y, 'en', { numeric: true });
-}
-
-function splitVersion(name: string): { judge: string; version: string } {
-  const at = name.lastIndexOf('@');
-  return at < 0 ? { judge: name, version: '' } : { judge: name.slice(0, at), version: name.slice(at + 1) };
+function compareVersions(x: Judge, y: Judge): number {
+  return parseScoreName(x.name).version.localeCompare(parseScoreName(y.name).version, 'en', {
+    numeric: true,
+  });
 }

@@ -1,9 +1,12 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, Pair, Vote } from '../../schemas/evidence.ts';
+import { UNKNOWN } from '../../schemas/names.ts';
 import type { Estimate, SystemStanding } from '../../schemas/summary/findings.ts';
+import { sumBy } from '../statistics/aggregates.ts';
 import { BradleyTerry } from '../statistics/bradley-terry.ts';
 import { byRequest, groupBy } from '../statistics/by-request.ts';
-import { isMatch, systemsOf, tally, UNKNOWN } from './anchor.ts';
+import { tally } from '../statistics/counts.ts';
+import { isMatch, systemsOf } from './anchor.ts';
 import { MIN_REQUESTS } from './enough.ts';
 import { formLeagues, type League, type Meeting, playersOf } from './league.ts';
 import { pickOfChoice } from './picks.ts';
@@ -77,10 +80,8 @@ export function leaderboard(
     for (const system of league.players) {
       const standing = standings.get(system) ?? unvoted(shared);
       standings.set(system, standing);
-      predicted.set(system, { rate: league.chance(system, standing.against), pairs: 0 });
-    }
-    for (const { a, b, weight } of league.meetings) {
-      for (const system of [a, b]) (predicted.get(system) as { pairs: number }).pairs += weight;
+      const pairs = sumBy(league.meetings, ({ a, b, weight }) => (a === system || b === system ? weight : 0));
+      predicted.set(system, { rate: league.chance(system, standing.against), pairs });
     }
     references.push(shared);
   }

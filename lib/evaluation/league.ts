@@ -1,7 +1,7 @@
 import { BradleyTerry, type Match } from '../statistics/bradley-terry.ts';
 import { groupBy } from '../statistics/by-request.ts';
+import { tally } from '../statistics/counts.ts';
 import { sigmoid } from '../statistics/logistic.ts';
-import { tally } from './anchor.ts';
 
 /** A match between two named players. */
 export interface Meeting extends Omit<Match, 'a' | 'b'> {

@@ -1,14 +1,12 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Opinion } from '../../schemas/evidence.ts';
+import { QUALITY, UNKNOWN } from '../../schemas/names.ts';
 import type { Auc, ThumbFindings, ThumbRate } from '../../schemas/summary/findings.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
 import { aucByRequest } from '../statistics/auc.ts';
 import { byRequest, groupBy, meansByRequest } from '../statistics/by-request.ts';
 import { shareInterval } from '../statistics/interval.ts';
-import { UNKNOWN } from './anchor.ts';
 import { isEnough, MIN_REQUESTS } from './enough.ts';
-
-export const QUALITY = 'quality';
 
 /** The texts' values, one column for each of the space's metrics and then one for `quality`. */
 export function columnsOf(opinions: readonly Opinion[], space: MetricSpace): Float64Array[] {
@@ -64,9 +62,8 @@ function thumbRate(thumbs: readonly Opinion[], config: Config): ThumbRate {
 }
 
 export function thumbFindings(thumbs: readonly Opinion[], space: MetricSpace, config: Config): ThumbFindings {
-  const perSystem = [...groupBy(thumbs, ({ text }) => text.system ?? UNKNOWN)].sort(([x], [y]) =>
-    x < y ? -1 : 1,
-  );
+  const perSystem = [...groupBy(thumbs, ({ text }) => text.system ?? UNKNOWN)];
+  perSystem.sort(([x], [y]) => (x < y ? -1 : 1));
   return {
     ...thumbRate(thumbs, config),
     auc: aucs(thumbs, isUp, space, config),

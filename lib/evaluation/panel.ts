@@ -1,7 +1,8 @@
 import type { Vote } from '../../schemas/evidence.ts';
+import { SCORER } from '../../schemas/names.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
-import { commonestFirst, tally } from './anchor.ts';
-import { pickOfChoice, pickOfSpread, SCORER, verdictKey } from './picks.ts';
+import { commonestFirst, tally } from '../statistics/counts.ts';
+import { pickOfChoice, pickOfSpread, verdictKey } from './picks.ts';
 
 /** All that can pick a side of a pair: the metrics and scores, then the pairwise judges, then our scorer. */
 export class Panel {

@@ -1,8 +1,7 @@
 import type { Pair } from '../../schemas/evidence.ts';
+import { SCORER } from '../../schemas/names.ts';
 import type { Choice, MetricId } from '../../schemas/rows.ts';
-
-/** Our own model, among the metrics. */
-export const SCORER = 'scorer';
+import { columnWithRole } from '../metrics/index.ts';
 
 /** A pick is 1 for side a, 0 for side b, 0.5 for a tie, and NaN where there is none. */
 export function pickOfChoice(choice: Choice | undefined): number {
@@ -28,7 +27,6 @@ export function verdictKey(judge: string, taken: readonly string[]): string {
 
 /** Makes the function that says how much longer a is than b: from −1 to 1, as a share of their characters together. */
 export function lengthEdge(metrics: readonly MetricId[]): (pair: Pair) => number {
-  const characters = metrics.findIndex(({ name }) => name === 'characters');
-  return ({ a, b }) =>
-    (a.values[characters] - b.values[characters]) / (a.values[characters] + b.values[characters]) || 0;
+  const column = columnWithRole(metrics, 'length-control');
+  return ({ a, b }) => (a.values[column] - b.values[column]) / (a.values[column] + b.values[column]) || 0;
 }

@@ -1,14 +1,15 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Opinion } from '../../schemas/evidence.ts';
+import { SCORER } from '../../schemas/names.ts';
 import type { AspectFindings, RatingCorrelation } from '../../schemas/summary/findings.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
+import { mean } from '../statistics/aggregates.ts';
 import { groupBy, RequestMean } from '../statistics/by-request.ts';
+import { commonestFirst, tally } from '../statistics/counts.ts';
 import { toShare, toSigned } from '../statistics/interval.ts';
 import { pearson, spearman } from '../statistics/ranks.ts';
-import { commonestFirst, tally } from './anchor.ts';
 import { isEnough, MIN_SYSTEMS } from './enough.ts';
 import { columnsOf } from './opinions.ts';
-import { SCORER } from './picks.ts';
 
 const MOST_ASPECTS = 8;
 /** The texts of a request are compared two by two, so only this many of them take part. */
@@ -63,16 +64,15 @@ function acrossSystems(
   for (const system of systems) {
     const texts = system.filter((i) => !Number.isNaN(values[i]));
     if (texts.length === 0) continue;
-    meanValues.push(texts.reduce((sum, i) => sum + values[i], 0) / texts.length);
-    meanRatings.push(texts.reduce((sum, i) => sum + ratings[i], 0) / texts.length);
+    meanValues.push(mean(texts.map((i) => values[i])));
+    meanRatings.push(mean(texts.map((i) => ratings[i])));
   }
   const rho = spearman(meanValues, meanRatings);
   return meanValues.length < MIN_SYSTEMS || Number.isNaN(rho) ? null : rho;
 }
 
 function meanRating(opinions: readonly Opinion[], aspect: string): number {
-  const given = opinions.flatMap(({ text }) => text.ratings.get(aspect) ?? []);
-  return Math.fround(given.reduce((sum, rating) => sum + rating, 0) / given.length);
+  return Math.fround(mean(opinions.flatMap(({ text }) => text.ratings.get(aspect) ?? [])));
 }
 
 /** The thesis's second experiment. A text that several people rated takes their mean. */
@@ -100,9 +100,8 @@ export function ratingStudy(
     const metrics = columns.flatMap((values, m): [string, RatingCorrelation][] => {
       const { summaryLevel, agreement } = withinRequests(values, ratings, rivals, config);
       const systemLevel = enough ? acrossSystems(values, ratings, [...perSystem.values()]) : null;
-      return agreement === null && systemLevel === null
-        ? []
-        : [[names[m], { summaryLevel, systemLevel, agreement }]];
+      if (agreement === null && systemLevel === null) return [];
+      return [[names[m], { summaryLevel, systemLevel, agreement }]];
     });
     return {
       texts: rated.length,

@@ -73,10 +73,11 @@ function hardest(
     );
   const unsure = open.toSorted((x, y) => sureness(x) - sureness(y));
   const disputed = unsure.filter(isDisputed).reverse();
-  const turns = unsure.flatMap((candidate, i): [Candidate, SampledPair['why']][] => [
-    [candidate, 'unsure'],
-    ...(i < disputed.length ? [[disputed[i], 'judge-disagrees'] as [Candidate, 'judge-disagrees']] : []),
-  ]);
+  const turns: [Candidate, SampledPair['why']][] = [];
+  for (const [i, candidate] of unsure.entries()) {
+    turns.push([candidate, 'unsure']);
+    if (i < disputed.length) turns.push([disputed[i], 'judge-disagrees']);
+  }
   const requests = new Set<string>();
   const isFresh = ({ pair, place }: Candidate): boolean => place >= RESERVED && !requests.has(pair.request);
   for (const isAllowed of [isFresh, (): boolean => true]) {

@@ -1,10 +1,10 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../schemas/evidence.ts';
+import { OTHER } from '../../schemas/names.ts';
 import { TIERS, type Tier } from '../../schemas/tiers.ts';
-import { commonestFirst, isMatch, systemsOf, tally } from './anchor.ts';
+import { commonestFirst, tally } from '../statistics/counts.ts';
+import { isMatch, systemsOf } from './anchor.ts';
 import { pickOfChoice } from './picks.ts';
-
-const OTHER = 'other';
 
 /** The bounds of the segments. Stored, it holds only those that are fixed, and so fit for monitors. */
 export interface SegmentState {
@@ -50,10 +50,8 @@ function systemTiers(votes: readonly Vote[], { anchor }: Config): SegmentState['
   const matches = votes.filter(isMatch);
   const anchored = matches.filter((vote) => systemsOf(vote).includes(anchor));
   if (anchored.length === 0) {
-    return winShares(matches).map(([system], i, all) => [
-      system,
-      TIERS[Math.floor((3 * (i + 0.5)) / all.length)],
-    ]);
+    const ranked = winShares(matches);
+    return ranked.map(([system], i) => [system, TIERS[Math.floor((3 * (i + 0.5)) / ranked.length)]]);
   }
   const shares = winShares(anchored).filter(([system]) => system !== anchor);
   const rest = shares.filter(([, share]) => share <= 0.5);

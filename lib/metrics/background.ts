@@ -2,7 +2,7 @@ import type { Prompt } from '../../schemas/rows.ts';
 import { bleuTokens } from '../text/bleu.ts';
 import { Text } from '../text/text.ts';
 import type { Vocabulary } from '../text/vocabulary.ts';
-import type { Need } from './metric.ts';
+import type { Need } from './needs.ts';
 import type { Source } from './source.ts';
 
 /** A prompt, read once for all the texts that answer it. What it lacks is empty here, and `has` says so. */

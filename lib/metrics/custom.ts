@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { RESERVED_NAMES } from '../../schemas/names.ts';
 import type { Prompt } from '../../schemas/rows.ts';
-import { NEEDS, type Need } from './metric.ts';
+import { NEEDS, type Need } from './needs.ts';
 
 /** A text, and everything that its record gave to measure it against. */
 export interface MetricInput extends Prompt {
@@ -28,8 +29,6 @@ export interface CustomMetric {
 }
 
 const NAME = /^[a-z][a-z0-9_]{0,63}$/;
-/** The pipeline publishes figures of its own under these names, beside the metrics. */
-export const RESERVED_NAMES: readonly string[] = ['quality', 'beats_baseline', 'scorer'];
 
 function faultOf(metric: Partial<CustomMetric> | undefined, taken: ReadonlySet<string>): string | undefined {
   if (typeof metric?.measure !== 'function') return 'needs a `measure` function';

@@ -11,7 +11,7 @@ import { meaningMetrics } from './families/meaning.ts';
 import { referenceMetrics } from './families/reference.ts';
 import { repetitionMetrics } from './families/repetition.ts';
 import { sourceOverlapMetrics } from './families/source-overlap.ts';
-import type { Metric } from './metric.ts';
+import type { Metric, Role } from './metric.ts';
 
 export const BUILT_IN_METRICS: readonly Metric[] = [
   ...referenceMetrics,
@@ -25,16 +25,26 @@ export const BUILT_IN_METRICS: readonly Metric[] = [
   ...meaningMetrics,
 ];
 
-/** The 17 metrics of the ExplainSumm thesis. */
-export const THESIS_METRICS: readonly string[] = [
-  'rouge_1',
-  'rouge_2',
-  'rouge_l',
-  'bleu',
-  'source_cosine',
-  'reference_cosine',
-  ...[...sourceOverlapMetrics, ...lengthMetrics].map(({ name }) => name),
-];
+const declarations = new Map(BUILT_IN_METRICS.map((metric) => [metric.name, metric]));
+
+/** The names of the built-in metrics that have a role, in column order. */
+export function namesWithRole(role: Role): string[] {
+  return BUILT_IN_METRICS.filter(({ roles }) => roles?.includes(role)).map(({ name }) => name);
+}
+
+export const CHARTED_METRICS: readonly string[] = BUILT_IN_METRICS.filter(({ chartRank }) => chartRank)
+  .sort((x, y) => Number(x.chartRank) - Number(y.chartRank))
+  .map(({ name }) => name);
+
+/** Where among `metrics` the first one with a role is, or −1. */
+export function columnWithRole(metrics: readonly { name: string }[], role: Role): number {
+  return metrics.findIndex(({ name }) => declarations.get(name)?.roles?.includes(role));
+}
+
+/** The profile that a list of metrics belongs to. */
+export function profileOf(metrics: readonly MetricId[]): Config['profile'] {
+  return metrics.some(({ name }) => declarations.get(name)?.usesEncoder) ? 'standard' : 'fast';
+}
 
 export type MetricSettings = Pick<Config, 'profile' | 'encoder' | 'rouge' | 'customMetrics'>;
 
@@ -48,13 +58,15 @@ export interface MetricSet {
 const descriptions = new Map(BUILT_IN_METRICS.map(({ name, description }) => [name, description]));
 
 /** Everything that decides a metric's values: its definition, and the settings that bear on it. */
-function versionOf({ name, revision = 1, usesEncoder }: Metric, { encoder, rouge }: MetricSettings): string {
-  const parts = [String(revision)];
-  // By its last name, so that a copy of the hub's model in a folder is the same encoder.
-  if (usesEncoder) parts.push(basename(encoder.model), encoder.precision);
-  if (name.startsWith('rouge_') && rouge.stem) parts.push('stem');
-  if (name.startsWith('rouge_') && rouge.pooled) parts.push('pooled');
-  return parts.join('/');
+function versionOf(metric: Metric, { encoder, rouge }: MetricSettings): string {
+  const { revision = 1, usesEncoder, rougeSettings = [] } = metric;
+  // Only the model's base name counts, so that a copy of the hub's model in a folder is the same encoder.
+  const model = usesEncoder ? [basename(encoder.model), encoder.precision] : [];
+  return [revision, ...model, ...rougeSettings.filter((setting) => rouge[setting])].join('/');
+}
+
+function identify({ name, family = 'custom', needs = [] }: Metric | CustomMetric, version: string): MetricId {
+  return { name, version, family, usesReference: needs.includes('references') };
 }
 
 export async function selectMetrics(
@@ -62,18 +74,8 @@ export async function selectMetrics(
   extra: readonly CustomMetric[] = [],
 ): Promise<MetricSet> {
   const builtIn = BUILT_IN_METRICS.filter(({ usesEncoder }) => !usesEncoder || config.profile === 'standard');
-  const names = BUILT_IN_METRICS.map(({ name }) => name);
-  const custom = await loadCustomMetrics(config.customMetrics, extra, names);
+  const custom = await loadCustomMetrics(config.customMetrics, extra, [...declarations.keys()]);
   for (const { name, description } of custom) if (description) descriptions.set(name, description);
-  const identify = (
-    { name, family = 'custom', needs = [] }: Metric | CustomMetric,
-    version: string,
-  ): MetricId => ({
-    name,
-    version,
-    family,
-    usesReference: needs.includes('references'),
-  });
   const ids = [
     ...builtIn.map((metric) => identify(metric, versionOf(metric, config))),
     ...custom.map((metric) => identify(metric, String(metric.version ?? 1))),

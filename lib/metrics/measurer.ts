@@ -7,6 +7,7 @@ import { Background } from './background.ts';
 import type { CustomMetric } from './custom.ts';
 import { type MetricSet, type MetricSettings, selectMetrics } from './index.ts';
 import { embedPrompt, NO_MEANING, relateMeaning } from './meaning.ts';
+import type { Metric } from './metric.ts';
 import { Source } from './source.ts';
 import { Subject } from './subject.ts';
 
@@ -35,8 +36,6 @@ export class Measurer {
   readonly #rouge: MetricSettings['rouge'];
   readonly #onFault: MeasurerOptions['onFault'];
   readonly #sources: Source[] = [];
-  /** The columns that can be measured, for each combination of what a prompt has. */
-  readonly #plans = new Map<number, number[]>();
 
   constructor(
     set: MetricSet,
@@ -53,9 +52,10 @@ export class Measurer {
 
   async measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
     const { encoder } = this;
-    const { builtIn } = this.#set;
+    const { builtIn, custom } = this.#set;
     const background = new Background(prompt, this.#sourceOf(prompt));
-    const plan = this.#planFor(background);
+    const canMeasure = ({ needs = [] }: Metric | CustomMetric): boolean =>
+      needs.every((need) => background.has[need]);
     const promptMeaning = encoder && (await embedPrompt(background, encoder));
     const measured = new Map<string, Measurement>();
     for (const raw of texts) {
@@ -65,9 +65,10 @@ export class Measurer {
         : NO_MEANING;
       const subject = new Subject(new Text(raw, background.vocabulary), background, meaning, this.#rouge);
       const values = new Float64Array(this.metrics.length).fill(Number.NaN);
-      for (const m of plan) {
-        values[m] =
-          m < builtIn.length ? builtIn[m].measure(subject) : await this.#measureCustom(m, prompt, raw);
+      for (let m = 0; m < builtIn.length; m++)
+        if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(subject);
+      for (const [c, metric] of custom.entries()) {
+        if (canMeasure(metric)) values[builtIn.length + c] = await this.#measureCustom(metric, prompt, raw);
       }
       measured.set(raw, { values, isReference: background.isReference(subject.text) });
     }
@@ -87,20 +88,8 @@ export class Measurer {
     return this.#sources[0];
   }
 
-  #planFor({ has }: Background): number[] {
-    const key = Object.values(has).reduce((bits, present) => 2 * bits + Number(present), 0);
-    let plan = this.#plans.get(key);
-    if (plan === undefined) {
-      const all = [...this.#set.builtIn, ...this.#set.custom];
-      plan = all.flatMap(({ needs = [] }, m) => (needs.every((need) => has[need]) ? [m] : []));
-      this.#plans.set(key, plan);
-    }
-    return plan;
-  }
-
-  async #measureCustom(m: number, prompt: Prompt, text: string): Promise<number> {
-    const metric = this.#set.custom[m - this.#set.builtIn.length];
-    const references = this.metrics[m].usesReference ? prompt.references : [];
+  async #measureCustom(metric: CustomMetric, prompt: Prompt, text: string): Promise<number> {
+    const references = metric.needs?.includes('references') ? prompt.references : [];
     try {
       const value = (await metric.measure({ ...prompt, references, text })) ?? Number.NaN;
       if (typeof value !== 'number')

@@ -1,4 +1,5 @@
 import type { Pair } from '../../schemas/evidence.ts';
+import { parseScoreName } from '../../schemas/names.ts';
 import type { MetricId, Side } from '../../schemas/rows.ts';
 
 /** The family of the user's own scores. */
@@ -6,7 +7,7 @@ export const USER_FAMILY = 'user';
 
 /** `judge@2` is a version of `judge`, so what the config says of `judge` holds for it. */
 export function isLowerBetter(score: string, lowerIsBetter: readonly string[]): boolean {
-  return lowerIsBetter.includes(score) || lowerIsBetter.includes(score.replace(/@[^@]*$/, ''));
+  return lowerIsBetter.includes(score) || lowerIsBetter.includes(parseScoreName(score).base);
 }
 
 /**

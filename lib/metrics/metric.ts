@@ -1,23 +1,28 @@
+import type { Need } from './needs.ts';
 import type { Subject } from './subject.ts';
-
-export const NEEDS = [
-  'source',
-  'references',
-  'title',
-  'query',
-  'controls.keywords',
-  'controls.entities',
-  'controls.words',
-  'English or Spanish',
-] as const;
-
-export type Need = (typeof NEEDS)[number];
 
 export type Range = readonly [low: number, high: number];
 
 export const SHARE: Range = [0, 1];
 export const AMOUNT: Range = [0, Number.POSITIVE_INFINITY];
 export const COSINE: Range = [-1, 1];
+
+/** What other code may ask of a metric, so that none has to know a metric by its name. */
+export type Role =
+  /** It measures only size. It may agree with people, but advice to trust it would be advice to pad. */
+  | 'length'
+  /** The one length that win rates control for, and that "the longer text wins" goes by. */
+  | 'length-control'
+  /** It is 0 for a sound text, and above 0 for one with the fault. */
+  | 'defect'
+  /** The one defect that the starter model penalizes by a fixed weight: a text that repeats itself. */
+  | 'loop'
+  /** The one metric whose absence tells the preference model that a pair has no source. */
+  | 'source-indicator'
+  /** One of the 17 metrics of the ExplainSumm thesis. */
+  | 'thesis'
+  /** Readers look for it, so the report shows it however it did. */
+  | 'familiar';
 
 /** A metric's one declaration. Its Arrow column, its row in the docs and the tests of its laws come from it. */
 export interface Metric {
@@ -27,28 +32,24 @@ export interface Metric {
   needs: readonly Need[];
   /** It reads `subject.meaning`, so only the `standard` profile has it. */
   usesEncoder?: true;
+  roles?: readonly Role[];
+  /** The report charts a few metrics against win rates, and prefers those ranked here, from 1. */
+  chartRank?: number;
   range: Range;
   description: string;
   /** Raise it when the definition changes, so that old and new values are never mixed. Default 1. */
   revision?: number;
+  /** The ROUGE settings that change its values, and so belong in its version. */
+  rougeSettings?: readonly ('stem' | 'pooled')[];
   /** NaN where the text gives it nothing to measure. */
   measure(subject: Subject): number;
 }
 
-/** Declares the metrics of one family. */
-export function family(name: string, metrics: readonly Omit<Metric, 'family'>[]): Metric[] {
-  return metrics.map((metric) => ({ ...metric, family: name }));
-}
+type Defaults = Pick<Metric, 'needs' | 'range' | 'usesEncoder' | 'roles'>;
 
-/** NaN for no values, as are `least` and `greatest`. */
-export function mean(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
+/** A metric within its family, whose defaults it may override. */
+export type Declaration = Omit<Metric, 'family' | keyof Defaults> & Partial<Defaults>;
 
-export function least(values: readonly number[]): number {
-  return values.length === 0 ? Number.NaN : values.reduce((a, b) => Math.min(a, b));
-}
-
-export function greatest(values: readonly number[]): number {
-  return values.length === 0 ? Number.NaN : values.reduce((a, b) => Math.max(a, b));
+export function family(name: string, defaults: Defaults, metrics: readonly Declaration[]): Metric[] {
+  return metrics.map((metric) => ({ family: name, ...defaults, ...metric }));
 }

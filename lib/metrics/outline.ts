@@ -16,7 +16,6 @@ const MOST_POSTINGS = 512;
 
 /** Which terms a text has in which sentences, and how it uses them. Terms go by their ids in `content`. */
 export class Outline {
-  readonly text: Text;
   readonly content: Ngrams;
   /** Per term, the bits above. The opening and the ending are the first and last quarter of the words. */
   readonly uses: Int32Array;
@@ -35,7 +34,6 @@ export class Outline {
 
   constructor(text: Text) {
     const { words, sentenceBounds, sentenceCount, vocabulary, content } = text;
-    this.text = text;
     this.content = content;
     this.uses = integers(content.size);
     this.entries = integers(words.length);

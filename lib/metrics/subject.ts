@@ -20,7 +20,7 @@ export class Subject {
   /** For each of the source's terms, 1 if the text has it. */
   readonly covered: Int32Array;
   /** For each sentence of the text, the source sentence that shares the most terms with it. */
-  readonly alignment: readonly Match[];
+  readonly alignment: Match[] = [];
   readonly fragments: readonly Fragment[];
   readonly #rouge: Rouge;
   readonly #rougeScores: RougeScore[] = [];
@@ -41,11 +41,11 @@ export class Subject {
       this.termsInSource[term] = theirs;
       if (theirs >= 0) this.covered[theirs] = 1;
     }
-    const alignment: Match[] = [];
     for (let s = 0; s < text.sentenceCount; s++) {
-      alignment.push(source.outline.closest(this.outline, s, this.termsInSource, source.text.sentenceCount));
+      this.alignment.push(
+        source.outline.closest(this.outline, s, this.termsInSource, source.text.sentenceCount),
+      );
     }
-    this.alignment = alignment;
     this.fragments = source.fragments(text.words, this.inSource);
     this.#rouge = new Rouge(text, background.references, rouge);
   }

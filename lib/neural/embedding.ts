@@ -12,6 +12,11 @@ export function cosine(a: Float32Array, b: Float32Array): number {
   return Math.max(-1, Math.min(1, sum));
 }
 
+/** Adds one row of a matrix, which is as wide as `sum`, in place. */
+export function addRow(sum: Float32Array, rows: Float32Array, row: number): void {
+  for (let i = 0, from = row * sum.length; i < sum.length; i++) sum[i] += rows[from + i];
+}
+
 /** Scales a vector to unit length, in place. */
 export function normalize(vector: Float32Array): Float32Array {
   let squares = 0;

@@ -4,11 +4,6 @@ import { modelFile } from './model-files.ts';
 
 const WEIGHTS = { int8: 'onnx/model_quantized.onnx', fp32: 'onnx/model.onnx' } as const;
 
-export interface EncoderFiles {
-  tokenizer: string;
-  weights: string;
-}
-
 export function encoderUnavailable({ model }: Config['encoder'], cause: unknown): PlumblineError {
   // fetch says only "fetch failed", and keeps the reason in its own cause.
   const detail = cause instanceof Error && cause.cause ? ` (${messageOf(cause.cause)})` : '';
@@ -20,7 +15,9 @@ export function encoderUnavailable({ model }: Config['encoder'], cause: unknown)
 }
 
 /** Finds the encoder's files, and downloads those that are not cached. */
-export async function encoderFiles(encoder: Config['encoder']): Promise<EncoderFiles> {
+export async function encoderFiles(
+  encoder: Config['encoder'],
+): Promise<{ tokenizer: string; weights: string }> {
   try {
     return {
       tokenizer: await modelFile(encoder.model, 'tokenizer.json', encoder.cache),

@@ -1,12 +1,14 @@
 import { readFile } from 'node:fs/promises';
+import type { Tokenizer } from '@huggingface/tokenizers';
 import { LRUCache } from 'lru-cache';
 import type { InferenceSession } from 'onnxruntime-web';
+import pLimit from 'p-limit';
 import type { Config } from '../../schemas/config/index.ts';
 import { Text } from '../text/text.ts';
 import { vocabularyFor } from '../text/vocabulary.ts';
-import { type Embedding, normalize } from './embedding.ts';
-import { type EncoderFiles, encoderFiles, encoderUnavailable } from './encoder-files.ts';
-import { loadOnnxRuntime, type OnnxRuntime } from './onnx.ts';
+import { addRow, type Embedding, normalize } from './embedding.ts';
+import { encoderFiles, encoderUnavailable } from './encoder-files.ts';
+import { loadOnnxRuntime, type OnnxRuntime, openSession, rowTensor } from './onnx.ts';
 import { withTokenScaling } from './token-scaling.ts';
 
 /** MiniLM was trained on 256 pieces, two of which mark the start and the end. */
@@ -20,19 +22,11 @@ const MOST_KNOWN_WORDS = 50_000;
 /** V8 makes a longer substring a view, which would keep its whole text in memory. */
 const LONGEST_KNOWN_WORD = 12;
 
-interface Tokenizer {
-  encode(text: string, options?: { add_special_tokens: boolean }): { ids: number[] };
-}
-
 /** Where each window starts: all of them, or MOST_WINDOWS spread evenly from the first to the last. */
 export function windowStarts(pieces: number): number[] {
   const all = Math.max(1, Math.ceil(pieces / WINDOW));
   const stride = all > MOST_WINDOWS ? (all - 1) / (MOST_WINDOWS - 1) : 1;
   return Array.from({ length: Math.min(all, MOST_WINDOWS) }, (_, i) => Math.round(i * stride) * WINDOW);
-}
-
-function addRow(sum: Float32Array, rows: Float32Array, row: number): void {
-  for (let i = 0, from = row * sum.length; i < sum.length; i++) sum[i] += rows[from + i];
 }
 
 /**
@@ -49,7 +43,7 @@ export class Encoder {
   readonly #frame: number[];
   readonly #cache: LRUCache<string, Embedding>;
   readonly #knownWords = new Map<string, number[]>();
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #queue = pLimit(1);
 
   constructor(onnx: OnnxRuntime, session: InferenceSession, tokenizer: Tokenizer, cacheBytes: number) {
     this.#onnx = onnx;
@@ -69,16 +63,12 @@ export class Encoder {
 
   /** The result is cached and shared, so it must not be changed. Calls may overlap; they run in turn. */
   embed(raw: string, language = 'en'): Promise<Embedding> {
-    const embedding = this.#queue.then(async () => {
-      const key = `${language} ${raw}`;
-      const known = this.#cache.get(key);
-      if (known) return known;
-      const fresh = await this.#encode(raw, language);
-      this.#cache.set(key, fresh);
-      return fresh;
+    const key = `${language} ${raw}`;
+    return this.#queue(async () => {
+      const embedding = this.#cache.get(key) ?? (await this.#encode(raw, language));
+      this.#cache.set(key, embedding);
+      return embedding;
     });
-    this.#queue = embedding.catch(() => {});
-    return embedding;
   }
 
   /** The word pieces of a text, and for each the number of its sentence. */
@@ -98,18 +88,16 @@ export class Encoder {
     return { pieces, owners };
   }
 
-  async close(): Promise<void> {
-    await this.#queue;
-    await this.#session.release();
+  close(): Promise<void> {
+    return this.#queue(() => this.#session.release());
   }
 
   #piecesOf(word: string): number[] {
-    let pieces = this.#knownWords.get(word);
-    if (pieces === undefined) {
-      pieces = this.#tokenizer.encode(word, { add_special_tokens: false }).ids;
-      if (this.#knownWords.size === MOST_KNOWN_WORDS) this.#knownWords.clear();
-      if (word.length <= LONGEST_KNOWN_WORD) this.#knownWords.set(word, pieces);
-    }
+    const known = this.#knownWords.get(word);
+    if (known) return known;
+    const pieces = this.#tokenizer.encode(word, { add_special_tokens: false }).ids;
+    if (this.#knownWords.size === MOST_KNOWN_WORDS) this.#knownWords.clear();
+    if (word.length <= LONGEST_KNOWN_WORD) this.#knownWords.set(word, pieces);
     return pieces;
   }
 
@@ -141,37 +129,30 @@ export class Encoder {
 
   /** The last layer's state for each piece, row by row. */
   async #run(window: number[]): Promise<Float32Array> {
-    const { Tensor } = this.#onnx.api;
-    const inputs: Record<string, BigInt64Array> = {
-      input_ids: BigInt64Array.from(window, BigInt),
-      attention_mask: new BigInt64Array(window.length).fill(1n),
-      token_type_ids: new BigInt64Array(window.length),
+    const inputs: Record<string, number[]> = {
+      input_ids: window,
+      attention_mask: window.map(() => 1),
+      token_type_ids: window.map(() => 0),
     };
     const { inputNames, outputNames } = this.#session;
-    const feeds = inputNames.map((name) => [name, new Tensor('int64', inputs[name], [1, window.length])]);
+    const feeds = inputNames.map((name) => [name, rowTensor(this.#onnx, inputs[name])]);
     const outputs = await this.#session.run(Object.fromEntries(feeds));
     this.windows++;
     return outputs[outputNames[0]].data as Float32Array;
   }
 }
 
-async function load(files: EncoderFiles, cacheBytes: number): Promise<Encoder> {
-  const [onnx, { Tokenizer }] = await Promise.all([loadOnnxRuntime(), import('@huggingface/tokenizers')]);
-  const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, 'utf8')), {});
-  const session = await onnx.api.InferenceSession.create(withTokenScaling(await readFile(files.weights)), {
-    intraOpNumThreads: 1,
-    interOpNumThreads: 1,
-    logSeverityLevel: 3,
-  });
-  return new Encoder(onnx, session, tokenizer, cacheBytes);
-}
-
 /** Loads the configured encoder in this thread, downloading it the first time. */
 export async function openEncoder({ encoder }: Pick<Config, 'encoder'>): Promise<Encoder> {
   const files = await encoderFiles(encoder);
-  return load(files, encoder.memory).catch((cause) => {
+  try {
+    const [onnx, { Tokenizer }] = await Promise.all([loadOnnxRuntime(), import('@huggingface/tokenizers')]);
+    const tokenizer = new Tokenizer(JSON.parse(await readFile(files.tokenizer, 'utf8')), {});
+    const session = await openSession(onnx, withTokenScaling(await readFile(files.weights)));
+    return new Encoder(onnx, session, tokenizer, encoder.memory);
+  } catch (cause) {
     throw encoderUnavailable(encoder, cause);
-  });
+  }
 }
 
 /** Embeds one sentence, and says what did it. Throws `encoder-unavailable` if that cannot be done. */

@@ -18,3 +18,17 @@ export async function loadOnnxRuntime(): Promise<OnnxRuntime> {
     return { name: 'onnxruntime-web', api };
   }
 }
+
+/** A session on one thread: the work is spread over worker threads instead. */
+export function openSession({ api }: OnnxRuntime, graph: Uint8Array): Promise<Onnx.InferenceSession> {
+  return api.InferenceSession.create(graph, {
+    intraOpNumThreads: 1,
+    interOpNumThreads: 1,
+    logSeverityLevel: 3,
+  });
+}
+
+/** Integers as a batch of one. */
+export function rowTensor({ api }: OnnxRuntime, values: readonly number[]): Onnx.Tensor {
+  return new api.Tensor('int64', BigInt64Array.from(values, BigInt), [1, values.length]);
+}

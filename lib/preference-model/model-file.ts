@@ -5,6 +5,7 @@ import { gunzipSync } from 'node:zlib';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { MetricId } from '../../schemas/rows.ts';
 import type { ModelStatus } from '../../schemas/summary/fit.ts';
+import { profileOf } from '../metrics/index.ts';
 import { hash32 } from '../statistics/hash.ts';
 
 const FORMAT = 1;
@@ -92,7 +93,7 @@ const starters = new Map<string, ModelFile>();
 
 /** The shipped model for the profile that these metrics belong to. */
 export function starterModel(metrics: readonly MetricId[]): ModelFile {
-  const profile = metrics.some(({ name }) => name === 'source_cosine') ? 'standard' : 'fast';
+  const profile = profileOf(metrics);
   let starter = starters.get(profile);
   if (!starter) {
     const path = createRequire(import.meta.url).resolve(

@@ -1,12 +1,14 @@
 import type { Pair } from '../../schemas/evidence.ts';
+import { columnWithRole } from '../metrics/index.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
+import { clamp } from '../statistics/aggregates.ts';
 import type { Column } from './model-file.ts';
 
 /** XGBoost reads single precision and refuses infinity, which a user's huge score would round to. */
 const LARGEST = 1e30;
 
 export function inRange(value: number): number {
-  return Math.max(-LARGEST, Math.min(LARGEST, value));
+  return clamp(value, -LARGEST, LARGEST);
 }
 
 /** Pairs as a model reads them. */
@@ -35,7 +37,7 @@ export function bindColumns(
 export function tabulate(pairs: readonly Pair[], space: MetricSpace, columns: readonly Column[]): PairTable {
   const [rows, width] = [pairs.length, columns.length];
   const positions = bindColumns(columns, space.metrics);
-  const compression = space.names.indexOf('compression');
+  const indicator = columnWithRole(space.metrics, 'source-indicator');
   const mirrored = new Float32Array(rows * 4 * width);
   const scaled = new Float32Array(rows * width);
   const sourceless = new Uint8Array(rows);
@@ -43,7 +45,7 @@ export function tabulate(pairs: readonly Pair[], space: MetricSpace, columns: re
   const levels = new Float64Array(space.names.length);
   for (let row = 0; row < rows; row++) {
     space.spread(pairs[row], spreads, levels);
-    if (compression >= 0 && Number.isNaN(spreads[compression])) sourceless[row] = 1;
+    if (indicator >= 0 && Number.isNaN(spreads[indicator])) sourceless[row] = 1;
     for (let c = 0, at = row * 4 * width; c < width; c++, at++) {
       const position = positions[c];
       const spread = position < 0 ? Number.NaN : inRange(spreads[position]);

@@ -16,6 +16,8 @@ export interface Explained {
   probabilityA: number;
   /** The metrics that moved the prediction most, largest first. */
   reasons: Reason[];
+  /** The id of the model. */
+  model: string;
 }
 
 /** Scores with one model. Each pair goes to a member that never saw its request. Calls may overlap. */
@@ -60,17 +62,14 @@ export class Scorer {
     return this.#margins(pairs, true);
   }
 
-  async explain(pairs: readonly Pair[]): Promise<Explained[]> {
-    const explained = new Array<Explained>(pairs.length);
-    await this.#byMember(pairs, false, async (member, table, positions) => {
-      const values = await member.shap(table);
-      for (let row = 0; row < table.rows; row++) {
-        explained[positions[row]] = this.#summarize(
-          values.subarray(row * table.width, (row + 1) * table.width),
-        );
-      }
+  explain(pairs: readonly Pair[]): Promise<Explained[]> {
+    return this.#byMember(pairs, false, async (member, table) => {
+      const shap = await member.shap(table);
+      const { rows, width } = table;
+      return Array.from({ length: rows }, (_, row) =>
+        this.#summarize(shap.subarray(row * width, (row + 1) * width)),
+      );
     });
-    return explained;
   }
 
   /** P(the text is preferred to a typical one). The typical text has no scores, so only built-in metrics count. */
@@ -86,12 +85,7 @@ export class Scorer {
   }
 
   async #margins(pairs: readonly Pair[], byFold: boolean): Promise<Float64Array> {
-    const margins = new Float64Array(pairs.length);
-    await this.#byMember(pairs, byFold, async (member, table, positions) => {
-      const own = await member.margins(table);
-      for (let row = 0; row < table.rows; row++) margins[positions[row]] = own[row];
-    });
-    return margins;
+    return new Float64Array(await this.#byMember(pairs, byFold, (member, table) => member.margins(table)));
   }
 
   #summarize(shap: Float64Array): Explained {
@@ -105,26 +99,30 @@ export class Scorer {
       reasons.splice(place, 0, { metric: this.#file.columns[c].name, shap: shap[c] });
       if (reasons.length > REASONS) reasons.pop();
     }
-    return { probabilityA: sigmoid(margin), reasons };
+    return { probabilityA: sigmoid(margin), reasons, model: this.status.id };
   }
 
-  async #byMember(
+  /** Hands each member its share of the pairs, and returns the results in the order of `pairs`. */
+  async #byMember<Result>(
     pairs: readonly Pair[],
     byFold: boolean,
-    use: (member: LoadedMember, table: PairTable, positions: number[]) => Promise<void>,
-  ): Promise<void> {
+    use: (member: LoadedMember, table: PairTable) => Promise<ArrayLike<Result>>,
+  ): Promise<Result[]> {
+    const results = new Array<Result>(pairs.length);
     const { whole, withoutFold, columns } = this.#file;
     const groups = groupBy(pairs.keys(), (position) => {
       const { request } = pairs[position];
       return byFold || this.hasSeen(request) ? withoutFold[foldOf(request)] : whole;
     });
     await Promise.all(
-      [...groups].map(([member, positions]) => {
+      [...groups].map(async ([member, positions]) => {
         const loaded = this.#loaded.get(member) ?? new LoadedMember(member);
         this.#loaded.set(member, loaded);
         const own = positions.map((position) => pairs[position]);
-        return use(loaded, tabulate(own, this.#space, columns), positions);
+        const found = await use(loaded, tabulate(own, this.#space, columns));
+        for (const [row, position] of positions.entries()) results[position] = found[row];
       }),
     );
+    return results;
   }
 }

@@ -2,9 +2,9 @@ import { readFileSync } from 'node:fs';
 import type { Config } from '../../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import type { Pair } from '../../schemas/evidence.ts';
-import type { MetricId, Reason } from '../../schemas/rows.ts';
+import type { MetricId } from '../../schemas/rows.ts';
 import { type ModelFile, parseModel, starterModel } from './model-file.ts';
-import { Scorer } from './scorer.ts';
+import { type Explained, Scorer } from './scorer.ts';
 
 /** The key, in the `models` topic, of the model that should be scoring. */
 export const SCORING_KEY = 'scoring';
@@ -12,13 +12,6 @@ export const SCORING_KEY = 'scoring';
 interface ScorerSettings {
   config: Config;
   metrics: readonly MetricId[];
-}
-
-export interface Explained {
-  probabilityA: number;
-  reasons: Reason[];
-  /** Null when every model had seen the request. */
-  model: string | null;
 }
 
 function readModel(path: string): ModelFile {
@@ -31,7 +24,7 @@ function readModel(path: string): ModelFile {
   return parseModel(json);
 }
 
-/** The model that is scoring, and behind it the frozen starter, for requests that the former has seen. */
+/** The model that is scoring now, and the starter, which no refit changes. */
 export class Scorers {
   readonly starter: Scorer;
   readonly starterFile: ModelFile;
@@ -63,15 +56,11 @@ export class Scorers {
   }
 
   async predict(pairs: Pair[]): Promise<number[]> {
-    return this.#ask(pairs, async (scorer, some) => Array.from(await scorer.predict(some)), Number.isNaN);
+    return Array.from(await this.#current.predict(pairs));
   }
 
-  async explain(pairs: Pair[]): Promise<Explained[]> {
-    const explain = async (scorer: Scorer, some: Pair[]): Promise<Explained[]> =>
-      (await scorer.explain(some)).map(({ probabilityA, reasons }) => {
-        return { probabilityA, reasons, model: Number.isNaN(probabilityA) ? null : scorer.status.id };
-      });
-    return this.#ask(pairs, explain, ({ model }) => model === null);
+  explain(pairs: Pair[]): Promise<Explained[]> {
+    return this.#current.explain(pairs);
   }
 
   async close(): Promise<void> {
@@ -82,23 +71,5 @@ export class Scorers {
     return file === this.starterFile
       ? this.starter
       : new Scorer(file, this.#settings.metrics, this.#settings.config);
-  }
-
-  async #ask<T>(
-    pairs: Pair[],
-    ask: (scorer: Scorer, pairs: Pair[]) => Promise<T[]>,
-    refused: (answer: T) => boolean,
-  ): Promise<T[]> {
-    if (pairs.length === 0) return [];
-    const scorer = this.#current;
-    const answers = await ask(scorer, pairs);
-    const seen = answers.flatMap((answer, i) => (refused(answer) ? [i] : []));
-    if (scorer === this.starter || seen.length === 0) return answers;
-    const again = await ask(
-      this.starter,
-      seen.map((i) => pairs[i]),
-    );
-    for (const [k, i] of seen.entries()) answers[i] = again[k];
-    return answers;
   }
 }

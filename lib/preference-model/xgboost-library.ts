@@ -1,5 +1,6 @@
 // Finds libxgboost and declares the part of its C API that we call.
 import { createRequire } from 'node:module';
+import { promisify } from 'node:util';
 import type { LibraryHandle } from 'koffi';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 
@@ -71,35 +72,26 @@ function load(): Library {
   );
 }
 
-function library(): Library {
+/** Loads the library the first time. */
+export function xgboostLibrary(): Library {
   loaded ??= load();
   return loaded;
 }
 
-/** Loads the library if need be, and says which it is. */
-export function xgboostLibrary(): { path: string; version: string } {
-  const { path, version } = library();
-  return { path, version };
-}
-
 export function call(name: Call, ...parameters: unknown[]): void {
-  const { calls, lastError } = library();
+  const { calls, lastError } = xgboostLibrary();
   if (calls[name](...parameters) === 0) return;
   throw new PlumblineError('xgboost-failed', `${name} failed: ${lastError().split('\n')[0]}`);
 }
 
 /** Runs on libuv's thread pool. */
 export async function callOffThread(name: Call, ...parameters: unknown[]): Promise<void> {
-  const status = await new Promise<number>((resolve, reject) => {
-    library().calls[name].async(...parameters, (error: unknown, result: number) =>
-      error ? reject(error) : resolve(result),
-    );
-  });
+  const status = await promisify(xgboostLibrary().calls[name].async)(...parameters);
   // XGBoost keeps the message on the thread that failed, so fail again on this one to read it.
   if (status !== 0) call(name, ...parameters);
 }
 
 /** Copies bytes that XGBoost owns, and will overwrite at its next call. */
 export function copyBytes(pointer: unknown, length: number): ArrayBuffer {
-  return length === 0 ? new ArrayBuffer(0) : library().koffi.view(pointer, length).slice(0);
+  return length === 0 ? new ArrayBuffer(0) : xgboostLibrary().koffi.view(pointer, length).slice(0);
 }

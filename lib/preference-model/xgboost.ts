@@ -1,4 +1,6 @@
 // XGBoost's matrices and boosters. Each call uses one thread unless it is told otherwise.
+
+import pLimit from 'p-limit';
 import { call, callOffThread, copyBytes } from './xgboost-library.ts';
 
 export { xgboostLibrary } from './xgboost-library.ts';
@@ -9,11 +11,13 @@ export type BoosterParameters = Readonly<Record<string, string | number>>;
 /** `margin`: one log-odds per row. `shap`: per row, one value for each column and then the bias. */
 export type Prediction = 'margin' | 'shap';
 
+export type MatrixField = 'label' | 'weight' | 'base_margin';
+
 const PREDICTION_TYPES: Record<Prediction, number> = { margin: 1, shap: 2 };
 
+const RUNTIME: BoosterParameters = { nthread: 1, verbosity: 0 };
 const DEFAULTS: BoosterParameters = {
-  nthread: 1,
-  verbosity: 0,
+  ...RUNTIME,
   objective: 'binary:logistic',
   tree_method: 'hist',
   base_score: 0.5,
@@ -37,7 +41,7 @@ export class Matrix implements Disposable {
     this.handle = out[0];
   }
 
-  set(field: 'label' | 'weight' | 'base_margin', perRow: Float32Array): this {
+  set(field: MatrixField, perRow: Float32Array): this {
     call('XGDMatrixSetFloatInfo', this.handle, field, perRow, perRow.length);
     return this;
   }
@@ -54,11 +58,18 @@ function createBooster(matrices: Matrix[]): unknown {
   return out[0];
 }
 
-function loadModel(booster: unknown, json: string): void {
-  const bytes = Buffer.from(json);
-  call('XGBoosterLoadModelFromBuffer', booster, bytes, bytes.length);
-  call('XGBoosterSetParam', booster, 'nthread', '1');
-  call('XGBoosterSetParam', booster, 'verbosity', '0');
+/** Prepares a booster, and frees it if that fails. */
+function setUp(booster: unknown, parameters: BoosterParameters, json?: string): unknown {
+  try {
+    if (json !== undefined)
+      call('XGBoosterLoadModelFromBuffer', booster, Buffer.from(json), Buffer.byteLength(json));
+    for (const [name, value] of Object.entries(parameters))
+      call('XGBoosterSetParam', booster, name, String(value));
+    return booster;
+  } catch (error) {
+    call('XGBoosterFree', booster);
+    throw error;
+  }
 }
 
 /** The arguments of a prediction, and a way to read its result once the call is made. */
@@ -87,23 +98,13 @@ export class Booster implements Disposable {
   readonly #handle: unknown;
   #rounds = 0;
 
-  private constructor(matrices: Matrix[], prepare: (handle: unknown) => void) {
-    this.#handle = createBooster(matrices);
-    try {
-      prepare(this.#handle);
-    } catch (error) {
-      this[Symbol.dispose]();
-      throw error;
-    }
+  private constructor(handle: unknown) {
+    this.#handle = handle;
   }
 
   /** A binary classifier unless the parameters say otherwise. With 0 rounds, grow it by `boost`. */
   static train(matrix: Matrix, parameters: BoosterParameters, rounds: number): Booster {
-    const booster = new Booster([matrix], (handle) => {
-      for (const [name, value] of Object.entries({ ...DEFAULTS, ...parameters })) {
-        call('XGBoosterSetParam', handle, name, String(value));
-      }
-    });
+    const booster = new Booster(setUp(createBooster([matrix]), { ...DEFAULTS, ...parameters }));
     try {
       while (booster.#rounds < rounds) booster.boost(matrix);
     } catch (error) {
@@ -114,7 +115,7 @@ export class Booster implements Disposable {
   }
 
   static load(json: string): Booster {
-    return new Booster([], (handle) => loadModel(handle, json));
+    return new Booster(setUp(createBooster([]), RUNTIME, json));
   }
 
   /** Adds one tree. */
@@ -151,33 +152,24 @@ const spareHandles: unknown[] = [];
 /** A saved model that predicts off the calling thread. Calls may overlap, and run in turn. */
 export class Predictor {
   readonly #handle: unknown;
-  #last: Promise<unknown> = Promise.resolve();
+  /** One call at a time, because the next one on the same thread would overwrite a result not yet read. */
+  readonly #queue = pLimit(1);
 
   constructor(json: string) {
-    this.#handle = spareHandles.pop() ?? createBooster([]);
-    try {
-      loadModel(this.#handle, json);
-    } catch (error) {
-      call('XGBoosterFree', this.#handle);
-      throw error;
-    }
+    this.#handle = setUp(spareHandles.pop() ?? createBooster([]), RUNTIME, json);
   }
 
   predict(values: Float32Array, columns: number, kind: Prediction): Promise<Float32Array> {
-    // In turn, because the next call on the same thread would overwrite a result not yet read.
-    const result = this.#last.then(async () => {
+    return this.#queue(async () => {
       using matrix = new Matrix(values, columns);
       const { parameters, read } = predictionCall(this.#handle, matrix, kind);
       await callOffThread('XGBoosterPredictFromDMatrix', ...parameters);
       return read();
     });
-    this.#last = result.catch(() => {});
-    return result;
   }
 
   /** Waits for the calls under way. Call it once. */
   async close(): Promise<void> {
-    await this.#last;
-    spareHandles.push(this.#handle);
+    await this.#queue(() => spareHandles.push(this.#handle));
   }
 }

@@ -1,14 +1,12 @@
+import { sum, sumBy } from './aggregates.ts';
 import type { Share } from './interval.ts';
 import { countSmaller, ranks } from './ranks.ts';
 
 /** The area under the ROC curve; equal scores count half. Labels are 0 or 1. NaN unless both occur. */
 export function auc(scores: ArrayLike<number>, labels: ArrayLike<number>): number {
   const ranked = ranks(scores);
-  let [positives, rankSum] = [0, 0];
-  for (let i = 0; i < ranked.length; i++) {
-    positives += labels[i];
-    rankSum += labels[i] * ranked[i];
-  }
+  const positives = sum(labels);
+  const rankSum = sumBy(ranked, (rank, i) => labels[i] * rank);
   return (rankSum - (positives * (positives + 1)) / 2) / (positives * (ranked.length - positives));
 }
 
@@ -75,16 +73,16 @@ export function aucByRequest(
     lastRequest = Math.max(lastRequest, requestOf[i]);
   }
   const net = netConcordant(scores, grades, sizes);
-  const comparable = sizes.reduce((sum, count) => sum + count * (size - count), 0);
-  const somersD = net.reduce((sum, count) => sum + count, 0) / comparable;
+  const comparable = sumBy(sizes, (count) => count * (size - count));
+  const somersD = sum(net) / comparable;
   const influence = new Float64Array(lastRequest + 1);
   const present = new Uint8Array(lastRequest + 1);
   for (let i = 0; i < size; i++) {
     influence[requestOf[i]] += (net[i] - somersD * (size - sizes[grades[i]])) / comparable;
     present[requestOf[i]] = 1;
   }
-  const requests = present.reduce((sum, one) => sum + one, 0);
-  const squares = influence.reduce((sum, part) => sum + part * part, 0);
+  const requests = sum(present);
+  const squares = sumBy(influence, (part) => part * part);
   return {
     value: (somersD + 1) / 2,
     variance: (squares * requests) / Math.max(requests - 1, 1),

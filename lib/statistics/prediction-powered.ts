@@ -1,5 +1,6 @@
 import type { Estimate } from '../../schemas/summary/findings.ts';
-import { Cholesky, zeroMatrix } from './cholesky.ts';
+import { clamp, sum, sumBy } from './aggregates.ts';
+import { Cholesky } from './cholesky.ts';
 import { shareInterval } from './interval.ts';
 
 /** One independent unit, such as a request. */
@@ -11,12 +12,11 @@ export interface Unit {
 }
 
 export interface PoweredMean extends Estimate {
-  labelled: number;
   /** With n labelled units the variance is about `perLabel` / n + `floor`. Only more units lower the floor. */
   perLabel: number;
   floor: number;
-  /** The predictors in use: each one's weight, and by how many standard errors the labelled units differ in it. */
-  predictors: { index: number; weight: number; imbalance: number }[];
+  /** The predictors in use: each with how many standard errors the labelled units differ from the rest in it. */
+  predictors: { index: number; imbalance: number }[];
 }
 
 /** Each weight is learned from the labels, and adds noise of its own. */
@@ -35,8 +35,7 @@ interface Column {
   imbalance: number;
 }
 
-const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
-const dot = (x: ArrayLike<number>, y: readonly number[]): number => sum(y.map((value, i) => value * x[i]));
+const dot = (x: ArrayLike<number>, y: readonly number[]): number => sumBy(y, (value, i) => value * x[i]);
 
 function columnOf(index: number, units: readonly Unit[], labels: NonNullable<Unit['label']>[]): Column {
   const known = units.map(({ predictions }) => predictions[index]).filter(Number.isFinite);
@@ -81,9 +80,7 @@ export function predictionPowered(units: readonly Unit[]): PoweredMean {
   const columns = informative(offered, size);
   const design = [labels.map(() => 1), ...columns.map(({ centred }) => centred)];
   const rows = labels.map((_, i) => design.map((column) => column[i]));
-  const gram = new Cholesky(
-    zeroMatrix(design.length).map((row, j) => row.map((_, k) => dot(design[j], design[k]))),
-  );
+  const gram = new Cholesky(design.map((x) => Float64Array.from(design, (y) => dot(x, y))));
   const values = labels.map(({ value }) => value);
   const coefficients = gram.solve(design.map((column) => dot(column, values)));
 
@@ -105,13 +102,12 @@ export function predictionPowered(units: readonly Unit[]): PoweredMean {
   );
   const floor = dot(influences, influences);
 
-  const value = Math.min(1, Math.max(0, coefficients[0]));
+  const value = clamp(coefficients[0], 0, 1);
   const trials = sum(labels.map((label) => label.trials));
   return {
     ...shareInterval({ value, variance: fromLabels + floor, requests: size, trials }),
-    labelled: size,
     perLabel: fromLabels * size,
     floor,
-    predictors: columns.map(({ index, imbalance }, k) => ({ index, weight: coefficients[k + 1], imbalance })),
+    predictors: columns.map(({ index, imbalance }) => ({ index, imbalance })),
   };
 }

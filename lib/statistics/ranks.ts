@@ -1,3 +1,5 @@
+import { clamp } from './aggregates.ts';
+
 /** For each value, how many are smaller. No value may be NaN. */
 export function countSmaller(values: ArrayLike<number>): Uint32Array {
   // The native sort of a typed array and a search each are several times faster than sorting indices.
@@ -35,7 +37,7 @@ export function pearson(x: ArrayLike<number>, y: ArrayLike<number>): number {
     yy += stepY * (y[i] - meanY);
     xy += stepX * (y[i] - meanY);
   }
-  return Math.max(-1, Math.min(1, xy / Math.sqrt(xx * yy)));
+  return clamp(xy / Math.sqrt(xx * yy), -1, 1);
 }
 
 /** NaN when either side is constant. */

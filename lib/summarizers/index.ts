@@ -6,7 +6,7 @@ import type { Encoder } from '../neural/encoder.ts';
 import { rankByLead, rankByQuery, rankByTfidf } from './extract/rankings.ts';
 import { rankByStars } from './extract/star.ts';
 import { finish, isRewrite } from './finish/index.ts';
-import { openWriter } from './generate/writer.ts';
+import type { Writer } from './generate/writer.ts';
 import { readSource, type Sentence, type Source } from './source.ts';
 
 export interface Baseline {
@@ -20,6 +20,13 @@ type Rank = (source: Source, words: number) => Sentence[] | Promise<Sentence[]>;
 
 /** Notes a model to be closed with the baseline. */
 type Own = <Model extends { close(): unknown }>(model: Model) => Model;
+
+async function openWriter(config: Config): Promise<Writer> {
+  const { endpoint } = config.summarize;
+  if (endpoint !== undefined)
+    return (await import('./generate/endpoint.ts')).openEndpoint(endpoint, config.summarize);
+  return (await import('./generate/onnx-writer.ts')).openOnnxWriter(config);
+}
 
 async function openRanking(
   method: Exclude<Method, 'seq2seq' | 'ctrlsum'>,

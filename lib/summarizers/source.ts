@@ -1,4 +1,5 @@
 import type { Prompt } from '../../schemas/rows.ts';
+import { sumBy } from '../statistics/aggregates.ts';
 import { Text } from '../text/text.ts';
 import { NONE, type Vocabulary, vocabularyFor } from '../text/vocabulary.ts';
 
@@ -30,6 +31,10 @@ export interface Source {
 
 export function termsOf(words: Int32Array, vocabulary: Vocabulary): Int32Array {
   return words.map((word) => vocabulary.term(word)).filter((term) => term !== NONE);
+}
+
+export function totalWords(sentences: readonly Sentence[]): number {
+  return sumBy(sentences, ({ words }) => words.length);
 }
 
 /** Where each of the words that were read from `raw` ends in it. */
@@ -81,23 +86,24 @@ export function readSource(prompt: Prompt): Source {
 
 /** The terms of what was asked for: the query, and any keywords and entities. */
 export function askedTerms({ prompt, vocabulary }: Source): Int32Array {
-  const asked = [
-    prompt.query ?? '',
-    ...(prompt.controls?.keywords ?? []),
-    ...(prompt.controls?.entities ?? []),
-  ];
+  const { query, controls } = prompt;
+  const asked = [query ?? '', ...(controls?.keywords ?? []), ...(controls?.entities ?? [])];
   return termsOf(new Text(asked.join(' '), vocabulary).words, vocabulary);
 }
 
+type Words = Pick<Sentence, 'spelt' | 'words'>;
+
 /** Runs of capitalised words. One that only opens the sentence is no evidence of a name. */
-export function namesIn(
-  { spelt, words }: Pick<Sentence, 'spelt' | 'words'>,
-  vocabulary: Vocabulary,
-): Int32Array[] {
+export function namesIn({ spelt, words }: Words, vocabulary: Vocabulary): Int32Array[] {
   const names: Int32Array[] = [];
   for (let start = 0, end = 0; start < words.length; start = ++end) {
     while (end < words.length && spelt[end] !== words[end] && vocabulary.term(words[end]) !== NONE) end++;
     if (end > Math.max(start, 1)) names.push(spelt.subarray(start, end));
   }
   return names;
+}
+
+/** The words of those names, in lower case. */
+export function nameWords(text: Words, vocabulary: Vocabulary): number[] {
+  return namesIn(text, vocabulary).flatMap((name) => Array.from(name, (id) => vocabulary.lower(id)));
 }

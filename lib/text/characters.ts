@@ -1,5 +1,5 @@
 // Kinds of character. Those from LETTER up can begin a word.
-export const SYMBOL = 1;
+const SYMBOL = 1;
 export const SPACE = 2;
 export const NEWLINE = 3;
 /** Ends a sentence if a space follows. */
@@ -51,6 +51,10 @@ export function isDigit(unit: number): boolean {
 /** Code points, so that an emoji counts once. */
 export function countCharacters(text: string): number {
   return text.length - (text.match(/[\ud800-\udbff][\udc00-\udfff]/g)?.length ?? 0);
+}
+
+export function countLetters(text: string): number {
+  return text.match(/\p{L}/gu)?.length ?? 0;
 }
 
 /** Copies strings to a typed array, which is several times quicker to scan than a string. */

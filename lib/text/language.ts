@@ -1,26 +1,6 @@
 import { english } from './english.ts';
 import { spanish } from './spanish.ts';
-
-/** What the metrics know of a language. All words are in lower case. */
-export interface Language {
-  /** Words that say little about the subject. */
-  stopWords: ReadonlySet<string>;
-  negations: ReadonlySet<string>;
-  /** Words whose full stop does not end a sentence. */
-  abbreviations: ReadonlySet<string>;
-  /** Words that lean on an earlier sentence, so that a text should not open with one. */
-  backReferences: ReadonlySet<string>;
-  /** The forms of each personal pronoun. */
-  pronouns: readonly ReadonlySet<string>[];
-  /** Numbers as words, each at the index of its value. */
-  numerals: readonly string[];
-  stem(word: string): string;
-  /** Null where we have no rules. */
-  readability: {
-    syllables(word: string): number;
-    ease(wordsPerSentence: number, syllablesPerWord: number): number;
-  } | null;
-}
+import type { Language } from './word-list.ts';
 
 const other: Language = {
   stopWords: new Set(),

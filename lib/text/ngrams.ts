@@ -1,6 +1,5 @@
 import { integers } from './integers.ts';
-
-const ABSENT = -1;
+import { NONE } from './vocabulary.ts';
 
 /**
  * The n-grams of one sequence of ids, each with a small id of its own: unigrams from 0 in order of first
@@ -35,7 +34,7 @@ export class Ngrams {
       const prefixes = n === 1 ? null : this.at[n - 2];
       for (let i = 0; i < ids.length; i++) {
         const word = words[i + n - 1];
-        ids[i] = word < 0 ? ABSENT : this.#add(prefixes === null ? ABSENT : prefixes[i], word);
+        ids[i] = word < 0 ? NONE : this.#add(prefixes === null ? NONE : prefixes[i], word);
       }
       this.at.push(ids);
       this.distinct.push(this.size - before);
@@ -44,7 +43,7 @@ export class Ngrams {
 
   /** The id of a single word. */
   idOf(word: number): number {
-    return this.#slots[this.#slotOf(ABSENT, word)] - 1;
+    return this.#slots[this.#slotOf(NONE, word)] - 1;
   }
 
   /** The word whose id this is. */
@@ -63,7 +62,7 @@ export class Ngrams {
       const ids = integers(Math.max(0, words.length - n + 1));
       for (let i = 0; i < ids.length; i++) {
         const possible = prefixes[i] >= 0 && prefixes[i + 1] >= 0;
-        ids[i] = possible ? this.#slots[this.#slotOf(prefixes[i], words[i + n - 1])] - 1 : ABSENT;
+        ids[i] = possible ? this.#slots[this.#slotOf(prefixes[i], words[i + n - 1])] - 1 : NONE;
       }
       found.push(ids);
     }

@@ -59,18 +59,12 @@ export class Rouge {
 
   /** ROUGE-L: the longest common subsequence. */
   l(): RougeScore {
-    return this.#combine(
-      (r) => this.#commonLength(r),
-      (words) => words,
-    );
+    return this.#combine((r) => this.#commonLength(r));
   }
 
   /** ROUGE-Lsum: for each line of the reference, the union of its subsequences with the candidate's lines. */
   lsum(): RougeScore {
-    return this.#combine(
-      (r) => this.#unionLength(r),
-      (words) => words,
-    );
+    return this.#combine((r) => this.#unionLength(r));
   }
 
   /** ROUGE-S: shared ordered pairs with at most `gap` words between them. */
@@ -90,7 +84,8 @@ export class Rouge {
     );
   }
 
-  #combine(hitsOf: (reference: number) => number, unitsOf: (words: number) => number): RougeScore {
+  /** `unitsOf` counts what can be matched in a text of so many words; by default, the words. */
+  #combine(hitsOf: (reference: number) => number, unitsOf = (words: number): number => words): RougeScore {
     const candidateUnits = unitsOf(this.#candidate.words.length);
     let best = toScore(0, 0, 0);
     let allHits = 0;

@@ -1,5 +1,4 @@
-import type { Language } from './language.ts';
-import { wordList } from './word-list.ts';
+import { type Language, wordList } from './word-list.ts';
 
 const NEGATIONS = 'no ni nunca jamás nadie nada ningún ninguna ninguno tampoco sin';
 

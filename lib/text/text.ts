@@ -1,7 +1,7 @@
 import { CodeUnits, codePointAt, kindOf, LETTER, MARK, NEWLINE, UNSPACED } from './characters.ts';
 import { integers } from './integers.ts';
 import { Ngrams } from './ngrams.ts';
-import { sentenceBreak } from './sentences.ts';
+import { type Gap, sentenceBreak } from './sentences.ts';
 import { extendHash, HASH_SEED, type Vocabulary } from './vocabulary.ts';
 
 const codeUnits = new CodeUnits();
@@ -93,7 +93,12 @@ export class Text {
         continue;
       }
       if (count > 0 && (i > wordEnd + 1 || units[wordEnd] !== 0x20) && i > wordEnd) {
-        this.#readGap(units, wordStart, wordEnd, i, ids, count);
+        const beforeIsAlone = count - this.sentenceBounds[this.sentenceBounds.length - 1] === 1;
+        const before = ids[count - 1];
+        this.#readGap(
+          { units, start: wordEnd, end: i, before, beforeStart: wordStart, beforeIsAlone },
+          count,
+        );
       }
       wordStart = i;
       let hash = HASH_SEED;
@@ -110,20 +115,11 @@ export class Text {
     return count;
   }
 
-  #readGap(
-    units: Uint16Array,
-    beforeStart: number,
-    start: number,
-    end: number,
-    ids: Int32Array,
-    count: number,
-  ): void {
-    const beforeIsAlone = count - this.sentenceBounds[this.sentenceBounds.length - 1] === 1;
-    const gap = { units, start, end, before: ids[count - 1], beforeStart, beforeIsAlone };
+  #readGap(gap: Gap, count: number): void {
     const offset = sentenceBreak(gap, this.vocabulary);
     if (offset < 0) return;
     this.sentenceBounds.push(count);
     this.sentenceOffsets.push(offset);
-    if (kindOf(units[offset - 1]) === NEWLINE) this.lineBounds.push(count);
+    if (kindOf(gap.units[offset - 1]) === NEWLINE) this.lineBounds.push(count);
   }
 }

@@ -1,5 +1,6 @@
-import { CodeUnits } from './characters.ts';
-import { type Language, languageOf } from './language.ts';
+import { CodeUnits, countLetters } from './characters.ts';
+import { languageOf } from './language.ts';
+import type { Language } from './word-list.ts';
 
 // A word's traits, as bits.
 export const NUMBER = 1;
@@ -29,13 +30,9 @@ export function extendHash(hash: number, unit: number): number {
   return Math.imul(hash ^ unit, 0x01000193);
 }
 
-function withRoom<T extends Uint16Array | Int32Array>(
-  array: T,
-  length: number,
-  Type: new (length: number) => T,
-): T {
+function withRoom<T extends Uint16Array | Int32Array>(array: T, length: number): T {
   if (length <= array.length) return array;
-  const larger = new Type(2 * length);
+  const larger = new (array.constructor as new (length: number) => T)(2 * length);
   larger.set(array);
   return larger;
 }
@@ -58,13 +55,9 @@ export class Vocabulary {
     this.language = language;
   }
 
-  get size(): number {
-    return this.#size;
-  }
-
   /** It still works when full, but its owner should start a new one. */
   get isFull(): boolean {
-    return this.size > MOST_WORDS || this.#spelt > MOST_UNITS;
+    return this.#size > MOST_WORDS || this.#spelt > MOST_UNITS;
   }
 
   /** The id of a stretch of a text, as it is spelt, given its hash by `extendHash` from HASH_SEED. */
@@ -145,7 +138,7 @@ export class Vocabulary {
       case SYLLABLES:
         return language.readability?.syllables(word.slice(0, LONGEST_WORD)) || 1;
       default:
-        return word.match(/\p{L}/gu)?.length ?? 0;
+        return countLetters(word);
     }
   }
 
@@ -182,9 +175,9 @@ export class Vocabulary {
     const id = this.#size++;
     const start = this.#spelt;
     this.#spelt += word.length;
-    this.#spellings = withRoom(this.#spellings, this.#spelt, Uint16Array);
+    this.#spellings = withRoom(this.#spellings, this.#spelt);
     this.#spellings.set(word, start);
-    this.#facts = withRoom(this.#facts, FACTS * this.#size, Int32Array);
+    this.#facts = withRoom(this.#facts, FACTS * this.#size);
     this.#facts.fill(UNKNOWN, FACTS * id, FACTS * this.#size);
     this.#facts[FACTS * id + START] = start;
     this.#facts[FACTS * id + END] = this.#spelt;

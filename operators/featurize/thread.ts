@@ -42,7 +42,7 @@ export class Thread {
   }
 
   async run(jobs: Job[]): Promise<Results> {
-    this.#order(jobs);
+    this.#worker.postMessage(jobs satisfies Order);
     return ((await this.#nextAnswer()) as Extract<Answer, { results: unknown }>).results;
   }
 
@@ -50,12 +50,8 @@ export class Thread {
   async close(): Promise<void> {
     Atomics.store(this.#closing, 0, 1);
     this.#worker.ref();
-    this.#order(null);
+    this.#worker.postMessage(null satisfies Order);
     await this.#exited;
-  }
-
-  #order(order: Order): void {
-    this.#worker.postMessage(order);
   }
 
   #nextAnswer(): Promise<Answer> {

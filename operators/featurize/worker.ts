@@ -1,6 +1,7 @@
 import { on } from 'node:events';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { type Measurer, openMeasurer } from '../../lib/metrics/measurer.ts';
+import { sumBy } from '../../lib/statistics/aggregates.ts';
 import { hasErrorCode, messageOf } from '../../schemas/errors/index.ts';
 import type { BaselineCache } from './baseline-cache.ts';
 import {
@@ -44,9 +45,7 @@ async function rivalsOf({ prompt, baselineFor }: Job, baselines: BaselineCache):
 
 async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | undefined): Promise<Results> {
   const width = measurer.metrics.length;
-  const states = new Uint8Array(
-    jobs.reduce((sum, job) => sum + job.texts.length + job.baselineFor.length, 0),
-  );
+  const states = new Uint8Array(sumBy(jobs, (job) => job.texts.length + job.baselineFor.length));
   const values = new Float64Array(states.length * width);
   const windowsBefore = measurer.encoder?.windows ?? 0;
   let row = 0;
@@ -59,13 +58,8 @@ async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | 
       values.set(measurement.values, width * row++);
     }
   }
-  return {
-    states,
-    values,
-    windows: (measurer.encoder?.windows ?? 0) - windowsBefore,
-    metricFaults,
-    baselineFaults,
-  };
+  const windows = (measurer.encoder?.windows ?? 0) - windowsBefore;
+  return { states, values, windows, metricFaults, baselineFaults };
 }
 
 let measurer: Measurer | undefined;

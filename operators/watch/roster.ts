@@ -1,8 +1,9 @@
-import { pickOfChoice, SCORER, verdictKey } from '../../lib/evaluation/picks.ts';
+import { pickOfChoice, verdictKey } from '../../lib/evaluation/picks.ts';
 import { isLowerBetter, MetricSpace } from '../../lib/metrics/metric-space.ts';
 import { starterModel } from '../../lib/preference-model/model-file.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Pair, Vote } from '../../schemas/evidence.ts';
+import { SCORER } from '../../schemas/names.ts';
 import type { Numbers, Side } from '../../schemas/rows.ts';
 import type { Context } from '../operator.ts';
 import type { Shelves } from './shelves.ts';

@@ -4,7 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { metricsFor, THESIS_METRICS } from '../../lib/metrics/index.ts';
+import { metricsFor, namesWithRole } from '../../lib/metrics/index.ts';
 import { MetricSpace } from '../../lib/metrics/metric-space.ts';
 import { figuresOf, hit } from '../../lib/preference-model/fit/figures.ts';
 import { fitWindows } from '../../lib/preference-model/fit/index.ts';
@@ -51,7 +51,9 @@ function bestMetric(votes: Vote[], space: MetricSpace): (vote: Vote) => number {
 }
 
 function thesisMargins(votes: Vote[], space: MetricSpace): Promise<number[][]> {
-  const own = THESIS_METRICS.map((name) => space.names.indexOf(name)).filter((m) => m >= 0);
+  const own = namesWithRole('thesis')
+    .map((name) => space.names.indexOf(name))
+    .filter((m) => m >= 0);
   const [spread, level] = [new Float64Array(space.names.length), new Float64Array(space.names.length)];
   const input = JSON.stringify({
     features: votes.map((vote) => {

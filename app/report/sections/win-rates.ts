@@ -1,4 +1,6 @@
 // The ExplainSumm thesis's first experiment.
+
+import { CHARTED_METRICS } from '../../../lib/metrics/index.ts';
 import type { Correlation, WinRateStudy } from '../../../schemas/summary/findings.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { emptyState, name, note } from '../blocks.ts';
@@ -58,7 +60,7 @@ export async function winRatesSection(summary: Summary): Promise<Content> {
     ...correlationColumns(`All ${count(all)}`, (row) => row.all),
     ...(hasWeak ? correlationColumns(`Weak ${count(weak)}`, (row) => row.weak) : []),
   ];
-  const wanted = new Set([rows[0].metric, 'rouge_1', 'source_cosine', 'jaccard_1', 'words', 'bleu']);
+  const wanted = new Set([rows[0].metric, ...CHARTED_METRICS]);
   const charted = [...wanted].filter((metric) => ownValue(study.all.metrics, metric)).slice(0, 3);
   return [
     note([

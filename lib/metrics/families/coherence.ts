@@ -1,7 +1,8 @@
+import { mean } from '../../statistics/aggregates.ts';
 import { FULL_STOP, kindOf, LETTER, STOP } from '../../text/characters.ts';
 import { integers } from '../../text/integers.ts';
 import { BACK_REFERENCE } from '../../text/vocabulary.ts';
-import { family, type Metric, mean, SHARE } from '../metric.ts';
+import { family, type Metric, SHARE } from '../metric.ts';
 import type { Subject } from '../subject.ts';
 
 function isUnfinished(raw: string): boolean {
@@ -40,33 +41,28 @@ function sourceOrder(subject: Subject): number {
   return mean(places.slice(1).map((place, s) => Number(place >= places[s])));
 }
 
-export const coherenceMetrics: Metric[] = family('coherence', [
+export const coherenceMetrics: Metric[] = family('coherence', { needs: [], range: SHARE }, [
   {
     name: 'unfinished_ending',
-    needs: [],
-    range: SHARE,
+    roles: ['defect'],
     description: '1 if no full stop, question mark or exclamation mark follows the last word.',
     measure: ({ text }) => Number(isUnfinished(text.raw)),
   },
   {
     name: 'dangling_opening',
+    roles: ['defect'],
     needs: ['English or Spanish'],
-    range: SHARE,
     description: '1 if the text opens with a word that points back at nothing, such as "he" or "but".',
     measure: ({ text: { words, vocabulary } }) =>
       Number(words.length > 0 && (vocabulary.traits(words[0]) & BACK_REFERENCE) !== 0),
   },
   {
     name: 'has_question',
-    needs: [],
-    range: SHARE,
     description: '1 if the text asks a question.',
     measure: ({ text }) => Number(/[?？؟]/.test(text.raw)),
   },
   {
     name: 'linked_sentences',
-    needs: [],
-    range: SHARE,
     description:
       'Share of sentences that take up the one before, by a content word or an opening such as "he".',
     measure: linkedSentences,
@@ -74,21 +70,18 @@ export const coherenceMetrics: Metric[] = family('coherence', [
   {
     name: 'source_order',
     needs: ['source'],
-    range: SHARE,
     description: "Share of steps from one sentence to the next that keep the source's order.",
     measure: sourceOrder,
   },
   {
     name: 'opening_position',
     needs: ['source'],
-    range: SHARE,
     description: "Where in the source the text's first sentence comes from: 0 is the start, 1 the end.",
     measure: (subject) => origins(subject).at(0) ?? Number.NaN,
   },
   {
     name: 'source_position',
     needs: ['source'],
-    range: SHARE,
     description: "Where in the source the text's sentences come from on average: 0 is the start, 1 the end.",
     measure: (subject) => mean(origins(subject)),
   },

@@ -1,6 +1,7 @@
 import { cosine } from '../../neural/embedding.ts';
+import { mean } from '../../statistics/aggregates.ts';
 import type { Text } from '../../text/text.ts';
-import { AMOUNT, COSINE, family, type Metric, mean, SHARE } from '../metric.ts';
+import { AMOUNT, COSINE, family, type Metric, SHARE } from '../metric.ts';
 import { recall } from './coverage.ts';
 
 /** The share of phrases whose words occur in a row. Ids are joined into strings, for the native search. */
@@ -12,11 +13,10 @@ function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text
   );
 }
 
-export const controlMetrics: Metric[] = family('control', [
+export const controlMetrics: Metric[] = family('control', { needs: [], range: SHARE }, [
   {
     name: 'query_coverage',
     needs: ['query'],
-    range: SHARE,
     description: "Share of the query's content words that the text has.",
     measure: ({ text, background }) => recall(text, background.query),
   },
@@ -31,14 +31,12 @@ export const controlMetrics: Metric[] = family('control', [
   {
     name: 'keyword_coverage',
     needs: ['controls.keywords'],
-    range: SHARE,
     description: 'Share of the requested keywords that the text has, in any inflection.',
     measure: ({ text, background }) => shareOfPhrases(text, background.keywords, (one) => one.stems()),
   },
   {
     name: 'entity_coverage',
     needs: ['controls.entities'],
-    range: SHARE,
     description: 'Share of the requested entities that the text names, word for word.',
     measure: ({ text, background }) => shareOfPhrases(text, background.entities, (one) => one.words),
   },

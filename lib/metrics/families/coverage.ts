@@ -1,5 +1,6 @@
+import { mean, sumBy } from '../../statistics/aggregates.ts';
 import type { Text } from '../../text/text.ts';
-import { family, type Metric, mean, SHARE } from '../metric.ts';
+import { family, type Metric, SHARE } from '../metric.ts';
 import { IN_ENDING, IN_OPENING } from '../outline.ts';
 import type { Subject } from '../subject.ts';
 
@@ -50,69 +51,52 @@ function sentenceRecall({ source, covered }: Subject): number {
 
 function topicFocus({ source, termsInSource }: Subject): number {
   const { counts } = source.outline.content;
-  let topical = 0;
-  for (let term = 0; term < termsInSource.length; term++) {
-    if (termsInSource[term] >= 0 && counts[termsInSource[term]] > 1) topical++;
-  }
+  const topical = sumBy(termsInSource, (term) => Number(term >= 0 && counts[term] > 1));
   return topical && topical / termsInSource.length;
 }
 
-export const coverageMetrics: Metric[] = family('coverage', [
+export const coverageMetrics: Metric[] = family('coverage', { needs: ['source'], range: SHARE }, [
   {
     name: 'source_coverage',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of the source's distinct content words that the text has.",
     measure: (subject) => recallOfUse(subject, ~0),
   },
   {
     name: 'weighted_coverage',
-    needs: ['source'],
-    range: SHARE,
     description:
       "Share of the source's content words that the text has, each counted as often as the source uses it.",
     measure: weightedRecall,
   },
   {
     name: 'opening_coverage',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of the content words in the source's first quarter that the text has.",
     measure: (subject) => recallOfUse(subject, IN_OPENING),
   },
   {
     name: 'ending_coverage',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of the content words in the source's last quarter that the text has.",
     measure: (subject) => recallOfUse(subject, IN_ENDING),
   },
   {
     name: 'sentence_coverage',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of a source sentence's content words that the text has, averaged over the sentences.",
     measure: sentenceRecall,
   },
   {
     name: 'title_coverage',
     needs: ['title'],
-    range: SHARE,
     description: "Share of the title's content words that the text has.",
     measure: ({ text, background }) => recall(text, background.title),
   },
   {
     name: 'reference_coverage',
     needs: ['references'],
-    range: SHARE,
     description: "Share of a reference's content words that the text has, averaged over the references.",
     measure: ({ text, background }) =>
       mean(background.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
   },
   {
     name: 'topic_focus',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of the text's distinct content words that the source uses more than once.",
     measure: topicFocus,
   },

@@ -1,6 +1,7 @@
+import { mean, min, sumBy } from '../../statistics/aggregates.ts';
 import { integers } from '../../text/integers.ts';
 import { FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
-import { AMOUNT, family, least, type Metric, mean, SHARE } from '../metric.ts';
+import { AMOUNT, type Declaration, family, type Metric, SHARE } from '../metric.ts';
 import { AFFIRMED, NEGATED } from '../outline.ts';
 import type { Subject } from '../subject.ts';
 
@@ -21,7 +22,7 @@ function weakestSentence({ text, inSource }: Subject): number {
   for (let s = 1; s < bounds.length; s++) {
     if (bounds[s] - bounds[s - 1] > 1) shares.push(shareFound(inSource[1], bounds[s - 1], bounds[s] - 1));
   }
-  return least(shares);
+  return min(shares);
 }
 
 /** For each sentence with content, the share of it that one source sentence holds. */
@@ -87,85 +88,72 @@ function unsupportedPronouns({ outline, source }: Subject): number {
 }
 
 function negationMismatches({ outline, source, termsInSource }: Subject): number {
-  let count = 0;
-  for (let term = 0; term < termsInSource.length; term++) {
-    const theirs = termsInSource[term];
-    if (theirs !== NONE && outline.uses[term] & ~source.outline.uses[theirs] & (AFFIRMED | NEGATED)) count++;
-  }
-  return count;
+  const isMismatch = (theirs: number, term: number): boolean =>
+    theirs !== NONE && (outline.uses[term] & ~source.outline.uses[theirs] & (AFFIRMED | NEGATED)) !== 0;
+  return sumBy(termsInSource, (theirs, term) => Number(isMismatch(theirs, term)));
 }
 
-export const faithfulnessMetrics: Metric[] = family('faithfulness', [
+export const faithfulnessMetrics: Metric[] = family('faithfulness', { needs: ['source'], range: SHARE }, [
   ...['words', 'bigrams', 'trigrams'].map(
-    (units, i): Omit<Metric, 'family'> => ({
+    (units, i): Declaration => ({
       name: `supported_${units}`,
-      needs: ['source'],
-      range: SHARE,
       description: `Share of the text's ${units} that are in the source.`,
       measure: (subject) => supported(subject, i + 1),
     }),
   ),
   {
     name: 'weakest_support',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of bigrams that are in the source, for the text's worst sentence.",
     measure: weakestSentence,
   },
   {
     name: 'grounding',
-    needs: ['source'],
-    range: SHARE,
     description:
       "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
     measure: (subject) => mean(groundings(subject)),
   },
   {
     name: 'weakest_grounding',
-    needs: ['source'],
-    range: SHARE,
     description: "Share of content words that a single source sentence holds, for the text's worst sentence.",
-    measure: (subject) => least(groundings(subject)),
+    measure: (subject) => min(groundings(subject)),
   },
   {
     name: 'copy_density',
-    needs: ['source'],
     range: AMOUNT,
     description: 'Length of the run copied from the source that a word is part of, averaged over the words.',
     measure: ({ text, fragments }) =>
-      fragments.reduce((sum, { length }) => sum + length * length, 0) / (text.words.length || 1),
+      sumBy(fragments, ({ length }) => length * length) / (text.words.length || 1),
   },
   {
     name: 'splices',
-    needs: ['source'],
     range: AMOUNT,
     description: 'How often a sentence joins phrases copied from different source sentences, on average.',
     measure: splices,
   },
   {
     name: 'unsupported_numbers',
-    needs: ['source'],
+    roles: ['defect'],
     range: AMOUNT,
     description: 'Numbers in the text that the source lacks.',
     measure: unsupportedNumbers,
   },
   {
     name: 'unsupported_names',
-    needs: ['source'],
+    roles: ['defect'],
     range: AMOUNT,
     description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
     measure: unsupportedNames,
   },
   {
     name: 'unsupported_pronouns',
-    needs: ['source'],
+    roles: ['defect'],
     range: [0, 5],
     description: 'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
     measure: unsupportedPronouns,
   },
   {
     name: 'negation_mismatches',
-    needs: ['source'],
+    roles: ['defect'],
     range: AMOUNT,
     description: 'Content words that the text negates and the source only affirms, or the reverse.',
     measure: negationMismatches,

@@ -1,12 +1,11 @@
 import { cosine } from '../../neural/embedding.ts';
-import { COSINE, family, greatest, least, type Metric, mean, SHARE } from '../metric.ts';
+import { max, mean, min } from '../../statistics/aggregates.ts';
+import { COSINE, family, type Metric, SHARE } from '../metric.ts';
 import type { Subject } from '../subject.ts';
 
 function meaningRepetition({ meaning }: Subject): number {
   const { sentences } = meaning.text;
-  return greatest(
-    sentences.flatMap((later, s) => sentences.slice(0, s).map((earlier) => cosine(earlier, later))),
-  );
+  return max(sentences.flatMap((later, s) => sentences.slice(0, s).map((earlier) => cosine(earlier, later))));
 }
 
 function meaningFlow({ meaning }: Subject): number {
@@ -20,82 +19,72 @@ function referenceCoverage({ meaning: { text, references } }: Subject): number {
   return mean(references.map(({ sentences }) => mean(sentences.map(nearest))).filter(Number.isFinite));
 }
 
-const declarations: Omit<Metric, 'family'>[] = [
-  {
-    name: 'source_cosine',
-    needs: ['source'],
-    range: COSINE,
-    description: 'How close the text is in meaning to the whole source.',
-    measure: ({ meaning }) => cosine(meaning.text.whole, meaning.source.whole),
-  },
-  {
-    name: 'reference_cosine',
-    needs: ['references'],
-    range: COSINE,
-    description: 'How close the text is in meaning to the nearest reference.',
-    measure: ({ meaning }) =>
-      greatest(meaning.references.map(({ whole }) => cosine(meaning.text.whole, whole))),
-  },
-  {
-    name: 'title_cosine',
-    needs: ['title'],
-    range: COSINE,
-    description: 'How close the text is in meaning to the title.',
-    measure: ({ meaning }) => cosine(meaning.text.whole, meaning.title.whole),
-  },
-  {
-    name: 'opening_cosine',
-    needs: ['source'],
-    range: COSINE,
-    description:
-      "How close the text's first sentence is in meaning to the whole source: does it lead with the point?",
-    measure: ({ meaning: { text, source } }) => cosine(text.sentences.at(0) ?? text.whole, source.whole),
-  },
-  {
-    name: 'meaning_coverage',
-    needs: ['source'],
-    range: SHARE,
-    description: "How close each source sentence is to the text's nearest sentence, on average.",
-    measure: ({ meaning }) => mean(meaning.coverage),
-  },
-  {
-    name: 'reference_meaning_coverage',
-    needs: ['references'],
-    range: SHARE,
-    description: "How close each sentence of the references is to the text's nearest sentence, on average.",
-    measure: referenceCoverage,
-  },
-  {
-    name: 'meaning_support',
-    needs: ['source'],
-    range: SHARE,
-    description: "How close each of the text's sentences is to the nearest source sentence, on average.",
-    measure: ({ meaning }) => mean(meaning.support),
-  },
-  {
-    name: 'weakest_meaning_support',
-    needs: ['source'],
-    range: SHARE,
-    description: "How close the text's worst sentence is to the nearest source sentence.",
-    measure: ({ meaning }) => least(meaning.support),
-  },
-  {
-    name: 'meaning_repetition',
-    needs: [],
-    range: COSINE,
-    description: "How close in meaning the text's two most alike sentences are.",
-    measure: meaningRepetition,
-  },
-  {
-    name: 'meaning_flow',
-    needs: [],
-    range: COSINE,
-    description: 'How close in meaning each sentence is to the one before, on average.',
-    measure: meaningFlow,
-  },
-];
-
 export const meaningMetrics: Metric[] = family(
   'meaning',
-  declarations.map((metric) => ({ ...metric, usesEncoder: true })),
+  { needs: ['source'], range: COSINE, usesEncoder: true },
+  [
+    {
+      name: 'source_cosine',
+      roles: ['thesis', 'familiar'],
+      chartRank: 2,
+      description: 'How close the text is in meaning to the whole source.',
+      measure: ({ meaning }) => cosine(meaning.text.whole, meaning.source.whole),
+    },
+    {
+      name: 'reference_cosine',
+      roles: ['thesis', 'familiar'],
+      needs: ['references'],
+      description: 'How close the text is in meaning to the nearest reference.',
+      measure: ({ meaning }) => max(meaning.references.map(({ whole }) => cosine(meaning.text.whole, whole))),
+    },
+    {
+      name: 'title_cosine',
+      needs: ['title'],
+      description: 'How close the text is in meaning to the title.',
+      measure: ({ meaning }) => cosine(meaning.text.whole, meaning.title.whole),
+    },
+    {
+      name: 'opening_cosine',
+      description:
+        "How close the text's first sentence is in meaning to the whole source: does it lead with the point?",
+      measure: ({ meaning: { text, source } }) => cosine(text.sentences.at(0) ?? text.whole, source.whole),
+    },
+    {
+      name: 'meaning_coverage',
+      range: SHARE,
+      description: "How close each source sentence is to the text's nearest sentence, on average.",
+      measure: ({ meaning }) => mean(meaning.coverage),
+    },
+    {
+      name: 'reference_meaning_coverage',
+      needs: ['references'],
+      range: SHARE,
+      description: "How close each sentence of the references is to the text's nearest sentence, on average.",
+      measure: referenceCoverage,
+    },
+    {
+      name: 'meaning_support',
+      range: SHARE,
+      description: "How close each of the text's sentences is to the nearest source sentence, on average.",
+      measure: ({ meaning }) => mean(meaning.support),
+    },
+    {
+      name: 'weakest_meaning_support',
+      range: SHARE,
+      description: "How close the text's worst sentence is to the nearest source sentence.",
+      measure: ({ meaning }) => min(meaning.support),
+    },
+    {
+      name: 'meaning_repetition',
+      needs: [],
+      description: "How close in meaning the text's two most alike sentences are.",
+      measure: meaningRepetition,
+    },
+    {
+      name: 'meaning_flow',
+      needs: [],
+      description: 'How close in meaning each sentence is to the one before, on average.',
+      measure: meaningFlow,
+    },
+  ],
 );

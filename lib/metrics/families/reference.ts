@@ -1,11 +1,15 @@
 import { sentenceBleu } from '../../text/bleu.ts';
 import type { Rouge, RougeScore } from '../../text/rouge.ts';
-import { family, type Metric, SHARE } from '../metric.ts';
+import { type Declaration, family, type Metric, SHARE } from '../metric.ts';
 
-const ROUGE_KINDS: readonly [name: string, units: string, compute: (rouge: Rouge) => RougeScore][] = [
-  ['rouge_1', 'words', (rouge) => rouge.n(1)],
-  ['rouge_2', 'bigrams', (rouge) => rouge.n(2)],
-  ['rouge_l', 'the longest common subsequence', (rouge) => rouge.l()],
+type RougeKind = [name: string, units: string, compute: (rouge: Rouge) => RougeScore, ofF1?: Partial<Metric>];
+
+const WELL_KNOWN: Partial<Metric> = { roles: ['thesis', 'familiar'] };
+
+const ROUGE_KINDS: readonly RougeKind[] = [
+  ['rouge_1', 'words', (rouge) => rouge.n(1), { ...WELL_KNOWN, chartRank: 1 }],
+  ['rouge_2', 'bigrams', (rouge) => rouge.n(2), WELL_KNOWN],
+  ['rouge_l', 'the longest common subsequence', (rouge) => rouge.l(), WELL_KNOWN],
   ['rouge_lsum', 'common subsequences, line by line', (rouge) => rouge.lsum()],
   ['rouge_s', 'ordered word pairs at any distance', (rouge) => rouge.s()],
   ['rouge_su4', 'words, and ordered pairs at most four words apart', (rouge) => rouge.su(4)],
@@ -17,23 +21,27 @@ const ROUGE_PARTS = [
   ['_recall', 'recall', 'Recall'],
 ] as const;
 
-export const referenceMetrics: Metric[] = family('reference overlap', [
-  ...ROUGE_KINDS.flatMap(([name, units, compute], kind) =>
-    ROUGE_PARTS.map(
-      ([suffix, part, label]): Omit<Metric, 'family'> => ({
-        name: name + suffix,
-        needs: ['references'],
-        range: SHARE,
-        description: `${label} against the reference, on ${units}.`,
-        measure: (subject) => subject.rouge(kind, compute)[part],
-      }),
+export const referenceMetrics: Metric[] = family(
+  'reference overlap',
+  { needs: ['references'], range: SHARE },
+  [
+    ...ROUGE_KINDS.flatMap(([name, units, compute, ofF1], kind) =>
+      ROUGE_PARTS.map(
+        ([suffix, part, label]): Declaration => ({
+          name: name + suffix,
+          ...(part === 'f1' && ofF1),
+          rougeSettings: ['stem', 'pooled'],
+          description: `${label} against the reference, on ${units}.`,
+          measure: (subject) => subject.rouge(kind, compute)[part],
+        }),
+      ),
     ),
-  ),
-  {
-    name: 'bleu',
-    needs: ['references'],
-    range: SHARE,
-    description: 'Sentence BLEU: precision on runs of one to four tokens, with a penalty for being short.',
-    measure: ({ text, background }) => sentenceBleu(text.raw, background.bleuReferences, text.vocabulary),
-  },
-]);
+    {
+      name: 'bleu',
+      roles: ['thesis', 'familiar'],
+      chartRank: 5,
+      description: 'Sentence BLEU: precision on runs of one to four tokens, with a penalty for being short.',
+      measure: ({ text, background }) => sentenceBleu(text.raw, background.bleuReferences, text.vocabulary),
+    },
+  ],
+);

@@ -21,40 +21,31 @@ function repeatedSentence({ text, outline }: Subject): number {
   return most;
 }
 
-export const repetitionMetrics: Metric[] = family('repetition', [
+export const repetitionMetrics: Metric[] = family('repetition', { needs: [], range: SHARE }, [
   {
     name: 'repeated_bigrams',
-    needs: [],
-    range: SHARE,
     description: 'Share of bigrams that the text has already used.',
     measure: ({ text }) => repeated(text.ngrams, 2),
   },
   {
     name: 'repeated_trigrams',
-    needs: [],
-    range: SHARE,
     description: 'Share of trigrams that the text has already used.',
     measure: ({ text }) => repeated(text.ngrams, 3),
   },
   {
     name: 'repeated_passages',
-    needs: [],
-    range: SHARE,
+    roles: ['defect', 'loop'],
     description: 'Share of six-word runs that the text has already used: near 0 unless it loops.',
     // Most texts repeat no trigram, and so no longer run.
     measure: ({ text }) => repeated(text.ngrams, 3) && repeated(new Ngrams(text.words, PASSAGE), PASSAGE),
   },
   {
     name: 'repeated_sentence',
-    needs: [],
-    range: SHARE,
     description: "The largest share of a sentence's content words that one earlier sentence already had.",
     measure: repeatedSentence,
   },
   {
     name: 'type_token_ratio',
-    needs: [],
-    range: SHARE,
     description: 'Distinct words over all words.',
     measure: ({ text }) => text.ngrams.distinct[0] / text.words.length,
   },

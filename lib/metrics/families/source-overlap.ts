@@ -11,24 +11,23 @@ function jaccard({ text, source, inSource }: Subject, n: number): number {
   return shared && shared / (text.ngrams.distinct[n - 1] + source.text.ngrams.distinct[n - 1] - shared);
 }
 
-export const sourceOverlapMetrics: Metric[] = family('source overlap', [
+export const sourceOverlapMetrics: Metric[] = family('source overlap', { needs: ['source'], range: SHARE }, [
   {
     name: 'jaccard_1',
-    needs: ['source'],
-    range: SHARE,
+    roles: ['thesis'],
+    chartRank: 3,
     description: 'Distinct words that text and source share, over those in either.',
     measure: (subject) => jaccard(subject, 1),
   },
   {
     name: 'jaccard_2',
-    needs: ['source'],
-    range: SHARE,
+    roles: ['thesis'],
     description: 'Distinct bigrams that text and source share, over those in either.',
     measure: (subject) => jaccard(subject, 2),
   },
   {
     name: 'compression',
-    needs: ['source'],
+    roles: ['length', 'source-indicator', 'thesis'],
     range: AMOUNT,
     description: "The text's characters over the source's.",
     measure: ({ text, source }) => countCharacters(text.raw) / source.characters,

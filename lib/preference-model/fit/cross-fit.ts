@@ -1,3 +1,4 @@
+import { clamp } from '../../statistics/aggregates.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
 import { linearMargins } from '../member.ts';
 import { FOLDS, type Member } from '../model-file.ts';
@@ -69,7 +70,7 @@ export function calibrationSlope({ labels, weights }: TrainingSet, margins: Floa
       gradient += weights[row] * (p - labels[row]) * margin;
       curvature += weights[row] * p * (1 - p) * margin ** 2;
     });
-    slope = Math.min(2, Math.max(0.25, slope - gradient / curvature));
+    slope = clamp(slope - gradient / curvature, 0.25, 2);
   }
   return slope;
 }

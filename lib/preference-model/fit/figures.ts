@@ -1,6 +1,7 @@
 import type { FitFigures } from '../../../schemas/summary/fit.ts';
+import { sumBy } from '../../statistics/aggregates.ts';
 import { auc } from '../../statistics/auc.ts';
-import { groupBy } from '../../statistics/by-request.ts';
+import { byRequest } from '../../statistics/by-request.ts';
 import { shareInterval } from '../../statistics/interval.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
 import { lossOf } from './training-set.ts';
@@ -26,10 +27,6 @@ export function hit(score: number, label: number): number {
   return label ? pickOfA(score) : 1 - pickOfA(score);
 }
 
-function total(outcomes: readonly Outcome[], measure: (outcome: Outcome) => number): number {
-  return outcomes.reduce((sum, outcome) => sum + measure(outcome), 0);
-}
-
 /** The model is symmetric, so the bins are of confidence in its pick, whichever side that is. */
 function calibrationError(outcomes: readonly Outcome[]): number {
   const ranked = outcomes.toSorted((x, y) => Math.abs(x.margin) - Math.abs(y.margin));
@@ -37,7 +34,7 @@ function calibrationError(outcomes: readonly Outcome[]): number {
   for (let bin = 0; bin < CALIBRATION_BINS; bin++) {
     const [start, end] = [bin, bin + 1].map((edge) => Math.round((edge * ranked.length) / CALIBRATION_BINS));
     error += Math.abs(
-      total(ranked.slice(start, end), ({ margin, label }) => hit(margin, label) - sigmoid(Math.abs(margin))),
+      sumBy(ranked.slice(start, end), ({ margin, label }) => hit(margin, label) - sigmoid(Math.abs(margin))),
     );
   }
   return error / ranked.length;
@@ -45,35 +42,26 @@ function calibrationError(outcomes: readonly Outcome[]): number {
 
 export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
   const count = outcomes.length;
-  const accuracy = total(outcomes, ({ margin, label }) => hit(margin, label)) / count;
-  const requests = [...groupBy(outcomes, ({ request }) => request).values()];
-  const squares = requests.reduce(
-    (sum, own) => sum + total(own, ({ margin, label }) => hit(margin, label) - accuracy) ** 2,
-    0,
+  const accuracy = sumBy(outcomes, ({ margin, label }) => hit(margin, label)) / count;
+  const requests = byRequest(outcomes);
+  const squares = sumBy(
+    requests,
+    (own) => sumBy(own, ({ margin, label }) => hit(margin, label) - accuracy) ** 2,
   );
   const variance = ((squares / count ** 2) * requests.length) / Math.max(requests.length - 1, 1);
-  const { low, high } = shareInterval({
-    value: accuracy,
-    variance,
-    requests: requests.length,
-    trials: count,
-  });
+  const interval = shareInterval({ value: accuracy, variance, requests: requests.length, trials: count });
 
   // In sets of chosen and rejected texts a always wins. Their mirror images supply the other class.
-  const mirror = (outcome: Outcome): Outcome => ({
-    ...outcome,
-    margin: -outcome.margin,
-    label: 1 - outcome.label,
-  });
+  const mirror = (one: Outcome): Outcome => ({ ...one, margin: -one.margin, label: 1 - one.label });
   const oneSided = outcomes.every(({ label }) => label === outcomes[0].label);
   const classed = oneSided ? [...outcomes, ...outcomes.map(mirror)] : outcomes;
-  const picked = total(classed, ({ margin }) => pickOfA(margin));
-  const chosen = total(classed, ({ label }) => label);
-  const both = total(classed, ({ margin, label }) => label * pickOfA(margin));
+  const picked = sumBy(classed, ({ margin }) => pickOfA(margin));
+  const chosen = sumBy(classed, ({ label }) => label);
+  const both = sumBy(classed, ({ margin, label }) => label * pickOfA(margin));
   return {
     accuracy,
-    accuracyLow: low,
-    accuracyHigh: high,
+    accuracyLow: interval.low,
+    accuracyHigh: interval.high,
     precision: both / picked || 0,
     recall: both / chosen,
     f1: (2 * both) / (picked + chosen),
@@ -81,8 +69,8 @@ export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
       classed.map(({ margin }) => margin),
       classed.map(({ label }) => label),
     ),
-    logLoss: total(outcomes, ({ margin, label }) => lossOf(margin, label)) / count,
+    logLoss: sumBy(outcomes, ({ margin, label }) => lossOf(margin, label)) / count,
     calibrationError: calibrationError(outcomes),
-    longerWins: total(outcomes, ({ longerBy, label }) => hit(longerBy, label)) / count,
+    longerWins: sumBy(outcomes, ({ longerBy, label }) => hit(longerBy, label)) / count,
   };
 }

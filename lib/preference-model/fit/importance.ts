@@ -1,4 +1,5 @@
 import type { Explanation, Importance, ShapPoints } from '../../../schemas/summary/fit.ts';
+import { mean, sum, sumBy } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { studentT95 } from '../../statistics/interval.ts';
 import { LoadedMember } from '../member.ts';
@@ -36,22 +37,15 @@ async function explainFold(set: TrainingSet, member: Member, rows: number[]): Pr
   return { table, shap, sizes, leans, weight: rows.length / sample.length };
 }
 
-function sum(values: Iterable<number>): number {
-  let total = 0;
-  for (const value of values) total += value;
-  return total;
-}
-
 function importanceOf(columns: number[], folds: HeldOut[]): Importance {
   const over = (measure: (fold: HeldOut) => number): number =>
-    sum(folds.map((fold) => fold.weight * measure(fold)));
-  const sizeIn = ({ sizes }: HeldOut): number => sum(columns.map((c) => sizes[c]));
+    sumBy(folds, (fold) => fold.weight * measure(fold));
+  const sizeIn = ({ sizes }: HeldOut): number => sumBy(columns, (c) => sizes[c]);
   const size = over(sizeIn);
   const share = size / over(({ sizes }) => sum(sizes)) || 0;
   // Each member lacks one fold, so their shares vary as a jackknife's do.
   const shares = folds.map((fold) => sizeIn(fold) / sum(fold.sizes) || 0);
-  const mean = sum(shares) / shares.length;
-  const error = Math.sqrt((1 - 1 / shares.length) * sum(shares.map((own) => (own - mean) ** 2)));
+  const error = Math.sqrt((1 - 1 / shares.length) * sumBy(shares, (own) => (own - mean(shares)) ** 2));
   const reach = studentT95(shares.length - 1) * error;
   return {
     raw: size / over(({ table }) => table.rows),
@@ -59,7 +53,7 @@ function importanceOf(columns: number[], folds: HeldOut[]): Importance {
     error,
     low: Math.max(0, share - reach),
     high: Math.min(1, share + reach),
-    direction: over(({ leans }) => sum(columns.map((c) => leans[c]))) / size || 0,
+    direction: over(({ leans }) => sumBy(columns, (c) => leans[c])) / size || 0,
   };
 }
 

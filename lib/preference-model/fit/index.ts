@@ -2,7 +2,7 @@ import type { Config } from '../../../schemas/config/index.ts';
 import type { Evidence, Vote } from '../../../schemas/evidence.ts';
 import type { MetricId } from '../../../schemas/rows.ts';
 import type { SegmentFit, ThumbFit } from '../../../schemas/summary/fit.ts';
-import { THESIS_METRICS } from '../../metrics/index.ts';
+import { namesWithRole } from '../../metrics/index.ts';
 import { MetricSpace } from '../../metrics/metric-space.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
 import { type ModelFile, sealModel, starterModel } from '../model-file.ts';
@@ -118,15 +118,11 @@ async function fitModel(input: FitInput, setup: Setup): Promise<ModelResult> {
 /** One refit: a model and its figures for each segment, and importances for thumbs and lone ratings. */
 export async function fitWindows(input: FitInput): Promise<FitResult> {
   const { config, metrics, evidence } = input;
-  const only = config.features === 'thesis' ? THESIS_METRICS : null;
+  const only = config.features === 'thesis' ? namesWithRole('thesis') : null;
   // The starter learnt from other metrics than the thesis's, so it is no prior for those.
   const { prior = only ? null : starterModel(metrics) } = input;
-  const setup = {
-    space: new MetricSpace(metrics, evidence.scores, config.lowerIsBetter),
-    only,
-    prior,
-    workers: config.workers,
-  };
+  const space = new MetricSpace(metrics, evidence.scores, config.lowerIsBetter);
+  const setup = { space, only, prior, workers: config.workers };
   const { all, ...result } = await fitModel(input, setup);
   const segments = new Map([['all', all]]);
   for (const name of input.segments.keys()) {

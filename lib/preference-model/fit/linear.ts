@@ -32,24 +32,18 @@ interface Design {
 function designOf(set: TrainingSet, rows: number[], active: number[], prior: readonly number[]): Design {
   const { scaled, width } = set.table;
   const size = active.length + 1;
-  const design: Design = {
-    size,
-    values: new Float32Array(rows.length * size),
-    labels: new Uint8Array(rows.length),
-    weights: new Float64Array(rows.length),
-  };
+  const values = new Float32Array(rows.length * size);
   rows.forEach((row, i) => {
     let margin = 0;
     for (let j = 0; j < active.length; j++) {
       const value = scaled[row * width + active[j]];
-      design.values[i * size + j] = value;
+      values[i * size + j] = value;
       margin += value * prior[active[j]];
     }
-    design.values[i * size + active.length] = margin;
-    design.labels[i] = set.labels[row];
-    design.weights[i] = set.weights[row];
+    values[i * size + active.length] = margin;
   });
-  return design;
+  const labels = Uint8Array.from(rows, (row) => set.labels[row]);
+  return { size, values, labels, weights: Float64Array.from(rows, (row) => set.weights[row]) };
 }
 
 /** The weighted log loss at some coefficients, its gradient, and each row's second derivative. */

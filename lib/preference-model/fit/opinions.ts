@@ -2,6 +2,7 @@
 // preference model and its SHAP values serve for them too.
 import type { Opinion } from '../../../schemas/evidence.ts';
 import type { ThumbFit } from '../../../schemas/summary/fit.ts';
+import { sumBy } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { foldOf } from '../model-file.ts';
@@ -73,7 +74,7 @@ export async function fitOpinions(opinions: readonly Opinion[], setup: Setup): P
   return {
     signal: matches.every((other) => other.signal === signal) ? signal : 'both',
     pairs: matches.length,
-    auc: margins.reduce((sum, margin, row) => sum + hit(margin, set.labels[row]), 0) / matches.length,
+    auc: sumBy(margins, (margin, row) => hit(margin, set.labels[row])) / matches.length,
     ...(await explainFit(set, members)),
   };
 }

@@ -1,5 +1,6 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import type { MetricId } from '../../../schemas/rows.ts';
+import { sumBy } from '../../statistics/aggregates.ts';
 import type { ModelFile } from '../model-file.ts';
 import { Scorer } from '../scorer.ts';
 import { lossOf, rowsWhere, type TrainingSet, thin } from './training-set.ts';
@@ -29,7 +30,7 @@ export async function deservesPromotion(
     const rival = await scorer.heldOutMargins(rows.map((row) => set.examples[row]));
     const excess = (row: number, i: number): number =>
       set.weights[row] * (lossOf(margins[row], set.labels[row]) - lossOf(rival[i], set.labels[row]));
-    return rows.reduce((sum, row, i) => sum + excess(row, i), 0) <= 0;
+    return sumBy(rows, excess) <= 0;
   } finally {
     await scorer.close();
   }

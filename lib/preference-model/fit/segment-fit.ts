@@ -1,4 +1,5 @@
 import type { Explanation, FitFigures, SegmentFit } from '../../../schemas/summary/fit.ts';
+import { columnWithRole } from '../../metrics/index.ts';
 import { foldOf } from '../model-file.ts';
 import type { CrossFit } from './cross-fit.ts';
 import { figuresOf } from './figures.ts';
@@ -52,20 +53,12 @@ export function unfitted(examples: readonly Example[]): SegmentFit {
 
 export async function describeFit(set: TrainingSet, { members, margins }: CrossFit): Promise<SegmentFit> {
   if (shortage(untargeted(set.examples))) return unfitted(set.examples);
-  const length = set.space.names.indexOf('characters');
+  const length = columnWithRole(set.space.metrics, 'length-control');
   const outcomes = rowsWhere(set, (row) => !set.examples[row].targeted).map((row) => {
     const { request, a, b } = set.examples[row];
-    return {
-      request,
-      label: set.labels[row],
-      margin: margins[row],
-      longerBy: a.values[length] - b.values[length],
-    };
+    const longerBy = a.values[length] - b.values[length];
+    return { request, label: set.labels[row], margin: margins[row], longerBy };
   });
-  return {
-    fitVotes: outcomes.length,
-    unfitted: null,
-    ...figuresOf(outcomes),
-    ...(await explainFit(set, members)),
-  };
+  const explanation = await explainFit(set, members);
+  return { fitVotes: outcomes.length, unfitted: null, ...figuresOf(outcomes), ...explanation };
 }

@@ -1,4 +1,6 @@
 // The tree-structured Parzen estimator (Bergstra, Bardenet, Bengio and Kégl, 2011), on the unit cube.
+
+import { clamp } from '../../statistics/aggregates.ts';
 import { normal, type Random } from '../../statistics/random.ts';
 
 export interface Trial {
@@ -36,7 +38,7 @@ export function suggest(trials: readonly Trial[], axes: number, random: Random):
   const rest = ranked.slice(good.length);
   const candidates = Array.from({ length: CANDIDATES }, () => {
     const centre = good[Math.floor(random() * good.length)];
-    const point = centre.map((x) => Math.min(1, Math.max(0, x + bandwidth(good) * normal(random))));
+    const point = centre.map((x) => clamp(x + bandwidth(good) * normal(random), 0, 1));
     return { point, promise: density(point, good) / density(point, rest) };
   });
   return candidates.reduce((best, next) => (next.promise > best.promise ? next : best)).point;

@@ -1,5 +1,7 @@
 import type { Pair, Vote } from '../../../schemas/evidence.ts';
 import { type MetricSpace, USER_FAMILY } from '../../metrics/metric-space.ts';
+import { median } from '../../statistics/aggregates.ts';
+import { tally } from '../../statistics/counts.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { type Column, decodeSeen, foldOf, type ModelFile } from '../model-file.ts';
 import { bindColumns, inRange, type PairTable, tabulate } from '../pair-table.ts';
@@ -30,10 +32,6 @@ export interface TrainingSet extends Setup {
 
 /** Enough values for a median. */
 const SAMPLE = 1000;
-
-function median(values: number[]): number {
-  return Float64Array.from(values).sort()[values.length >> 1];
-}
 
 /** At most `count` items, evenly spaced. */
 export function thin<T>(items: readonly T[], count: number): readonly T[] {
@@ -76,8 +74,7 @@ function describeColumns(examples: readonly Example[], { space, only, prior }: S
  * n would. So m votes of a request weigh √(2m) together.
  */
 function requestWeights(examples: readonly Example[]): Float64Array {
-  const counts = new Map<string, number>();
-  for (const { request } of examples) counts.set(request, (counts.get(request) ?? 0) + 1);
+  const counts = tally(examples, ({ request }) => [request]);
   return Float64Array.from(examples, ({ request }) => Math.min(1, Math.sqrt(2 / (counts.get(request) ?? 1))));
 }
 
@@ -105,9 +102,7 @@ export function trainingSet(examples: readonly Example[], given: Setup): Trainin
 }
 
 export function rowsWhere(set: TrainingSet, test: (row: number) => boolean): number[] {
-  const rows: number[] = [];
-  for (let row = 0; row < set.table.rows; row++) if (test(row)) rows.push(row);
-  return rows;
+  return [...set.examples.keys()].filter(test);
 }
 
 /** The log loss of one vote, in a form that cannot overflow. */

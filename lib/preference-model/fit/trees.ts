@@ -1,5 +1,5 @@
 import { unmirror } from '../member.ts';
-import { Booster, Matrix } from '../xgboost.ts';
+import { Booster, Matrix, type MatrixField } from '../xgboost.ts';
 import type { TrainingSet } from './training-set.ts';
 
 /** XGBoost's hyperparameters, by its own names, and the most rounds to boost for. */
@@ -37,13 +37,7 @@ export class TreeGrower implements Disposable {
     this.#set = set;
     this.#fixed = { max_bin: BINS, nthread: set.table.rows > ONE_THREAD_PAIRS ? set.workers : 1 };
     this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width, this.#fixed.nthread);
-    this.#matrix.set(
-      'label',
-      this.#mirror(
-        (row) => set.labels[row],
-        (label) => 1 - label,
-      ),
-    );
+    this.#setMirrored('label', set.labels, (label) => 1 - label);
     // The first round fixes the bins. Taken here, they do not depend on which member comes first.
     Booster.train(this.#matrix, { ...this.#fixed, max_depth: 1 }, 1)[Symbol.dispose]();
   }
@@ -57,18 +51,9 @@ export class TreeGrower implements Disposable {
   ): Grown {
     if (recipe.rounds === 0) return { trees: null, margins: linear };
     const { weights, folds } = this.#set;
-    const weightOf = (row: number): number => (folds[row] === heldOutFold ? 0 : weights[row] / 2);
-    this.#matrix.set(
-      'weight',
-      this.#mirror(weightOf, (weight) => weight),
-    );
-    this.#matrix.set(
-      'base_margin',
-      this.#mirror(
-        (row) => linear[row],
-        (margin) => -margin,
-      ),
-    );
+    const trainingWeights = weights.map((weight, row) => (folds[row] === heldOutFold ? 0 : weight / 2));
+    this.#setMirrored('weight', trainingWeights, (weight) => weight);
+    this.#setMirrored('base_margin', linear, (margin) => -margin);
     using booster = Booster.train(this.#matrix, { ...recipe.parameters, ...this.#fixed }, 0);
     const margins = (): Float64Array => {
       const mirrored = booster.predict(this.#matrix);
@@ -85,13 +70,13 @@ export class TreeGrower implements Disposable {
     this.#matrix[Symbol.dispose]();
   }
 
-  #mirror(valueAt: (row: number) => number, reflect: (value: number) => number): Float32Array {
+  /** Gives each pair its value, and its mirror image the reflected one. */
+  #setMirrored(field: MatrixField, perPair: ArrayLike<number>, reflect: (value: number) => number): void {
     const values = new Float32Array(this.#matrix.rows);
-    for (let row = 0; row < this.#set.table.rows; row++) {
-      const value = valueAt(row);
-      values[2 * row] = value;
-      values[2 * row + 1] = reflect(value);
+    for (let row = 0; row < perPair.length; row++) {
+      values[2 * row] = perPair[row];
+      values[2 * row + 1] = reflect(perPair[row]);
     }
-    return values;
+    this.#matrix.set(field, values);
   }
 }

@@ -1,8 +1,10 @@
-import { cosine, normalize } from '../../neural/embedding.ts';
+import { addRow, cosine, normalize } from '../../neural/embedding.ts';
 import type { Encoder } from '../../neural/encoder.ts';
+import { clamp, sum } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { seededRandom } from '../../statistics/random.ts';
 import type { Sentence, Source } from '../source.ts';
+import { totalWords } from '../source.ts';
 import { byScore, sentencesToCluster } from './rankings.ts';
 
 const MOST_ROUNDS = 25;
@@ -13,7 +15,7 @@ function firstCentres(vectors: readonly Float32Array[], k: number): Float32Array
   const centres: Float32Array[] = [];
   const gaps = vectors.map(() => 2);
   while (centres.length < k) {
-    let point = random() * gaps.reduce((sum, gap) => sum + gap, 0);
+    let point = random() * sum(gaps);
     const drawn = gaps.findIndex((gap) => {
       point -= gap;
       return point < 0;
@@ -27,9 +29,9 @@ function firstCentres(vectors: readonly Float32Array[], k: number): Float32Array
 }
 
 function centreOf(members: readonly Float32Array[]): Float32Array {
-  const sum = new Float32Array(members[0].length);
-  for (const member of members) for (let i = 0; i < sum.length; i++) sum[i] += member[i];
-  return normalize(sum);
+  const centre = new Float32Array(members[0].length);
+  for (const member of members) addRow(centre, member, 0);
+  return normalize(centre);
 }
 
 /** Clusters of unit vectors, the largest first, each listing its members from its centre outwards. */
@@ -64,8 +66,8 @@ export async function rankByKMeans(
   const embeddings = await Promise.all(
     sentences.map(({ raw }) => encoder.embed(raw, source.prompt.language)),
   );
-  const meanLength = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0) / sentences.length;
-  const k = Math.min(sentences.length, Math.max(1, Math.round(words / meanLength)));
+  const meanLength = totalWords(sentences) / sentences.length;
+  const k = clamp(Math.round(words / meanLength), 1, sentences.length);
   const vectors = embeddings.map(({ whole }) => whole);
   return kMeans(vectors, k)
     .flatMap((members) => members.map((i, turn) => ({ sentence: sentences[i], turn })))

@@ -1,6 +1,6 @@
 // The methods that score each sentence by itself. A ranking lists sentences, best first.
 import { documentDates } from '../dates.ts';
-import { askedTerms, type Sentence, type Source } from '../source.ts';
+import { askedTerms, type Sentence, type Source, totalWords } from '../source.ts';
 import { Tfidf } from './tfidf.ts';
 
 /** Clustering costs about sentences × words, so the limit on sentences brings one on words. */
@@ -22,9 +22,7 @@ export function rankByLead({ prompt, sentences }: Source): Sentence[] {
 
 /** By the sum over a sentence's terms of their tf-idf in the whole source. */
 export function rankByTfidf({ sentences }: Source): Sentence[] {
-  const { vectors, whole } = new Tfidf(sentences);
-  const sums = vectors.map(({ ids }) => ids.reduce((sum, id) => sum + whole[id], 0));
-  return byScore(sentences, sums);
+  return byScore(sentences, new Tfidf(sentences).sums());
 }
 
 /** By cosine to the query. Cosine to the whole source breaks ties, and so decides when there is no query. */
@@ -41,9 +39,7 @@ export function rankByQuery(source: Source, longest = 1): Sentence[] {
 export function sentencesToCluster(source: Source, most: number): Sentence[] {
   let room = most * CLUSTERED_WORDS_PER_SENTENCE;
   const { sentences } = source;
-  if (sentences.length <= most && sentences.reduce((sum, { words }) => sum + words.length, 0) <= room) {
-    return sentences;
-  }
+  if (sentences.length <= most && totalWords(sentences) <= room) return sentences;
   const kept: Sentence[] = [];
   for (const sentence of rankByQuery(source).slice(0, most)) {
     kept.push(sentence);

@@ -36,10 +36,7 @@ export class SparseRows {
     this.#offsets = new Int32Array(this.#starts[rows.length]);
     this.#values = new Float64Array(this.#offsets.length);
     rows.forEach(({ ids, values }, r) => {
-      this.#offsets.set(
-        ids.map((id) => LANES * id),
-        this.#starts[r],
-      );
+      for (let i = 0; i < ids.length; i++) this.#offsets[this.#starts[r] + i] = LANES * ids[i];
       this.#values.set(values, this.#starts[r]);
     });
   }

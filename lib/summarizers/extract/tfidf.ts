@@ -1,3 +1,4 @@
+import { sumBy } from '../../statistics/aggregates.ts';
 import { Ngrams } from '../../text/ngrams.ts';
 import type { Sentence } from '../source.ts';
 
@@ -13,7 +14,7 @@ function dot({ ids, values }: Weights, dense: Float64Array): number {
   return sum;
 }
 
-function lengthOf(values: ArrayLike<number>): number {
+function norm(values: ArrayLike<number>): number {
   let squares = 0;
   for (let i = 0; i < values.length; i++) squares += values[i] * values[i];
   return Math.sqrt(squares);
@@ -34,7 +35,7 @@ export class Tfidf {
   readonly #ngrams: Ngrams;
 
   constructor(sentences: readonly Sentence[], longest = 1) {
-    const all = new Int32Array(sentences.reduce((sum, { terms }) => sum + terms.length, 0));
+    const all = new Int32Array(sumBy(sentences, ({ terms }) => terms.length));
     const starts = [0];
     sentences.forEach(({ terms }, s) => {
       all.set(terms, starts[s]);
@@ -83,8 +84,13 @@ export class Tfidf {
 
   /** Each sentence's cosine to a vector. */
   cosines(to: Float64Array): number[] {
-    const length = lengthOf(to);
-    return this.vectors.map((vector) => dot(vector, to) / (lengthOf(vector.values) * length || 1));
+    const length = norm(to);
+    return this.vectors.map((vector) => dot(vector, to) / (norm(vector.values) * length || 1));
+  }
+
+  /** For each sentence, the sum over its terms of their tf-idf in all the sentences together. */
+  sums(): number[] {
+    return this.vectors.map(({ ids }) => sumBy(ids, (id) => this.whole[id]));
   }
 
   dense(sentence: number): Float64Array {

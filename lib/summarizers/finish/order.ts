@@ -1,7 +1,7 @@
 import type { Order } from '../../../schemas/config/summarize.ts';
 import { documentDates } from '../dates.ts';
 import { Tfidf } from '../extract/tfidf.ts';
-import { namesIn, type Source, termsOf } from '../source.ts';
+import { nameWords, type Source, termsOf } from '../source.ts';
 import type { Pick } from './budget.ts';
 
 /** Starts with the first sentence, and goes on each time to the one most like the last. */
@@ -18,11 +18,7 @@ function chain(picks: Pick[], space: Tfidf): Pick[] {
 
 /** The sentences with only the terms that are, somewhere in the source, part of a name. */
 function spaceOfNames(picks: Pick[], { sentences, vocabulary }: Source): Tfidf {
-  const names = sentences.flatMap((sentence) => namesIn(sentence, vocabulary));
-  const words = Int32Array.from(
-    names.flatMap((name) => [...name]),
-    (id) => vocabulary.lower(id),
-  );
+  const words = Int32Array.from(sentences.flatMap((sentence) => nameWords(sentence, vocabulary)));
   const named = new Set(termsOf(words, vocabulary));
   return new Tfidf(
     picks.map(({ sentence }) => ({ ...sentence, terms: sentence.terms.filter((term) => named.has(term)) })),

@@ -2,7 +2,7 @@ import type { Rewrite } from '../../../schemas/config/summarize.ts';
 import { Text } from '../../text/text.ts';
 import { NUMBER, type Vocabulary } from '../../text/vocabulary.ts';
 import type { Writer } from '../generate/writer.ts';
-import { namesIn } from '../source.ts';
+import { nameWords } from '../source.ts';
 
 const INSTRUCTIONS: Record<Rewrite, string> = {
   synonyms: 'Rewrite this sentence with simpler words of the same meaning',
@@ -11,7 +11,7 @@ const INSTRUCTIONS: Record<Rewrite, string> = {
 
 /** Small models drop facts or trail off. A rewrite must keep every name and number, and about the length. */
 function isFaithful(original: Text, rewritten: Text, vocabulary: Vocabulary): boolean {
-  const names = namesIn(original, vocabulary).flatMap((name) => [...name].map((id) => vocabulary.lower(id)));
+  const names = nameWords(original, vocabulary);
   const numbers = original.words.filter((word) => vocabulary.traits(word) & NUMBER);
   const kept = new Set(rewritten.terms());
   const ratio = rewritten.words.length / original.words.length;

@@ -4,6 +4,7 @@ import { countWords, ENOUGH, firstSentences } from '../finish/budget.ts';
 import type { Classifier } from '../learn/classifier.ts';
 import { keywordsFor } from '../learn/tagger.ts';
 import type { Source } from '../source.ts';
+import { totalWords } from '../source.ts';
 import type { Writer } from './writer.ts';
 
 const OPENINGS = new Map([
@@ -14,7 +15,7 @@ const OPENINGS = new Map([
 /** A chat model is told a bucket's length as a share of the budget; it has not learnt to count keywords. */
 const BUCKET_SHARES = [0.2, 0.4, 0.6, 0.8, 1];
 
-export function wholeText({ prompt }: Source): string {
+function wholeText({ prompt }: Source): string {
   return prompt.source.join('\n\n');
 }
 
@@ -25,7 +26,7 @@ export function withKeywords(groups: readonly string[], source: Source, separato
 
 /** As long as the budget, unless the source is too short to ask that of. */
 function fewestWords({ sentences }: Source, words: number): number {
-  return Math.min(ENOUGH * words, sentences.reduce((sum, sentence) => sum + sentence.words.length, 0) / 3);
+  return Math.min(ENOUGH * words, totalWords(sentences) / 3);
 }
 
 function instructionFor({ prompt }: Source, words: number): string {

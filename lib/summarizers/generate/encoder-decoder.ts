@@ -1,5 +1,6 @@
 import type { InferenceSession, Tensor } from 'onnxruntime-web';
 import type { OnnxRuntime } from '../../neural/onnx.ts';
+import { rowTensor } from '../../neural/onnx.ts';
 
 /** Reads the decoder's next pieces, and gives the logits of the piece after them. */
 export type Step = (pieces: readonly number[]) => Promise<Float32Array>;
@@ -8,20 +9,26 @@ const PAST = 'past_key_values';
 
 /** The two graphs of a model such as T5 or BART, as Optimum exports them, with the decoder's cache. */
 export class EncoderDecoder {
-  readonly #api: OnnxRuntime['api'];
+  readonly #onnx: OnnxRuntime;
   readonly #encoder: InferenceSession;
   readonly #decoder: InferenceSession;
 
-  constructor({ api }: OnnxRuntime, encoder: InferenceSession, decoder: InferenceSession) {
-    this.#api = api;
+  constructor(onnx: OnnxRuntime, encoder: InferenceSession, decoder: InferenceSession) {
+    this.#onnx = onnx;
     this.#encoder = encoder;
     this.#decoder = decoder;
   }
 
   /** Encodes an input, and starts decoding. */
   async begin(input: readonly number[]): Promise<Step> {
-    const mask = this.#row(input.map(() => 1));
-    const encoded = await this.#encoder.run({ input_ids: this.#row(input), attention_mask: mask });
+    const mask = rowTensor(
+      this.#onnx,
+      input.map(() => 1),
+    );
+    const encoded = await this.#encoder.run({
+      input_ids: rowTensor(this.#onnx, input),
+      attention_mask: mask,
+    });
     const feeds: Record<string, Tensor> = {
       encoder_attention_mask: mask,
       encoder_hidden_states: encoded.last_hidden_state,
@@ -29,8 +36,8 @@ export class EncoderDecoder {
     };
     let cached = false;
     return async (pieces) => {
-      feeds.input_ids = this.#row(pieces);
-      feeds.use_cache_branch = new this.#api.Tensor('bool', [cached], [1]);
+      feeds.input_ids = rowTensor(this.#onnx, pieces);
+      feeds.use_cache_branch = new this.#onnx.api.Tensor('bool', [cached], [1]);
       const { logits, ...present } = await this.#decoder.run(feeds);
       for (const [name, tensor] of Object.entries(present)) {
         // Attention to the input is worked out in the first step; later steps give a placeholder for it.
@@ -46,16 +53,12 @@ export class EncoderDecoder {
     await this.#decoder.release();
   }
 
-  #row(values: readonly number[]): Tensor {
-    return new this.#api.Tensor('int64', BigInt64Array.from(values, BigInt), [1, values.length]);
-  }
-
   #emptyCache(): Record<string, Tensor> {
     const cache: Record<string, Tensor> = {};
     for (const input of this.#decoder.inputMetadata) {
       if (!input.isTensor || !input.name.startsWith(PAST)) continue;
       const [, heads, , width] = input.shape.map(Number);
-      cache[input.name] = new this.#api.Tensor('float32', new Float32Array(0), [1, heads, 0, width]);
+      cache[input.name] = new this.#onnx.api.Tensor('float32', new Float32Array(0), [1, heads, 0, width]);
     }
     return cache;
   }

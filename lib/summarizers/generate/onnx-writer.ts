@@ -4,7 +4,8 @@ import type { InferenceSession } from 'onnxruntime-web';
 import type { Config } from '../../../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../../../schemas/errors/index.ts';
 import { modelFile } from '../../neural/model-files.ts';
-import { loadOnnxRuntime } from '../../neural/onnx.ts';
+import { loadOnnxRuntime, openSession } from '../../neural/onnx.ts';
+import { countLetters } from '../../text/characters.ts';
 import { english } from '../../text/english.ts';
 import { countWords } from '../finish/budget.ts';
 import { EncoderDecoder } from './encoder-decoder.ts';
@@ -39,10 +40,6 @@ export function likeliest(
   let best = 0;
   for (let piece = 1; piece < logits.length; piece++) if (logits[piece] > logits[best]) best = piece;
   return best;
-}
-
-function countLetters(text: string): number {
-  return text.match(/\p{L}/gu)?.length ?? 0;
 }
 
 /** Greedy decoding on one thread. */
@@ -109,8 +106,8 @@ class OnnxWriter implements Writer {
 
 export async function openOnnxWriter({ summarize, encoder: { cache } }: Config): Promise<Writer> {
   const { model = DEFAULT_MODEL, precision, prefix } = summarize;
-  const readJson = async (name: string): Promise<object> =>
-    JSON.parse(await readFile(await modelFile(model, name, cache), 'utf8'));
+  const read = async (name: string): Promise<Buffer> => readFile(await modelFile(model, name, cache));
+  const readJson = async (name: string): Promise<object> => JSON.parse(String(await read(name)));
   try {
     const settings = { ...(await readJson('config.json')), ...(await readJson('generation_config.json')) };
     const tokenizer = new Tokenizer(
@@ -118,15 +115,9 @@ export async function openOnnxWriter({ summarize, encoder: { cache } }: Config):
       await readJson('tokenizer_config.json'),
     );
     const onnx = await loadOnnxRuntime();
-    const open = async (graph: string): Promise<InferenceSession> => {
-      const path = await modelFile(
-        model,
-        `onnx/${graph}${precision === 'int8' ? '_quantized' : ''}.onnx`,
-        cache,
-      );
-      const options = { intraOpNumThreads: 1, interOpNumThreads: 1, logSeverityLevel: 3 } as const;
-      return onnx.api.InferenceSession.create(await readFile(path), options);
-    };
+    const suffix = precision === 'int8' ? '_quantized' : '';
+    const open = async (graph: string): Promise<InferenceSession> =>
+      openSession(onnx, await read(`onnx/${graph}${suffix}.onnx`));
     const graphs = new EncoderDecoder(onnx, await open('encoder_model'), await open('decoder_model_merged'));
     return new OnnxWriter(graphs, tokenizer, settings as ModelSettings, prefix);
   } catch (cause) {

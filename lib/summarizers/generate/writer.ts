@@ -1,4 +1,3 @@
-import type { Config } from '../../../schemas/config/index.ts';
 import type { Vocabulary } from '../../text/vocabulary.ts';
 
 export interface Assignment {
@@ -25,10 +24,4 @@ export interface Writer {
 /** No language needs more pieces than this for so many words. */
 export function mostTokens(words: number): number {
   return 4 * words + 16;
-}
-
-export async function openWriter(config: Config): Promise<Writer> {
-  const { endpoint } = config.summarize;
-  if (endpoint !== undefined) return (await import('./endpoint.ts')).openEndpoint(endpoint, config.summarize);
-  return (await import('./onnx-writer.ts')).openOnnxWriter(config);
 }

@@ -1,4 +1,6 @@
 // What the two classifiers see. No feature names a word, so a model carries none of its training text.
+
+import { sum, sumBy } from '../../statistics/aggregates.ts';
 import { Text } from '../../text/text.ts';
 import { BACK_REFERENCE, FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
 import { Tfidf } from '../extract/tfidf.ts';
@@ -15,15 +17,13 @@ function shareOfBest(values: readonly number[]): number[] {
 
 /** The mean with the two sentences on each side: a passage may be relevant where one sentence is not. */
 function smoothed(values: readonly number[]): number[] {
-  return values.map(
-    (_, s) => values.slice(Math.max(0, s - 2), s + 3).reduce((sum, value) => sum + value) / 5,
-  );
+  return values.map((_, s) => sum(values.slice(Math.max(0, s - 2), s + 3)) / 5);
 }
 
 /** For each sentence, how many others hold its n-grams, per word. */
 function support({ sentences }: Source, space: Tfidf): number[] {
   return space.vectors.map(
-    ({ ids }, s) => ids.reduce((sum, id) => sum + space.holders[id] - 1, 0) / sentences[s].words.length,
+    ({ ids }, s) => sumBy(ids, (id) => space.holders[id] - 1) / sentences[s].words.length,
   );
 }
 
@@ -44,7 +44,7 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
     central,
     shareOfBest(central),
     shareOfBest(smoothed(central)),
-    shareOfBest(space.vectors.map(({ ids }) => ids.reduce((sum, id) => sum + space.whole[id], 0))),
+    shareOfBest(space.sums()),
     shareOfBest(support(source, space)),
     shareOfBest(support(source, new Tfidf(everyWord, 2))),
     asked,
@@ -67,7 +67,7 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
       terms.length / words.length,
       (seen.size - seenBefore) / (terms.length || 1),
       namesIn(sentence, vocabulary).length,
-      words.reduce((sum, word) => sum + hasTrait(word, NUMBER), 0),
+      sumBy(words, (word) => hasTrait(word, NUMBER)),
       hasTrait(words[0], BACK_REFERENCE),
       words.filter((word) => vocabulary.traits(word) >= FIRST_PRONOUN).length / words.length,
       Number(/["“”«»]|(^| )['`‘]\p{L}{2}/u.test(raw)),

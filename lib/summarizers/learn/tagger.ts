@@ -1,5 +1,6 @@
 // CTRLsum's keywords: learning to tag them, choosing them at run time, and pairs for fine-tuning.
 import type { Config } from '../../../schemas/config/index.ts';
+import { mean } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { seededRandom } from '../../statistics/random.ts';
@@ -22,10 +23,6 @@ function spellOut(places: readonly Place[], { vocabulary }: Source): string[] {
   );
 }
 
-function meanOf(values: readonly number[]): number {
-  return values.reduce((sum, value) => sum + value, 0) / values.length;
-}
-
 export async function trainTagger(sources: AsyncIterable<Source> | Iterable<Source>): Promise<TrainedFile> {
   const examples = new Examples();
   const lengths: { words: number; keywords: number }[] = [];
@@ -46,7 +43,7 @@ export async function trainTagger(sources: AsyncIterable<Source> | Iterable<Sour
   const counts = lengths.sort((a, b) => a.words - b.words).map(({ keywords }) => keywords);
   const fifth = counts.length / UNTRAINED_BUCKETS.length;
   const buckets = UNTRAINED_BUCKETS.map((_, b) =>
-    Math.max(1, Math.round(meanOf(counts.slice(Math.floor(b * fifth), Math.ceil((b + 1) * fifth))))),
+    Math.max(1, Math.round(mean(counts.slice(Math.floor(b * fifth), Math.ceil((b + 1) * fifth))))),
   );
   return { ...file, buckets };
 }
@@ -65,7 +62,7 @@ export function keywordsFor(
   const ratings = tagger?.probabilities(words.map(({ row }) => row)) ?? words.map(({ weight }) => weight);
   const rated = words.map(({ place }, i) => ({ ...place, rating: ratings[i] }));
   const groups = [...groupBy(rated, ({ sentence }) => sentence).values()];
-  const means = groups.map((group) => meanOf(group.map(({ rating }) => rating)));
+  const means = groups.map((group) => mean(group.map(({ rating }) => rating)));
   const candidates = byScore(groups, means)
     .slice(0, sentences)
     .flat()

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type MetricsSession, openMetrics } from '../../../app/library.ts';
-import { BUILT_IN_METRICS, metricsFor, THESIS_METRICS } from '../../../lib/metrics/index.ts';
+import { BUILT_IN_METRICS, metricsFor, namesWithRole } from '../../../lib/metrics/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { lacksEncoder } from '../../support/encoder.ts';
 
@@ -209,7 +209,7 @@ describe.skipIf(await lacksEncoder())('on standard', () => {
 
 test("the thesis's 17 metrics are all there", async () => {
   const names = (await metricsFor(parseConfig({}))).map(({ name }) => name);
-  expect(names.filter((name) => THESIS_METRICS.includes(name))).toHaveLength(17);
+  expect(names.filter((name) => namesWithRole('thesis').includes(name))).toHaveLength(17);
   expect(new Set(names).size).toBe(names.length);
 });
 
@@ -225,4 +225,33 @@ test('a setting changes the versions of the metrics that it bears on, and no oth
   );
   expect(await changedBy({ rouge: { stem: true } })).toEqual(named(({ name }) => name.startsWith('rouge')));
   expect(await changedBy({ encoder: { model: '/models/all-MiniLM-L6-v2' } })).toEqual([]);
+});
+
+test.each(['length-control', 'source-indicator', 'loop'])('exactly one metric has the role %s', (role) => {
+  expect(namesWithRole(role)).toHaveLength(1);
+});
+
+test('the source indicator is missing without a source, and only then', async () => {
+  const [name] = namesWithRole('source-indicator');
+  expect((await fast.measure({ text: 'The ferry is late.' }))[name]).toBeNull();
+  expect((await fast.measure({ text: '', source: '...' }))[name]).not.toBeNull();
+});
+
+test('each defect is 0 for a sound text, and above 0 for one with every fault', async () => {
+  const loop = 'he says that Oban has 9 boats and the ferry will sail today';
+  const sound = await fast.measure({ source: SOURCE, text: 'The ferry to Mull is late.' });
+  const faulty = await fast.measure({ source: SOURCE, text: `But ${loop}, and ${loop}` });
+  expect(namesWithRole('defect')).toContain('unfinished_ending');
+  for (const name of namesWithRole('defect')) {
+    expect(sound[name], name).toBe(0);
+    expect(faulty[name], name).toBeGreaterThan(0);
+  }
+});
+
+test('each length grows when a text does', async () => {
+  const text = 'The ferry is unfortunately late.';
+  const short = await fast.measure({ source: SOURCE, text });
+  const long = await fast.measure({ source: SOURCE, text: `${text} ${text}` });
+  expect(namesWithRole('length')).toContain('words');
+  for (const name of namesWithRole('length')) expect(long[name], name).toBeGreaterThan(short[name]);
 });

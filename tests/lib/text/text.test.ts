@@ -88,5 +88,5 @@ test('a full vocabulary is replaced', () => {
   const first = vocabularyFor('ko');
   expect(vocabularyFor('ko')).toBe(first);
   first.idOf('x'.repeat(5_000_000));
-  expect(vocabularyFor('ko').size).toBe(0);
+  expect(vocabularyFor('ko').idOf('first')).toBe(0);
 });
