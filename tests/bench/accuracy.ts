@@ -10,12 +10,12 @@ import { figuresOf, hit } from '../../lib/preference-model/fit/figures.ts';
 import { fitWindows } from '../../lib/preference-model/fit/index.ts';
 import { type ModelFile, starterModel } from '../../lib/preference-model/model-file.ts';
 import { Scorer } from '../../lib/preference-model/scorer.ts';
+import { buildStarter } from '../../lib/preference-model/starter/recipe.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { Vote } from '../../schemas/evidence.ts';
 import { cached } from './cached.ts';
-import { ratingVotes, readDataSet } from './labelled-votes.ts';
-import { buildStarter, starterVotes } from './starter-recipe.ts';
+import { ratingVotes, readDataSet, starterVotes } from './labelled-votes.ts';
 
 const { values: options } = parseArgs({
   options: {

@@ -1,7 +1,8 @@
-// The public data sets as measured votes, for building the starter and for the accuracy benchmark.
+// The public data sets as measured votes, for the benchmarks and tests.
 import { readFileSync } from 'node:fs';
 import { metricsFor } from '../../lib/metrics/index.ts';
 import { openMeasurer } from '../../lib/metrics/measurer.ts';
+import { measureRecord, withoutPrompt } from '../../lib/preference-model/starter/recipe.ts';
 import { byRequest } from '../../lib/statistics/by-request.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Vote } from '../../schemas/evidence.ts';
@@ -19,29 +20,7 @@ async function measureRecords(records, config: Config): Promise<Side[][]> {
   return cached([await metricsFor(config), records], async () => {
     const measurer = await openMeasurer(config);
     const sides: Side[][] = [];
-    for (const record of records) {
-      const prompt = {
-        source: [record.source ?? []].flat(),
-        references: record.references ?? [],
-        title: record.title ?? null,
-        query: null,
-        language: record.language ?? 'en',
-        controls: null,
-      };
-      const texts = record.a ? [record.a.text, record.b.text] : [record.text];
-      const measured = await measurer.measure(
-        prompt,
-        texts.map((text) => text.normalize().trim()),
-      );
-      const unmarked = { scores: new Map(), ratings: new Map(), system: null, quality: Number.NaN };
-      sides.push(
-        measured.map(({ values, isReference }) => ({
-          values: Float32Array.from(values),
-          isReference,
-          ...unmarked,
-        })),
-      );
-    }
+    for (const record of records) sides.push(await measureRecord(record, measurer));
     await measurer.close();
     return sides;
   });
@@ -57,6 +36,15 @@ export async function comparisonVotes(records, config: Config): Promise<Vote[]> 
   return records
     .map(({ id, request, choice }, i) => voteOn(id, request, sides[i][0], sides[i][1], choice))
     .filter(({ choice }) => choice !== 'tie');
+}
+
+/** What `buildStarter` takes. */
+export async function starterVotes(config: Config) {
+  const records = readDataSet('openai.jsonl');
+  return {
+    votes: await comparisonVotes(records, config),
+    sourceless: await comparisonVotes(records.map(withoutPrompt), config),
+  };
 }
 
 /** One vote for every two outputs of a request that were rated differently. */
