@@ -2,19 +2,23 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Vote } from '../../schemas/evidence.ts';
 import type { Agreement, SegmentFindings } from '../../schemas/summary/findings.ts';
 import { byRequest, meansByRequest } from '../statistics/by-request.ts';
-import { isEnough, MIN_REQUESTS } from './enough.ts';
-import type { Panel } from './panel.ts';
+import type { Predictors } from './predictors.ts';
+import { hasEnoughData, MIN_REQUESTS } from './sample-size.ts';
 import { describeSegment } from './segments.ts';
 
-function agreements(requests: readonly Vote[][], panel: Panel, config: Config): Record<string, Agreement> {
-  const means = meansByRequest(requests, panel.names.length, (vote, picks): void => {
-    panel.picks(vote, picks);
+function agreements(
+  requests: readonly Vote[][],
+  predictors: Predictors,
+  config: Config,
+): Record<string, Agreement> {
+  const means = meansByRequest(requests, predictors.names.length, (vote, picks): void => {
+    predictors.picks(vote, picks);
     if (vote.choice === 'b') for (let m = 0; m < picks.length; m++) picks[m] = 1 - picks[m];
   });
   return Object.fromEntries(
     means.flatMap((mean, m): [string, Agreement][] =>
-      isEnough(mean, config)
-        ? [[panel.names[m], { ...mean.estimate(), votes: mean.count, requests: mean.requests }]]
+      hasEnoughData(mean, config)
+        ? [[predictors.names[m], { ...mean.estimate(), votes: mean.count, requests: mean.requests }]]
         : [],
     ),
   );
@@ -23,12 +27,12 @@ function agreements(requests: readonly Vote[][], panel: Panel, config: Config): 
 export function segmentFindings(
   name: string,
   votes: readonly Vote[],
-  panel: Panel,
+  predictors: Predictors,
   config: Config,
 ): SegmentFindings {
   const decisive = votes.filter(({ choice, targeted }) => choice !== 'tie' && !targeted);
   const requests = byRequest(decisive);
-  const enough = isEnough({ count: decisive.length, requests: requests.length }, config);
+  const enough = hasEnoughData({ count: decisive.length, requests: requests.length }, config);
   return {
     votes: votes.length,
     decisive: decisive.length,
@@ -37,6 +41,6 @@ export function segmentFindings(
       ? null
       : `Too few votes: it takes ${config.minVotes} decisive ones on ${MIN_REQUESTS} requests, and this segment has ${decisive.length} on ${requests.length}.`,
     definition: describeSegment(name, config),
-    agreement: enough ? agreements(requests, panel, config) : null,
+    agreement: enough ? agreements(requests, predictors, config) : null,
   };
 }

@@ -7,8 +7,8 @@ import { segmentFindings } from './agreement.ts';
 import { Judges } from './judges.ts';
 import { leaderboard } from './leaderboard.ts';
 import { aucs, thumbFindings } from './opinions.ts';
-import { Panel, pairwiseJudges } from './panel.ts';
-import { lengthEdge } from './picks.ts';
+import { lengthAdvantage } from './picks.ts';
+import { Predictors, pairwiseJudges } from './predictors.ts';
 import { ratingStudy } from './rating-study.ts';
 import { winRateStudy } from './win-rate-study.ts';
 
@@ -24,21 +24,21 @@ export interface FindingsInput {
   outOfFoldQuality?: ReadonlyMap<string, number>;
 }
 
-/** Everything that the windows show without a tree being grown. */
+/** The findings that need no model training. */
 export function findFindings(input: FindingsInput): Findings {
   const { config, metrics, evidence, segments, outOfFold, outOfFoldQuality = new Map() } = input;
   const space = new MetricSpace(metrics, evidence.scores, config.lowerIsBetter);
-  const panel = new Panel(space, pairwiseJudges(evidence.votes, config.limits.scores), outOfFold);
+  const predictors = new Predictors(space, pairwiseJudges(evidence.votes, config.limits.scores), outOfFold);
   const votes = (segments.get('all') ?? []).filter(({ targeted }) => !targeted);
   const thumbs = evidence.opinions.filter(({ thumb }) => thumb !== null);
   const rated = evidence.opinions.filter(({ text }) => text.ratings.size > 0);
   const ratedOnAspect = rated.filter(({ rating }) => !Number.isNaN(rating));
-  const edgeOf = lengthEdge(metrics);
-  const standings = leaderboard(votes, evidence, edgeOf, config);
-  const judges = new Judges(votes, evidence.scores, panel, config);
+  const lengthAdvantageOf = lengthAdvantage(metrics);
+  const standings = leaderboard(votes, evidence, lengthAdvantageOf, config);
+  const judges = new Judges(votes, evidence.scores, predictors, config);
   return {
     segments: Object.fromEntries(
-      [...segments].map(([name, members]) => [name, segmentFindings(name, members, panel, config)]),
+      [...segments].map(([name, members]) => [name, segmentFindings(name, members, predictors, config)]),
     ),
     systems: Object.fromEntries(standings),
     winRateStudy: winRateStudy(standings, space.names, evidence, config),
@@ -48,7 +48,7 @@ export function findFindings(input: FindingsInput): Findings {
       auc: aucs(ratedOnAspect, ({ rating }) => Math.fround(rating), space, config),
       aspects: ratingStudy(rated, outOfFoldQuality, space, config),
     },
-    judges: judges.findings(evidence, thumbs, edgeOf),
+    judges: judges.findings(evidence, thumbs, lengthAdvantageOf),
     judgeVersions: judges.versions(),
   };
 }

@@ -6,9 +6,9 @@ import { isLowerBetter, MetricSpace } from '../metrics/metric-space.ts';
 import { sumBy } from '../statistics/aggregates.ts';
 import { groupBy, meansByRequest } from '../statistics/by-request.ts';
 import { toShare, toSigned } from '../statistics/interval.ts';
-import { isEnough } from './enough.ts';
-import { Panel } from './panel.ts';
 import { pickOfChoice, pickOfSpread, towards } from './picks.ts';
+import { Predictors } from './predictors.ts';
+import { hasEnoughData } from './sample-size.ts';
 
 interface Judge {
   /** As the user wrote it, and as the findings key it. */
@@ -24,21 +24,25 @@ interface Contrast {
   shares: { x: Estimate; y: Estimate; difference: Estimate } | null;
 }
 
-/** The user's scores and pairwise judges, beside people on the same votes. */
+/** Compares the user's scores and pairwise judges with people, on the same votes. */
 export class Judges {
   readonly #judges: readonly Judge[];
   readonly #votes: readonly Vote[];
-  /** Places in `#votes`. */
+  /** For each request, its indices in `#votes`. */
   readonly #requests: readonly number[][];
   readonly #people: Float32Array;
   readonly #config: Config;
 
-  constructor(votes: readonly Vote[], scores: readonly string[], panel: Panel, config: Config) {
-    const start = panel.space.names.length - scores.length;
-    const own = new Panel(new MetricSpace([], scores, config.lowerIsBetter), panel.judges, new Map());
-    const judges = [...scores, ...panel.judges].map((name, j): Judge => {
+  constructor(votes: readonly Vote[], scores: readonly string[], predictors: Predictors, config: Config) {
+    const start = predictors.space.names.length - scores.length;
+    const own = new Predictors(
+      new MetricSpace([], scores, config.lowerIsBetter),
+      predictors.judges,
+      new Map(),
+    );
+    const judges = [...scores, ...predictors.judges].map((name, j): Judge => {
       const kind = j < scores.length ? 'score' : 'verdict';
-      return { name, key: panel.names[start + j], kind, picks: new Float32Array(votes.length) };
+      return { name, key: predictors.names[start + j], kind, picks: new Float32Array(votes.length) };
     });
     const picks = new Float64Array(own.names.length);
     for (const [v, vote] of judges.length > 0 ? votes.entries() : []) {
@@ -55,9 +59,9 @@ export class Judges {
   findings(
     evidence: Evidence,
     thumbs: readonly Opinion[],
-    edgeOf: (pair: Pair) => number,
+    lengthAdvantageOf: (pair: Pair) => number,
   ): Record<string, JudgeFindings> {
-    const longerSide = new Float32Array(this.#votes.map((vote) => pickOfSpread(edgeOf(vote))));
+    const longerSide = new Float32Array(this.#votes.map((vote) => pickOfSpread(lengthAdvantageOf(vote))));
     const tallies = [...evidence.systems.values()];
     const texts = sumBy(tallies, (tally) => tally.texts);
     const share = (part: number, whole: number): number | null =>
@@ -74,38 +78,38 @@ export class Judges {
           : null,
       };
       const lowerIsBetter = isScore && isLowerBetter(name, this.#config.lowerIsBetter);
-      const longer = this.#lean(picks, this.#people, longerSide);
-      return [key, { kind, lowerIsBetter, coverage, longer, first: this.#leanToFirst(judge) }];
+      const longer = this.#bias(picks, this.#people, longerSide);
+      return [key, { kind, lowerIsBetter, coverage, longer, first: this.#positionBias(judge) }];
     });
     return Object.fromEntries(entries);
   }
 
   versions(): VersionComparison[] {
-    const lines = groupBy(this.#judges, ({ kind, name }) => `${kind} ${parseScoreName(name).base}`);
-    return [...lines.values()].flatMap((line) =>
-      line
+    const byBaseName = groupBy(this.#judges, ({ kind, name }) => `${kind} ${parseScoreName(name).base}`);
+    return [...byBaseName.values()].flatMap((versions) =>
+      versions
         .sort(compareVersions)
         .slice(1)
         .map((newer, i): VersionComparison => {
-          const { votes, shares } = this.#contrast(newer.picks, line[i].picks, this.#people);
+          const { votes, shares } = this.#contrast(newer.picks, versions[i].picks, this.#people);
           const agreement = shares && { older: shares.y, newer: shares.x, gain: shares.difference };
-          return { older: line[i].key, newer: newer.key, votes, agreement };
+          return { older: versions[i].key, newer: newer.key, votes, agreement };
         }),
     );
   }
 
-  /** A pairwise judge saw the sides in an order of its own. A score has none, so it takes the rater's. */
-  #leanToFirst({ name, kind, picks }: Judge): Lean | null {
+  /** The bias towards the text shown first. A pairwise judge had its own order; a score takes the rater's. */
+  #positionBias({ name, kind, picks }: Judge): Lean | null {
     const asShown = this.#people.map((pick, v) => towards(pick, Number(!this.#votes[v].swapped)));
     const asJudged = picks.map((pick, v) => {
       const { swapped, swappedVerdicts } = this.#votes[v];
       return towards(pick, Number(!(kind === 'score' ? swapped : swappedVerdicts?.has(name))));
     });
     const firstSide = picks.map((_, v) => (this.#votes[v].fromRatings ? Number.NaN : 1));
-    return this.#lean(asJudged, asShown, firstSide);
+    return this.#bias(asJudged, asShown, firstSide);
   }
 
-  #lean(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
+  #bias(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
     const { votes, shares } = this.#contrast(judge, people, direction);
     return shares && { votes, judge: shares.x, people: shares.y, excess: shares.difference };
   }
@@ -118,7 +122,7 @@ export class Judges {
       into[1] = towards(y[v], side);
       into[2] = toShare(into[0] - into[1]);
     });
-    const shares = isEnough(difference, this.#config)
+    const shares = hasEnoughData(difference, this.#config)
       ? { x: ofX.estimate(), y: ofY.estimate(), difference: toSigned(difference.estimate()) }
       : null;
     return { votes: difference.count, shares };

@@ -5,53 +5,65 @@ import type { Estimate, SystemStanding } from '../../schemas/summary/findings.ts
 import { sumBy } from '../statistics/aggregates.ts';
 import { BradleyTerry } from '../statistics/bradley-terry.ts';
 import { byRequest, groupBy } from '../statistics/by-request.ts';
-import { tally } from '../statistics/counts.ts';
-import { isMatch, systemsOf } from './anchor.ts';
-import { MIN_REQUESTS } from './enough.ts';
-import { formLeagues, type League, type Meeting, playersOf } from './league.ts';
+import { countBy } from '../statistics/counts.ts';
+import {
+  type ConnectedComponent,
+  connectedComponents,
+  type Match,
+  playersOf,
+} from './connected-components.ts';
 import { pickOfChoice } from './picks.ts';
+import { MIN_REQUESTS } from './sample-size.ts';
+import { comparesTwoSystems, systemsOf } from './systems.ts';
 
-interface VotedMeeting extends Meeting {
+interface VotedMatch extends Match {
   request: string;
 }
 
 /** The votes of one request on one pair of systems share a weight of 1. */
-function votedMeetings(votes: readonly Vote[], edgeOf: (pair: Pair) => number): VotedMeeting[] {
-  const meetings = votes.filter(isMatch).map((vote): VotedMeeting => {
+function votedMatches(votes: readonly Vote[], lengthAdvantageOf: (pair: Pair) => number): VotedMatch[] {
+  const matches = votes.filter(comparesTwoSystems).map((vote): VotedMatch => {
     const [a, b] = systemsOf(vote);
-    return { a, b, outcome: pickOfChoice(vote.choice), weight: 1, edge: edgeOf(vote), request: vote.request };
+    return {
+      a,
+      b,
+      outcome: pickOfChoice(vote.choice),
+      weight: 1,
+      covariate: lengthAdvantageOf(vote),
+      request: vote.request,
+    };
   });
-  for (const ofRequest of byRequest(meetings)) {
+  for (const ofRequest of byRequest(matches)) {
     if (ofRequest.length === 1) continue;
     for (const alike of groupBy(ofRequest, ({ a, b }) => (a < b ? `${a}\0${b}` : `${b}\0${a}`)).values()) {
-      for (const meeting of alike) meeting.weight = 1 / alike.length;
+      for (const match of alike) match.weight = 1 / alike.length;
     }
   }
-  return meetings;
+  return matches;
 }
 
-function predictedMeetings({ systems }: Evidence): Meeting[] {
+function predictedMatches({ systems }: Evidence): Match[] {
   return [...systems].flatMap(([a, { pairs, predictedWins }]) =>
-    [...pairs].flatMap(([b, weight]): Meeting[] => {
-      // Both systems tally the same pairs.
+    [...pairs].flatMap(([b, weight]): Match[] => {
+      // Both systems record the same pairs, so take them from one.
       if (b <= a) return [];
-      return [{ a, b, outcome: (predictedWins.get(b) ?? 0) / weight, weight, edge: 0 }];
+      return [{ a, b, outcome: (predictedWins.get(b) ?? 0) / weight, weight, covariate: 0 }];
     }),
   );
 }
 
 type VotedStanding = Omit<SystemStanding, 'predictedWinRate' | 'pairs'>;
 
-function votedStandings(league: League<VotedMeeting>): [string, VotedStanding][] {
-  const requests = byRequest(league.meetings);
+function votedStandings(component: ConnectedComponent<VotedMatch>): [string, VotedStanding][] {
+  const requests = byRequest(component.matches);
   const [raw, controlled] = [false, true].map((control): Estimate[] => {
-    const matches = requests.map((meetings) => meetings.map((meeting) => league.match(meeting, control)));
-    return new BradleyTerry(league.players.length, matches.flat()).winRates(matches);
+    const indexed = requests.map((matches) => matches.map((match) => component.indexed(match, control)));
+    return new BradleyTerry(component.players.length, indexed.flat()).winRates(indexed);
   });
-  const votes = tally(league.meetings, playersOf);
-  const seen = tally(requests, (meetings) => tally(meetings, playersOf).keys());
-  const [against] = league.players;
-  return league.players.map((system, place) => {
+  const votes = countBy(component.matches, playersOf);
+  const seen = countBy(requests, (matches) => countBy(matches, playersOf).keys());
+  const [against] = component.players;
+  return component.players.map((system, place) => {
     const enough = [system, against].every((player) => (seen.get(player) as number) >= MIN_REQUESTS);
     const standing = { ...unvoted(against), votes: votes.get(system) as number };
     if (!enough) return [system, standing];
@@ -64,24 +76,26 @@ function unvoted(against: string): VotedStanding {
   return { against, winRate: null, low: null, high: null, lengthControlled: null, votes: 0 };
 }
 
-/** The anchor's league comes first, then the others by size; within a league, the best system first. */
+/** The anchor's component comes first, then the others by size; within each, the best system first. */
 export function leaderboard(
   votes: readonly Vote[],
   evidence: Evidence,
-  edgeOf: (pair: Pair) => number,
+  lengthAdvantageOf: (pair: Pair) => number,
   config: Config,
 ): Map<string, SystemStanding> {
-  const voted = formLeagues(votedMeetings(votes, edgeOf), config.anchor);
+  const voted = connectedComponents(votedMatches(votes, lengthAdvantageOf), config.anchor);
   const standings = new Map(voted.flatMap(votedStandings));
   const references = [config.anchor, ...voted.map(({ players }) => players[0])];
   const predicted = new Map<string, { rate: number; pairs: number }>();
-  for (const league of formLeagues(predictedMeetings(evidence), config.anchor)) {
-    const shared = references.find((system) => league.players.includes(system)) ?? league.players[0];
-    for (const system of league.players) {
+  for (const component of connectedComponents(predictedMatches(evidence), config.anchor)) {
+    const shared = references.find((system) => component.players.includes(system)) ?? component.players[0];
+    for (const system of component.players) {
       const standing = standings.get(system) ?? unvoted(shared);
       standings.set(system, standing);
-      const pairs = sumBy(league.meetings, ({ a, b, weight }) => (a === system || b === system ? weight : 0));
-      predicted.set(system, { rate: league.chance(system, standing.against), pairs });
+      const pairs = sumBy(component.matches, ({ a, b, weight }) =>
+        a === system || b === system ? weight : 0,
+      );
+      predicted.set(system, { rate: component.chance(system, standing.against), pairs });
     }
     references.push(shared);
   }
@@ -92,11 +106,13 @@ export function leaderboard(
     const { rate, pairs } = predicted.get(system) ?? { rate: Number.NaN, pairs: 0 };
     return [system, { ...standing, predictedWinRate: Number.isNaN(rate) ? null : rate, pairs }];
   });
-  const leagueOf = ({ against }: SystemStanding): number =>
+  const componentRank = ({ against }: SystemStanding): number =>
     references.includes(against) ? references.indexOf(against) : references.length;
-  const merit = (standing: SystemStanding): number =>
+  const sortKey = (standing: SystemStanding): number =>
     standing.winRate ?? (standing.predictedWinRate ?? 0) - 1;
   return new Map(
-    rows.sort(([p, x], [q, y]) => leagueOf(x) - leagueOf(y) || merit(y) - merit(x) || (p < q ? -1 : 1)),
+    rows.sort(
+      ([p, x], [q, y]) => componentRank(x) - componentRank(y) || sortKey(y) - sortKey(x) || (p < q ? -1 : 1),
+    ),
   );
 }

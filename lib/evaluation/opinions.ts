@@ -6,7 +6,7 @@ import type { MetricSpace } from '../metrics/metric-space.ts';
 import { aucByRequest } from '../statistics/auc.ts';
 import { byRequest, groupBy, meansByRequest } from '../statistics/by-request.ts';
 import { shareInterval } from '../statistics/interval.ts';
-import { isEnough, MIN_REQUESTS } from './enough.ts';
+import { hasEnoughData, MIN_REQUESTS } from './sample-size.ts';
 
 /** The texts' values, one column for each of the space's metrics and then one for `quality`. */
 export function columnsOf(opinions: readonly Opinion[], space: MetricSpace): Float64Array[] {
@@ -19,18 +19,18 @@ export function columnsOf(opinions: readonly Opinion[], space: MetricSpace): Flo
   return columns;
 }
 
-/** Each metric's AUC against `liking`, for the metrics that enough of the texts have. */
+/** Each metric's AUC against `gradeOf`, for the metrics that enough of the texts have. */
 export function aucs(
   opinions: readonly Opinion[],
-  liking: (opinion: Opinion) => number,
+  gradeOf: (opinion: Opinion) => number,
   space: MetricSpace,
   config: Config,
 ): Record<string, Auc> {
   const requests = byRequest(opinions);
   const ordered = requests.flat();
-  const levels = [...new Set(ordered.map(liking))].sort((x, y) => x - y);
+  const levels = [...new Set(ordered.map(gradeOf))].sort((x, y) => x - y);
   const gradeOfLevel = new Map(levels.map((level, grade) => [level, grade]));
-  const allGrades = ordered.map((opinion) => gradeOfLevel.get(liking(opinion)) as number);
+  const allGrades = ordered.map((opinion) => gradeOfLevel.get(gradeOf(opinion)) as number);
   const allRequests = requests.flatMap((group, r) => group.map(() => r));
   const [grades, requestOf] = [new Uint32Array(ordered.length), new Uint32Array(ordered.length)];
   const names = [...space.names, QUALITY];
@@ -43,7 +43,7 @@ export function aucs(
       requestOf[count++] = allRequests[i];
     }
     const share = aucByRequest(scores.subarray(0, count), grades, requestOf);
-    if (!isEnough({ count, requests: share.requests }, config) || share.trials < MIN_REQUESTS) return [];
+    if (!hasEnoughData({ count, requests: share.requests }, config) || share.trials < MIN_REQUESTS) return [];
     return [[names[m], { ...shareInterval(share), count }]];
   });
   return Object.fromEntries(entries);
@@ -57,7 +57,7 @@ function thumbRate(thumbs: readonly Opinion[], config: Config): ThumbRate {
   const [mean] = meansByRequest(byRequest(thumbs), 1, (opinion, into): void => {
     into[0] = isUp(opinion);
   });
-  const rate = isEnough(mean, config) ? mean.estimate() : null;
+  const rate = hasEnoughData(mean, config) ? mean.estimate() : null;
   return { count: thumbs.length, up: thumbs.filter(isUp).length, rate };
 }
 

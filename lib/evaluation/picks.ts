@@ -10,7 +10,7 @@ export function pickOfChoice(choice: Choice | undefined): number {
 }
 
 export function pickOfSpread(spread: number): number {
-  // Without a branch on the sign, which the processor would guess wrong half of the time.
+  // Branchless, because the sign is unpredictable and this runs for every vote and metric.
   return Number.isNaN(spread) ? spread : (1 + Number(spread > 0) - Number(spread < 0)) / 2;
 }
 
@@ -26,7 +26,7 @@ export function verdictKey(judge: string, taken: readonly string[]): string {
 }
 
 /** Makes the function that says how much longer a is than b: from −1 to 1, as a share of their characters together. */
-export function lengthEdge(metrics: readonly MetricId[]): (pair: Pair) => number {
+export function lengthAdvantage(metrics: readonly MetricId[]): (pair: Pair) => number {
   const column = columnWithRole(metrics, 'length-control');
   return ({ a, b }) => (a.values[column] - b.values[column]) / (a.values[column] + b.values[column]) || 0;
 }

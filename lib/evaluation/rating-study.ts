@@ -5,17 +5,17 @@ import type { AspectFindings, RatingCorrelation } from '../../schemas/summary/fi
 import type { MetricSpace } from '../metrics/metric-space.ts';
 import { mean } from '../statistics/aggregates.ts';
 import { groupBy, RequestMean } from '../statistics/by-request.ts';
-import { commonestFirst, tally } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/counts.ts';
 import { toShare, toSigned } from '../statistics/interval.ts';
 import { pearson, spearman } from '../statistics/ranks.ts';
-import { isEnough, MIN_SYSTEMS } from './enough.ts';
 import { columnsOf } from './opinions.ts';
+import { hasEnoughData, MIN_SYSTEMS } from './sample-size.ts';
 
 const MOST_ASPECTS = 8;
 /** The texts of a request are compared two by two, so only this many of them take part. */
 const MOST_TEXTS = 64;
 
-/** Rated texts, as their places in the columns. */
+/** Rated texts, as indices into the columns. */
 type Group = readonly number[];
 
 function withinRequests(
@@ -50,8 +50,8 @@ function withinRequests(
     if (!Number.isNaN(rho)) correlation.add(toShare(rho), pairs);
   }
   return {
-    summaryLevel: isEnough(correlation, config) ? toSigned(correlation.estimate()) : null,
-    agreement: isEnough(agreement, config) ? agreement.estimate() : null,
+    summaryLevel: hasEnoughData(correlation, config) ? toSigned(correlation.estimate()) : null,
+    agreement: hasEnoughData(agreement, config) ? agreement.estimate() : null,
   };
 }
 
@@ -75,7 +75,10 @@ function meanRating(opinions: readonly Opinion[], aspect: string): number {
   return Math.fround(mean(opinions.flatMap(({ text }) => text.ratings.get(aspect) ?? [])));
 }
 
-/** The thesis's second experiment. A text that several people rated takes their mean. */
+/**
+ * The ExplainSumm thesis's second experiment: how each metric correlates with ratings. A text that several
+ * people rated takes their mean.
+ */
 export function ratingStudy(
   opinions: readonly Opinion[],
   outOfFoldQuality: ReadonlyMap<string, number>,
@@ -87,18 +90,18 @@ export function ratingStudy(
   const names = [...space.names, SCORER];
   const scorer = new Float64Array(texts.map(({ id }) => outOfFoldQuality.get(id) ?? Number.NaN));
   const columns = columnsOf(texts, space).with(-1, scorer);
-  const aspects = commonestFirst(tally(opinions, ({ text }) => text.ratings.keys()));
+  const aspects = mostCommonFirst(countBy(opinions, ({ text }) => text.ratings.keys()));
 
   const study = (aspect: string): AspectFindings => {
     const ratings = new Float64Array(perText.map((own) => meanRating(own, aspect)));
     const rated = [...ratings.keys()].filter((i) => !Number.isNaN(ratings[i]));
     const requests = [...groupBy(rated, (i) => texts[i].request).values()];
-    const rivals = requests.filter(({ length }) => length > 1).map((group) => group.slice(0, MOST_TEXTS));
+    const compared = requests.filter(({ length }) => length > 1).map((group) => group.slice(0, MOST_TEXTS));
     const perSystem = groupBy(rated, (i) => texts[i].text.system);
     perSystem.delete(null);
-    const enough = isEnough({ count: rated.length, requests: requests.length }, config);
+    const enough = hasEnoughData({ count: rated.length, requests: requests.length }, config);
     const metrics = columns.flatMap((values, m): [string, RatingCorrelation][] => {
-      const { summaryLevel, agreement } = withinRequests(values, ratings, rivals, config);
+      const { summaryLevel, agreement } = withinRequests(values, ratings, compared, config);
       const systemLevel = enough ? acrossSystems(values, ratings, [...perSystem.values()]) : null;
       if (agreement === null && systemLevel === null) return [];
       return [[names[m], { summaryLevel, systemLevel, agreement }]];

@@ -5,17 +5,17 @@ import { hash32, mix32 } from '../statistics/hash.ts';
 import { judgePicks, type VotedPair } from './voted-pair.ts';
 
 /**
- * Targeted picks keep off this front part of the random queue while they can. The queue cannot pass over
- * them, or it would be left with the easy pairs; so this is what keeps a pair from being asked for twice.
+ * Targeted picks avoid this front share of the random queue when they can, so that no pair is asked for
+ * twice. The random queue cannot skip them instead: that would bias it towards easy pairs.
  */
-const RESERVED = 0.25;
+const RESERVED_SHARE = 0.25;
 
 interface Candidate {
   pair: KnownPair;
-  /** Places in the random order, from 0 to 1: its request's, and its own within the request. */
+  /** Positions in the random order, from 0 to 1: its request's, and its own within the request. */
   place: number;
-  draw: number;
-  /** How many of its request's pairs have a vote that counts, or come before it. */
+  randomKey: number;
+  /** How many of its request's pairs have an untargeted vote, or come before it. */
   round: number;
   voted: boolean;
 }
@@ -28,7 +28,7 @@ function isWanted({ a, b, verdicts }: KnownPair, { score, systems }: SampleOptio
   return systems.length === 1 ? named > 0 : named === 2 && a.system !== b.system;
 }
 
-/** The wanted pairs that have no vote that counts, at random, but every request once before any twice. */
+/** The wanted pairs with no untargeted vote, in random order, but every request once before any twice. */
 function randomQueue(pairs: Iterable<VotedPair>, options: SampleOptions): Candidate[] {
   const uniform = (key: string): number => mix32(hash32(key) ^ mix32(options.seed)) / 2 ** 32;
   const rounds = new Map<string, number>();
@@ -46,14 +46,18 @@ function randomQueue(pairs: Iterable<VotedPair>, options: SampleOptions): Candid
       nextRound(pair);
       continue;
     }
-    const [place, draw] = [uniform(`request ${pair.request}`), uniform(pair.about.toSorted().join('\n'))];
-    queue.push({ pair, place, draw, round: 0, voted: votes.length > 0 });
+    const [place, randomKey] = [
+      uniform(`request ${pair.request}`),
+      uniform(pair.about.toSorted().join('\n')),
+    ];
+    queue.push({ pair, place, randomKey, round: 0, voted: votes.length > 0 });
   }
-  for (const candidate of queue.sort((x, y) => x.draw - y.draw)) candidate.round = nextRound(candidate.pair);
+  for (const candidate of queue.sort((x, y) => x.randomKey - y.randomKey))
+    candidate.round = nextRound(candidate.pair);
   return queue.sort((x, y) => x.round - y.round || x.place - y.place);
 }
 
-/** Takes turns between the pairs that the scorer is least sure of, and those where a judge contradicts it. */
+/** Alternates between the pairs that the scorer is least sure of, and those where a judge contradicts it. */
 function hardest(
   open: readonly Candidate[],
   count: number,
@@ -62,7 +66,7 @@ function hardest(
 ): Map<Candidate, SampledPair['why']> {
   const chosen = new Map<Candidate, SampledPair['why']>();
   if (count === 0) return chosen;
-  const sureness = ({ pair }: Candidate): number => {
+  const confidence = ({ pair }: Candidate): number => {
     const distance = Math.abs(pair.prediction - 0.5);
     // Exactly one half comes from two texts that measure the same, which can teach the model nothing.
     return distance > 0 ? distance : 1;
@@ -71,7 +75,7 @@ function hardest(
     [...judgePicks(pair, config)].some(
       ([name, pick]) => (judge ?? name) === name && (pick - 0.5) * (pair.prediction - 0.5) < 0,
     );
-  const unsure = open.toSorted((x, y) => sureness(x) - sureness(y));
+  const unsure = open.toSorted((x, y) => confidence(x) - confidence(y));
   const disputed = unsure.filter(isDisputed).reverse();
   const turns: [Candidate, SampledPair['why']][] = [];
   for (const [i, candidate] of unsure.entries()) {
@@ -79,8 +83,9 @@ function hardest(
     if (i < disputed.length) turns.push([disputed[i], 'judge-disagrees']);
   }
   const requests = new Set<string>();
-  const isFresh = ({ pair, place }: Candidate): boolean => place >= RESERVED && !requests.has(pair.request);
-  for (const isAllowed of [isFresh, (): boolean => true]) {
+  const isPreferred = ({ pair, place }: Candidate): boolean =>
+    place >= RESERVED_SHARE && !requests.has(pair.request);
+  for (const isAllowed of [isPreferred, (): boolean => true]) {
     for (const [candidate, why] of turns) {
       if (chosen.size === count) return chosen;
       if (chosen.has(candidate) || !isAllowed(candidate)) continue;
@@ -91,8 +96,12 @@ function hardest(
   return chosen;
 }
 
-function present({ pair, draw }: Candidate, why: SampledPair['why'], { needs }: SampleOptions): SampledPair {
-  const swapped = mix32(draw * 2 ** 32) % 2 === 1;
+function present(
+  { pair, randomKey }: Candidate,
+  why: SampledPair['why'],
+  { needs }: SampleOptions,
+): SampledPair {
+  const swapped = mix32(randomKey * 2 ** 32) % 2 === 1;
   const order = swapped ? (['b', 'a'] as const) : (['a', 'b'] as const);
   const [idOfA, idOfB] = pair.about;
   const isComparison = idOfB === undefined;
@@ -125,7 +134,7 @@ export function samplePairs(
   const targeted = hardest(open, size - random.length, config, options.score);
   const chosen = [...random.map((candidate) => [candidate, 'random'] as const), ...targeted];
   // Mixed, so that a list that is only half worked through still has both kinds.
-  const position = ({ draw }: Candidate): number => mix32(~(draw * 2 ** 32));
+  const position = ({ randomKey }: Candidate): number => mix32(~(randomKey * 2 ** 32));
   return chosen
     .sort(([x], [y]) => position(x) - position(y))
     .map(([candidate, why]) => present(candidate, why, options));

@@ -2,11 +2,14 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../schemas/evidence.ts';
 import { OTHER } from '../../schemas/names.ts';
 import { TIERS, type Tier } from '../../schemas/tiers.ts';
-import { commonestFirst, tally } from '../statistics/counts.ts';
-import { isMatch, systemsOf } from './anchor.ts';
+import { countBy, mostCommonFirst } from '../statistics/counts.ts';
 import { pickOfChoice } from './picks.ts';
+import { comparesTwoSystems, systemsOf } from './systems.ts';
 
-/** The bounds of the segments. Stored, it holds only those that are fixed, and so fit for monitors. */
+/**
+ * The bounds of the segments. The stored state holds only the fixed ones, since monitors need stable
+ * segments.
+ */
 export interface SegmentState {
   format: 1;
   /** The settings that `cuts` and `tiers` were made under. */
@@ -17,7 +20,7 @@ export interface SegmentState {
   tags: [tag: string, values: string[]][];
 }
 
-function basisOf({ segments, profile, anchor }: Config): string {
+function settingsKey({ segments, profile, anchor }: Config): string {
   return segments === 'score' ? `score/${profile}` : `system/${anchor}`;
 }
 
@@ -40,14 +43,14 @@ function winShares(matches: readonly Vote[]): [string, number][] {
     const pick = pickOfChoice(vote.choice);
     wins.set(a, (wins.get(a) ?? 0) + pick).set(b, (wins.get(b) ?? 0) + 1 - pick);
   }
-  return [...tally(matches, systemsOf)]
+  return [...countBy(matches, systemsOf)]
     .map(([system, count]): [string, number] => [system, (wins.get(system) as number) / count])
     .sort(([p, x], [q, y]) => x - y || (p < q ? -1 : 1));
 }
 
 /** As in the thesis, by wins against the anchor, which is in no tier. Without it, in thirds by all wins. */
 function systemTiers(votes: readonly Vote[], { anchor }: Config): SegmentState['tiers'] {
-  const matches = votes.filter(isMatch);
+  const matches = votes.filter(comparesTwoSystems);
   const anchored = matches.filter((vote) => systemsOf(vote).includes(anchor));
   if (anchored.length === 0) {
     const ranked = winShares(matches);
@@ -72,7 +75,7 @@ function tierOf(pair: KnownPair, { cuts, tiers }: SegmentState): Tier | undefine
 export function segmentsOf(vote: KnownPair, config: Config, state: SegmentState | null): string[] {
   const names = ['all'];
   if (state === null) return names;
-  const tier = state.basis === basisOf(config) ? tierOf(vote, state) : undefined;
+  const tier = state.basis === settingsKey(config) ? tierOf(vote, state) : undefined;
   if (tier) names.push(tier);
   for (const [tag, values] of state.tags) {
     const value = vote.tags.get(tag);
@@ -83,13 +86,13 @@ export function segmentsOf(vote: KnownPair, config: Config, state: SegmentState 
   return names;
 }
 
-/** The bounds to use now, and those of them that rest on enough votes to stay. */
-function drawBounds(
+/** The bounds to use now, and those of them that have enough votes to be fixed for good. */
+function computeBounds(
   votes: readonly Vote[],
   config: Config,
   saved: SegmentState | null,
 ): { current: SegmentState; fixed: SegmentState } {
-  const basis = basisOf(config);
+  const basis = settingsKey(config);
   const kept = saved?.basis === basis ? saved : { cuts: null, tiers: [] };
   const fixed: SegmentState = { format: 1, basis, cuts: kept.cuts, tiers: kept.tiers, tags: [] };
   const current: SegmentState = { ...fixed, tags: [] };
@@ -103,17 +106,17 @@ function drawBounds(
     const placed = new Set(kept.tiers.map(([system]) => system));
     const added = systemTiers(fair, config).filter(([system]) => !placed.has(system));
     current.tiers = [...kept.tiers, ...added];
-    const matches = tally(fair.filter(isMatch), systemsOf);
-    const isSettled = (system: string): boolean => full && (matches.get(system) ?? 0) >= config.minVotes;
-    fixed.tiers = current.tiers.filter(([system]) => placed.has(system) || isSettled(system));
+    const matches = countBy(fair.filter(comparesTwoSystems), systemsOf);
+    const hasEnoughVotes = (system: string): boolean => full && (matches.get(system) ?? 0) >= config.minVotes;
+    fixed.tiers = current.tiers.filter(([system]) => placed.has(system) || hasEnoughVotes(system));
   }
   for (const tag of new Set(config.segmentTags)) {
     const admitted = saved?.tags.find(([name]) => name === tag)?.[1] ?? [];
-    const counts = tally(votes, ({ tags }) => (tags.has(tag) ? [tags.get(tag) as string] : []));
-    const values = [...new Set([...admitted, ...commonestFirst(counts)])].slice(0, config.segmentValues);
-    const isSettled = (value: string): boolean => (counts.get(value) ?? 0) >= config.minVotes;
+    const counts = countBy(votes, ({ tags }) => (tags.has(tag) ? [tags.get(tag) as string] : []));
+    const values = [...new Set([...admitted, ...mostCommonFirst(counts)])].slice(0, config.segmentValues);
+    const hasEnoughVotes = (value: string): boolean => (counts.get(value) ?? 0) >= config.minVotes;
     current.tags.push([tag, values]);
-    fixed.tags.push([tag, values.filter((value) => admitted.includes(value) || isSettled(value))]);
+    fixed.tags.push([tag, values.filter((value) => admitted.includes(value) || hasEnoughVotes(value))]);
   }
   return { current, fixed };
 }
@@ -130,7 +133,7 @@ export function segmentVotes(
   config: Config,
   state: SegmentState | null,
 ): { segments: Map<string, Vote[]>; state: SegmentState } {
-  const { current, fixed } = drawBounds(evidence.votes, config, state);
+  const { current, fixed } = computeBounds(evidence.votes, config, state);
   const tagged = current.tags.flatMap(([tag, values]) => values.toSorted().map((value) => `${tag}=${value}`));
   const segments = new Map<string, Vote[]>(['all', ...TIERS, ...tagged].map((name) => [name, []]));
   for (const vote of evidence.votes) {

@@ -3,7 +3,7 @@ import type { KnownPair, Vote } from '../../schemas/evidence.ts';
 import { isLowerBetter } from '../metrics/metric-space.ts';
 import { pickOfChoice, pickOfSpread } from './picks.ts';
 
-/** A stored pair with its standing votes, which may be none. */
+/** A stored pair with each rater's latest vote. It may have none. */
 export interface VotedPair {
   pair: KnownPair;
   votes: readonly Vote[];

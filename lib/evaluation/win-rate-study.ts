@@ -8,25 +8,28 @@ import type {
 } from '../../schemas/summary/findings.ts';
 import { isLowerBetter } from '../metrics/metric-space.ts';
 import { pearson, spearman } from '../statistics/ranks.ts';
-import { MIN_SYSTEMS } from './enough.ts';
+import { MIN_SYSTEMS } from './sample-size.ts';
 
 /** The thesis calls a system weak when it beats the reference less often than this. */
 const WEAK = 0.4;
 
-/** The thesis's first experiment, on the first league of the leaderboard that has win rates. */
+/**
+ * The ExplainSumm thesis's first experiment: how each metric correlates with the systems' win rates. It uses
+ * the first connected component of the leaderboard that has win rates.
+ */
 export function winRateStudy(
   standings: ReadonlyMap<string, SystemStanding>,
   names: readonly string[],
   evidence: Evidence,
   config: Config,
 ): WinRateStudy | null {
-  const rivals = [...standings].flatMap(([system, { against, winRate }]) =>
+  const compared = [...standings].flatMap(([system, { against, winRate }]) =>
     winRate === null || system === against ? [] : [{ system, against, winRate }],
   );
-  if (rivals.length === 0) return null;
-  const { against } = rivals[0];
+  if (compared.length === 0) return null;
+  const { against } = compared[0];
 
-  const correlate = (members: typeof rivals): SystemCorrelations => {
+  const correlate = (members: typeof compared): SystemCorrelations => {
     const metrics = names.flatMap((name): [string, Correlation][] => {
       const sign = evidence.scores.includes(name) && isLowerBetter(name, config.lowerIsBetter) ? -1 : 1;
       const points = members.flatMap(({ system, winRate }) => {
@@ -40,6 +43,10 @@ export function winRateStudy(
     return { systems: members.map(({ system }) => system), metrics: Object.fromEntries(metrics) };
   };
 
-  const league = rivals.filter((rival) => rival.against === against);
-  return { against, all: correlate(league), weak: correlate(league.filter(({ winRate }) => winRate < WEAK)) };
+  const component = compared.filter((rival) => rival.against === against);
+  return {
+    against,
+    all: correlate(component),
+    weak: correlate(component.filter(({ winRate }) => winRate < WEAK)),
+  };
 }

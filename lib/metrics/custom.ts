@@ -30,7 +30,10 @@ export interface CustomMetric {
 
 const NAME = /^[a-z][a-z0-9_]{0,63}$/;
 
-function faultOf(metric: Partial<CustomMetric> | undefined, taken: ReadonlySet<string>): string | undefined {
+function problemWith(
+  metric: Partial<CustomMetric> | undefined,
+  taken: ReadonlySet<string>,
+): string | undefined {
   if (typeof metric?.measure !== 'function') return 'needs a `measure` function';
   if (typeof metric.name !== 'string' || !NAME.test(metric.name)) {
     return 'needs a `name` of up to 64 small letters, digits and underscores';
@@ -67,7 +70,7 @@ export async function loadCustomMetrics(
   const metrics = [...(await Promise.all(paths.map(importMetrics))).flat(), ...given];
   const taken = new Set([...builtIn, ...RESERVED_NAMES]);
   for (const [index, metric] of metrics.entries()) {
-    const fault = faultOf(metric, taken);
+    const fault = problemWith(metric, taken);
     if (fault) throw new PlumblineError('bad-metric', `Custom metric ${metric?.name ?? index + 1} ${fault}.`);
     taken.add(metric.name);
   }

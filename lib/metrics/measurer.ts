@@ -3,13 +3,13 @@ import type { MetricId, Prompt } from '../../schemas/rows.ts';
 import type { Encoder } from '../neural/encoder.ts';
 import { Text } from '../text/text.ts';
 import { vocabularyFor } from '../text/vocabulary.ts';
-import { Background } from './background.ts';
 import type { CustomMetric } from './custom.ts';
+import { alignEmbeddings, embedPrompt, NO_EMBEDDINGS } from './embeddings.ts';
 import { type MetricSet, type MetricSettings, selectMetrics } from './index.ts';
-import { embedPrompt, NO_MEANING, relateMeaning } from './meaning.ts';
 import type { Metric } from './metric.ts';
-import { Source } from './source.ts';
-import { Subject } from './subject.ts';
+import { MetricContext } from './metric-context.ts';
+import { PromptIndex } from './prompt-index.ts';
+import { SourceIndex } from './source-index.ts';
 
 /** Few, because indexing a source is cheap, and what outlives its batch slows the garbage collector. */
 const RECENT_SOURCES = 4;
@@ -23,7 +23,7 @@ export interface Measurement {
 export interface MeasurerOptions {
   /** Custom metrics beside those that the config names. */
   metrics?: readonly CustomMetric[];
-  /** Told when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
+  /** Called when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
   onFault?(metric: string): void;
 }
 
@@ -35,7 +35,7 @@ export class Measurer {
   readonly #set: MetricSet;
   readonly #rouge: MetricSettings['rouge'];
   readonly #onFault: MeasurerOptions['onFault'];
-  readonly #sources: Source[] = [];
+  readonly #sources: SourceIndex[] = [];
 
   constructor(
     set: MetricSet,
@@ -53,24 +53,29 @@ export class Measurer {
   async measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
     const { encoder } = this;
     const { builtIn, custom } = this.#set;
-    const background = new Background(prompt, this.#sourceOf(prompt));
+    const promptIndex = new PromptIndex(prompt, this.#sourceOf(prompt));
     const canMeasure = ({ needs = [] }: Metric | CustomMetric): boolean =>
-      needs.every((need) => background.has[need]);
-    const promptMeaning = encoder && (await embedPrompt(background, encoder));
+      needs.every((need) => promptIndex.has[need]);
+    const promptEmbeddings = encoder && (await embedPrompt(promptIndex, encoder));
     const measured = new Map<string, Measurement>();
     for (const raw of texts) {
       if (measured.has(raw)) continue;
-      const meaning = promptMeaning
-        ? relateMeaning(await encoder.embed(raw, prompt.language), promptMeaning)
-        : NO_MEANING;
-      const subject = new Subject(new Text(raw, background.vocabulary), background, meaning, this.#rouge);
+      const embeddings = promptEmbeddings
+        ? alignEmbeddings(await encoder.embed(raw, prompt.language), promptEmbeddings)
+        : NO_EMBEDDINGS;
+      const context = new MetricContext(
+        new Text(raw, promptIndex.vocabulary),
+        promptIndex,
+        embeddings,
+        this.#rouge,
+      );
       const values = new Float64Array(this.metrics.length).fill(Number.NaN);
       for (let m = 0; m < builtIn.length; m++)
-        if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(subject);
+        if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(context);
       for (const [c, metric] of custom.entries()) {
         if (canMeasure(metric)) values[builtIn.length + c] = await this.#measureCustom(metric, prompt, raw);
       }
-      measured.set(raw, { values, isReference: background.isReference(subject.text) });
+      measured.set(raw, { values, isReference: promptIndex.isReference(context.text) });
     }
     return texts.map((raw) => measured.get(raw) as Measurement);
   }
@@ -79,12 +84,12 @@ export class Measurer {
     await this.encoder?.close();
   }
 
-  #sourceOf({ source, language }: Prompt): Source {
+  #sourceOf({ source, language }: Prompt): SourceIndex {
     const raw = source.filter((document) => document !== '').join('\n');
     const vocabulary = vocabularyFor(language);
     const known = this.#sources.find(({ text }) => text.vocabulary === vocabulary && text.raw === raw);
     if (known) return known;
-    if (this.#sources.unshift(new Source(raw, vocabulary)) > RECENT_SOURCES) this.#sources.pop();
+    if (this.#sources.unshift(new SourceIndex(raw, vocabulary)) > RECENT_SOURCES) this.#sources.pop();
     return this.#sources[0];
   }
 

@@ -11,8 +11,8 @@ export function isLowerBetter(score: string, lowerIsBetter: readonly string[]): 
 }
 
 /**
- * The pipeline's metrics followed by the user's scores, as one vector. The scorer, the findings and
- * the monitors all read texts through it, so they cannot disagree about signs or leaks.
+ * The pipeline's metrics followed by the user's scores, as one vector. The scorer, the findings and the
+ * monitors all read texts through it, so they agree on signs and on which values are withheld.
  */
 export class MetricSpace {
   readonly metrics: readonly MetricId[];
@@ -49,7 +49,10 @@ export class MetricSpace {
     return into;
   }
 
-  /** Writes a − b, and (a + b) / 2 if asked. Both are missing where either side is. */
+  /**
+   * Writes each metric's spread, a − b, and if asked its level, (a + b) / 2. Both are NaN where either side
+   * is.
+   */
   spread({ a, b }: Pair, spread: Float64Array, level?: Float64Array): Float64Array {
     this.values(a, spread);
     const other = this.values(b, this.#other);

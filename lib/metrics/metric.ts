@@ -1,5 +1,5 @@
+import type { MetricContext } from './metric-context.ts';
 import type { Need } from './needs.ts';
-import type { Subject } from './subject.ts';
 
 export type Range = readonly [low: number, high: number];
 
@@ -24,13 +24,13 @@ export type Role =
   /** Readers look for it, so the report shows it however it did. */
   | 'familiar';
 
-/** A metric's one declaration. Its Arrow column, its row in the docs and the tests of its laws come from it. */
+/** A metric's one declaration. Its Arrow column, its row in the docs and its property tests come from it. */
 export interface Metric {
   name: string;
   family: string;
   /** Without one of these it is missing, and `measure` is not called. */
   needs: readonly Need[];
-  /** It reads `subject.meaning`, so only the `standard` profile has it. */
+  /** It reads `context.embeddings`, so only the `standard` profile has it. */
   usesEncoder?: true;
   roles?: readonly Role[];
   /** The report charts a few metrics against win rates, and prefers those ranked here, from 1. */
@@ -42,7 +42,7 @@ export interface Metric {
   /** The ROUGE settings that change its values, and so belong in its version. */
   rougeSettings?: readonly ('stem' | 'pooled')[];
   /** NaN where the text gives it nothing to measure. */
-  measure(subject: Subject): number;
+  measure(context: MetricContext): number;
 }
 
 type Defaults = Pick<Metric, 'needs' | 'range' | 'usesEncoder' | 'roles'>;

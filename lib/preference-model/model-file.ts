@@ -19,14 +19,14 @@ export function foldOf(request: string): number {
 
 /** A metric or user score that a model reads. */
 export interface Column extends Pick<MetricId, 'name' | 'version' | 'family'> {
-  /** A usual size of spread; the linear term reads asinh(spread / scale). */
+  /** A typical size of the spread, a − b. The linear term reads asinh(spread / scale). */
   scale: number;
   /** The value of a typical text. Null for a user's score, which `quality` does not read. */
   typical: number | null;
 }
 
-/** One fitted predictor: log-odds = slope × (linear term + trees). */
-export interface Member {
+/** A model fitted without one fold, or to all of them: log-odds = slope × (linear term + trees). */
+export interface FoldModel {
   /** Per column: for pairs with a source, then for pairs without, where length has to stand in for coverage. */
   weights: [sourced: number[], sourceless: number[]];
   /** XGBoost's JSON, over each column's spread and then each column's level. Null if they did not help. */
@@ -37,9 +37,9 @@ export interface Member {
 export interface ModelContent {
   columns: Column[];
   /** Fitted to all the votes. It scores the requests that the model has not seen. */
-  whole: Member;
+  whole: FoldModel;
   /** Each fitted without one fold. They score the requests that it has seen. */
-  withoutFold: Member[];
+  withoutFold: FoldModel[];
   /** The 32-bit hashes of the training requests, its prior's too: sorted, little-endian, in base64. */
   seen: string;
 }
@@ -54,7 +54,7 @@ function contentId({ columns, whole, withoutFold, seen }: ModelContent): string 
   return createHash('sha256').update(content).digest('hex').slice(0, 12);
 }
 
-export function sealModel(content: ModelContent, status: Omit<ModelStatus, 'id'>): ModelFile {
+export function toModelFile(content: ModelContent, status: Omit<ModelStatus, 'id'>): ModelFile {
   return { format: FORMAT, status: { id: contentId(content), ...status }, ...content };
 }
 

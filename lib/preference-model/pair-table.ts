@@ -7,7 +7,7 @@ import type { Column } from './model-file.ts';
 /** XGBoost reads single precision and refuses infinity, which a user's huge score would round to. */
 const LARGEST = 1e30;
 
-export function inRange(value: number): number {
+export function clampToFloat32(value: number): number {
   return clamp(value, -LARGEST, LARGEST);
 }
 
@@ -16,11 +16,14 @@ export interface PairTable {
   rows: number;
   /** The number of the model's columns. */
   width: number;
-  /** For the trees, 2 × width wide: each pair's spreads and levels, then its mirror image's. */
+  /**
+   * For the trees, in rows of 2 × width: a pair's spreads and levels, then those of the pair with its sides
+   * swapped.
+   */
   mirrored: Float32Array;
   /** For the linear term, width wide: asinh(spread / scale), and 0 where it is missing. */
   scaled: Float32Array;
-  /** 1 for a pair without a source; it indexes a member's weights. */
+  /** 1 for a pair without a source; it indexes a fold model's weights. */
   sourceless: Uint8Array;
 }
 
@@ -48,8 +51,8 @@ export function tabulate(pairs: readonly Pair[], space: MetricSpace, columns: re
     if (indicator >= 0 && Number.isNaN(spreads[indicator])) sourceless[row] = 1;
     for (let c = 0, at = row * 4 * width; c < width; c++, at++) {
       const position = positions[c];
-      const spread = position < 0 ? Number.NaN : inRange(spreads[position]);
-      const level = position < 0 ? Number.NaN : inRange(levels[position]);
+      const spread = position < 0 ? Number.NaN : clampToFloat32(spreads[position]);
+      const level = position < 0 ? Number.NaN : clampToFloat32(levels[position]);
       mirrored[at] = spread;
       mirrored[at + width] = level;
       mirrored[at + 2 * width] = -spread;

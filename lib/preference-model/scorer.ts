@@ -6,8 +6,8 @@ import { MetricSpace, USER_FAMILY } from '../metrics/metric-space.ts';
 import { groupBy } from '../statistics/by-request.ts';
 import { hash32 } from '../statistics/hash.ts';
 import { sigmoid } from '../statistics/logistic.ts';
-import { LoadedMember } from './member.ts';
-import { decodeSeen, foldOf, type Member, type ModelFile } from './model-file.ts';
+import { LoadedFoldModel } from './fold-model.ts';
+import { decodeSeen, type FoldModel, foldOf, type ModelFile } from './model-file.ts';
 import { bindColumns, type PairTable, tabulate } from './pair-table.ts';
 
 const REASONS = 3;
@@ -20,14 +20,14 @@ export interface Explained {
   model: string;
 }
 
-/** Scores with one model. Each pair goes to a member that never saw its request. Calls may overlap. */
+/** Scores with one model. Each pair goes to a fold model that never saw its request. Calls may overlap. */
 export class Scorer {
   readonly status: ModelStatus;
   readonly #file: ModelFile;
   readonly #space: MetricSpace;
   readonly #seen: Set<number>;
   readonly #typical: Side;
-  readonly #loaded = new Map<Member, LoadedMember>();
+  readonly #loaded = new Map<FoldModel, LoadedFoldModel>();
 
   constructor(file: ModelFile, metrics: readonly MetricId[], config: Pick<Config, 'lowerIsBetter'>) {
     this.status = file.status;
@@ -57,14 +57,14 @@ export class Scorer {
     return (await this.#margins(pairs, false)).map(sigmoid);
   }
 
-  /** Log-odds by the member without each pair's fold, whether or not the model has seen its request. */
+  /** Log-odds by the fold model that left out each pair's fold, even for a request that is new. */
   heldOutMargins(pairs: readonly Pair[]): Promise<Float64Array> {
     return this.#margins(pairs, true);
   }
 
   explain(pairs: readonly Pair[]): Promise<Explained[]> {
-    return this.#byMember(pairs, false, async (member, table) => {
-      const shap = await member.shap(table);
+    return this.#byFoldModel(pairs, false, async (foldModel, table) => {
+      const shap = await foldModel.shap(table);
       const { rows, width } = table;
       return Array.from({ length: rows }, (_, row) =>
         this.#summarize(shap.subarray(row * width, (row + 1) * width)),
@@ -79,13 +79,15 @@ export class Scorer {
 
   /** Waits for the calls under way. */
   async close(): Promise<void> {
-    const members = [...this.#loaded.values()];
+    const foldModels = [...this.#loaded.values()];
     this.#loaded.clear();
-    await Promise.all(members.map((member) => member.close()));
+    await Promise.all(foldModels.map((foldModel) => foldModel.close()));
   }
 
   async #margins(pairs: readonly Pair[], byFold: boolean): Promise<Float64Array> {
-    return new Float64Array(await this.#byMember(pairs, byFold, (member, table) => member.margins(table)));
+    return new Float64Array(
+      await this.#byFoldModel(pairs, byFold, (foldModel, table) => foldModel.margins(table)),
+    );
   }
 
   #summarize(shap: Float64Array): Explained {
@@ -102,11 +104,11 @@ export class Scorer {
     return { probabilityA: sigmoid(margin), reasons, model: this.status.id };
   }
 
-  /** Hands each member its share of the pairs, and returns the results in the order of `pairs`. */
-  async #byMember<Result>(
+  /** Calls `use` with each fold model's pairs, and returns the results in the order of `pairs`. */
+  async #byFoldModel<Result>(
     pairs: readonly Pair[],
     byFold: boolean,
-    use: (member: LoadedMember, table: PairTable) => Promise<ArrayLike<Result>>,
+    use: (foldModel: LoadedFoldModel, table: PairTable) => Promise<ArrayLike<Result>>,
   ): Promise<Result[]> {
     const results = new Array<Result>(pairs.length);
     const { whole, withoutFold, columns } = this.#file;
@@ -115,9 +117,9 @@ export class Scorer {
       return byFold || this.hasSeen(request) ? withoutFold[foldOf(request)] : whole;
     });
     await Promise.all(
-      [...groups].map(async ([member, positions]) => {
-        const loaded = this.#loaded.get(member) ?? new LoadedMember(member);
-        this.#loaded.set(member, loaded);
+      [...groups].map(async ([foldModel, positions]) => {
+        const loaded = this.#loaded.get(foldModel) ?? new LoadedFoldModel(foldModel);
+        this.#loaded.set(foldModel, loaded);
         const own = positions.map((position) => pairs[position]);
         const found = await use(loaded, tabulate(own, this.#space, columns));
         for (const [row, position] of positions.entries()) results[position] = found[row];

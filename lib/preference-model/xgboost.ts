@@ -150,7 +150,7 @@ export class Booster implements Disposable {
 const spareHandles: unknown[] = [];
 
 /** A saved model that predicts off the calling thread. Calls may overlap, and run in turn. */
-export class Predictor {
+export class AsyncBooster {
   readonly #handle: unknown;
   /** One call at a time, because the next one on the same thread would overwrite a result not yet read. */
   readonly #queue = pLimit(1);

@@ -3,7 +3,7 @@ import { Cholesky, zeroMatrix } from './cholesky.ts';
 import { shareInterval } from './interval.ts';
 import { sigmoid } from './logistic.ts';
 
-export interface Match {
+export interface IndexedMatch {
   /** Two different players, numbered from 0. */
   a: number;
   b: number;
@@ -11,20 +11,20 @@ export interface Match {
   outcome: number;
   weight: number;
   /** An advantage of `a` to control for, such as its length. 0 for none. */
-  edge: number;
+  covariate: number;
 }
 
 /** Outcomes are drawn this far towards a tie, so that a player who always wins has a finite strength. */
 const SMOOTHING = 1e-5;
-/** Keeps the fit solvable when the edge is absent, or cannot be told apart from the players. */
-const EDGE_RIDGE = 1e-2;
+/** Keeps the fit solvable when the covariate is absent, or cannot be told apart from the players. */
+const COVARIATE_RIDGE = 1e-2;
 const STRENGTH_RIDGE = 1e-9;
 const MAX_STEPS = 50;
 /** In log-odds. Far from the optimum the likelihood is nearly flat, and a full Newton step overshoots. */
 const LONGEST_STEP = 3;
 
 /**
- * P(a wins) = sigmoid(strength of a − strength of b + slope × edge), fitted by Newton's method.
+ * P(a wins) = sigmoid(strength of a − strength of b + slope × covariate), fitted by Newton's method.
  * Player 0 has strength 0, and every other must be linked to it by some chain of matches.
  */
 export class BradleyTerry {
@@ -32,7 +32,7 @@ export class BradleyTerry {
   readonly #parameters: Float64Array;
   readonly #curvature: Cholesky;
 
-  constructor(players: number, matches: readonly Match[]) {
+  constructor(players: number, matches: readonly IndexedMatch[]) {
     this.#parameters = new Float64Array(players);
     for (let steps = 1; ; steps++) {
       const { gradient, hessian } = this.#derivatives(matches);
@@ -50,10 +50,10 @@ export class BradleyTerry {
   }
 
   /**
-   * Each player's chance of beating player 0 with no edge. The variance is the sandwich estimate over
-   * `requests`, which are the fitted matches in their independent groups.
+   * Each player's chance of beating player 0 at a covariate of 0. The variance is the sandwich estimate
+   * over `requests`, which are the fitted matches in their independent groups.
    */
-  winRates(requests: readonly (readonly Match[])[]): Estimate[] {
+  winRates(requests: readonly (readonly IndexedMatch[])[]): Estimate[] {
     const players = this.#parameters.length;
     const inverse = this.#curvature.inverse();
     const squares = new Float64Array(players);
@@ -63,12 +63,12 @@ export class BradleyTerry {
     for (const [r, matches] of requests.entries()) {
       influence.fill(0);
       for (const match of matches) {
-        const { a, b, edge, weight } = match;
+        const { a, b, covariate, weight } = match;
         const residual = weight * (smoothed(match) - this.#chance(match));
         const [ofA, ofB, ofSlope] = [inverse[a], inverse[b], inverse[0]];
         const [forA, forB] = [a === 0 ? 0 : residual, b === 0 ? 0 : residual];
         for (let i = 1; i < players; i++) {
-          influence[i] += forA * ofA[i] - forB * ofB[i] + residual * edge * ofSlope[i];
+          influence[i] += forA * ofA[i] - forB * ofB[i] + residual * covariate * ofSlope[i];
         }
         for (const player of [a, b]) {
           if (lastPlayed[player] !== r) played[player]++;
@@ -87,12 +87,12 @@ export class BradleyTerry {
     });
   }
 
-  #chance({ a, b, edge }: Match): number {
-    return sigmoid(this.strength(a) - this.strength(b) + this.#parameters[0] * edge);
+  #chance({ a, b, covariate }: IndexedMatch): number {
+    return sigmoid(this.strength(a) - this.strength(b) + this.#parameters[0] * covariate);
   }
 
-  #derivatives(matches: readonly Match[]): { gradient: Float64Array; hessian: Float64Array[] } {
-    const ridge = (i: number): number => (i === 0 ? EDGE_RIDGE : STRENGTH_RIDGE);
+  #derivatives(matches: readonly IndexedMatch[]): { gradient: Float64Array; hessian: Float64Array[] } {
+    const ridge = (i: number): number => (i === 0 ? COVARIATE_RIDGE : STRENGTH_RIDGE);
     const gradient = this.#parameters.map((parameter, i) => -ridge(i) * parameter);
     const hessian = zeroMatrix(gradient.length);
     for (const [i, row] of hessian.entries()) row[i] = ridge(i);
@@ -104,7 +104,7 @@ export class BradleyTerry {
       const information = match.weight * chance * (1 - chance);
       columns[1] = match.a;
       columns[2] = match.b;
-      design[0] = match.edge;
+      design[0] = match.covariate;
       design[1] = match.a === 0 ? 0 : 1;
       design[2] = match.b === 0 ? 0 : -1;
       for (let i = 0; i < 3; i++) {
@@ -117,6 +117,6 @@ export class BradleyTerry {
   }
 }
 
-function smoothed({ outcome }: Match): number {
+function smoothed({ outcome }: IndexedMatch): number {
   return outcome + SMOOTHING * (1 - 2 * outcome);
 }

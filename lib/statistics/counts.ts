@@ -1,5 +1,5 @@
 /** How often each name occurs among the items. */
-export function tally<Item>(
+export function countBy<Item>(
   items: Iterable<Item>,
   namesOf: (item: Item) => Iterable<string>,
 ): Map<string, number> {
@@ -8,7 +8,7 @@ export function tally<Item>(
   return counts;
 }
 
-/** Equal counts go by name, so that the order of arrival changes nothing. */
-export function commonestFirst(counts: ReadonlyMap<string, number>): string[] {
+/** Ties are broken by name, so that the result does not depend on the order of arrival. */
+export function mostCommonFirst(counts: ReadonlyMap<string, number>): string[] {
   return [...counts].sort(([x, m], [y, n]) => n - m || (x < y ? -1 : 1)).map(([name]) => name);
 }

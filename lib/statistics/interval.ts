@@ -14,7 +14,7 @@ export interface Share {
   /** Of `value`, with the request as the independent unit. */
   variance: number;
   requests: number;
-  /** The most independent trials that the data could be worth. */
+  /** An upper bound on the effective number of independent trials. */
   trials: number;
 }
 
@@ -23,15 +23,15 @@ export interface Share {
  * and keeps a width when every request says the same, where value ± 2 errors would claim certainty.
  */
 export function shareInterval({ value, variance, requests, trials }: Share): Estimate {
-  const worth = variance > 1e-15 ? (value * (1 - value)) / variance : 0;
+  const effectiveSize = variance > 1e-15 ? (value * (1 - value)) / variance : 0;
   const t = studentT95(requests - 1);
-  const pull = t ** 2 / Math.min(trials, Math.max(requests, worth));
-  const centre = (value + pull / 2) / (1 + pull);
-  const reach = Math.sqrt(t ** 2 * variance + pull ** 2 / 4) / (1 + pull);
+  const shrinkage = t ** 2 / Math.min(trials, Math.max(requests, effectiveSize));
+  const centre = (value + shrinkage / 2) / (1 + shrinkage);
+  const halfWidth = Math.sqrt(t ** 2 * variance + shrinkage ** 2 / 4) / (1 + shrinkage);
   return {
     value,
-    low: Math.max(0, Math.min(value, centre - reach)),
-    high: Math.min(1, Math.max(value, centre + reach)),
+    low: Math.max(0, Math.min(value, centre - halfWidth)),
+    high: Math.min(1, Math.max(value, centre + halfWidth)),
   };
 }
 

@@ -5,17 +5,17 @@ import { shareInterval } from './interval.ts';
 
 /** One independent unit, such as a request. */
 export interface Unit {
-  /** What each predictor says of the whole unit; NaN where it says nothing. */
+  /** Each predictor's value for the whole unit; NaN where it has none. */
   predictions: readonly number[];
-  /** The true value, from 0 to 1, with what the predictors say of the part that it is for. */
+  /** The true value, from 0 to 1, with the predictions for the labelled part of the unit. */
   label: { value: number; trials: number; predictions: readonly number[] } | null;
 }
 
-export interface PoweredMean extends Estimate {
+export interface PredictionPoweredMean extends Estimate {
   /** With n labelled units the variance is about `perLabel` / n + `floor`. Only more units lower the floor. */
   perLabel: number;
   floor: number;
-  /** The predictors in use: each with how many standard errors the labelled units differ from the rest in it. */
+  /** The predictors in use. `imbalance` is how far the labelled units differ in one, in standard errors. */
   predictors: { index: number; imbalance: number }[];
 }
 
@@ -73,7 +73,7 @@ function informative(columns: readonly Column[], size: number): Column[] {
  * estimate. A predictor's bias cancels in the centring, and a useless one gets no weight. Predictors come in
  * order of trust, since few labels can only afford the first few. There must be at least two labels.
  */
-export function predictionPowered(units: readonly Unit[]): PoweredMean {
+export function predictionPowered(units: readonly Unit[]): PredictionPoweredMean {
   const labels = units.flatMap(({ label }) => label ?? []);
   const size = labels.length;
   const offered = units[0].predictions.map((_, index) => columnOf(index, units, labels));
@@ -84,18 +84,18 @@ export function predictionPowered(units: readonly Unit[]): PoweredMean {
   const values = labels.map(({ value }) => value);
   const coefficients = gram.solve(design.map((column) => dot(column, values)));
 
-  const levers = rows.map((row) => gram.solve(row));
-  // A fit leans towards its own labels, so each residual is scaled back up by its leverage (HC2).
+  const solved = rows.map((row) => gram.solve(row));
+  // Residuals understate the error, so each is scaled up by its leverage (HC2).
   const errors = rows.map((row, i) => {
-    const leverage = Math.min(dot(levers[i], row), 0.9);
-    return (levers[i][0] * (values[i] - dot(coefficients, row))) / Math.sqrt(1 - leverage);
+    const leverage = Math.min(dot(solved[i], row), 0.9);
+    return (solved[i][0] * (values[i] - dot(coefficients, row))) / Math.sqrt(1 - leverage);
   });
   const fromLabels = dot(errors, errors);
 
   // The means that the predictions were centred on are estimates too, and share their units.
   const shifts = columns.map(({ index, covered, mean, count }, k) => {
-    const reach = coefficients[k + 1] * sum(levers.map((lever, i) => (covered[i] ? lever[0] : 0)));
-    return { index, mean, scale: reach / count };
+    const sensitivity = coefficients[k + 1] * sum(solved.map((row, i) => (covered[i] ? row[0] : 0)));
+    return { index, mean, scale: sensitivity / count };
   });
   const influences = units.map(({ predictions }) =>
     sum(shifts.map(({ index, mean, scale }) => scale * (predictions[index] - mean) || 0)),

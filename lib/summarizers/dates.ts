@@ -21,7 +21,7 @@ const DATES = [
   new RegExp(`\\b${DAY} (?:de )?${MONTH},? (?:de )?(?<year>\\d{4})\\b`, 'i'),
 ];
 
-/** A date further in is something that the document speaks of. */
+/** Only this many characters are searched: a later date is probably not the document's own. */
 const DATELINE_LENGTH = 100;
 
 function datelineOf(document: string): number {

@@ -5,8 +5,8 @@ import type { Prompt } from '../../schemas/rows.ts';
 import type { Encoder } from '../neural/encoder.ts';
 import { rankByLead, rankByQuery, rankByTfidf } from './extract/rankings.ts';
 import { rankByStars } from './extract/star.ts';
-import { finish, isRewrite } from './finish/index.ts';
-import type { Writer } from './generate/writer.ts';
+import type { TextGenerator } from './generate/generator.ts';
+import { isRewrite, postprocess } from './postprocess/index.ts';
 import { readSource, type Sentence, type Source } from './source.ts';
 
 export interface Baseline {
@@ -18,20 +18,20 @@ export interface Baseline {
 type Summarize = (source: Source, words: number) => Promise<string>;
 type Rank = (source: Source, words: number) => Sentence[] | Promise<Sentence[]>;
 
-/** Notes a model to be closed with the baseline. */
-type Own = <Model extends { close(): unknown }>(model: Model) => Model;
+/** Registers a model to be closed with the baseline. */
+type TrackModel = <Model extends { close(): unknown }>(model: Model) => Model;
 
-async function openWriter(config: Config): Promise<Writer> {
+async function openGenerator(config: Config): Promise<TextGenerator> {
   const { endpoint } = config.summarize;
   if (endpoint !== undefined)
     return (await import('./generate/endpoint.ts')).openEndpoint(endpoint, config.summarize);
-  return (await import('./generate/onnx-writer.ts')).openOnnxWriter(config);
+  return (await import('./generate/onnx-generator.ts')).openOnnxGenerator(config);
 }
 
 async function openRanking(
   method: Exclude<Method, 'seq2seq' | 'ctrlsum'>,
   config: Config,
-  own: Own,
+  track: TrackModel,
   shared?: Encoder,
 ): Promise<Rank> {
   const { star, clustered, trained } = config.summarize;
@@ -48,46 +48,46 @@ async function openRanking(
       return (source) => rankByStars(source, star, clustered);
     case 'kmeans': {
       const { rankByKMeans } = await import('./extract/kmeans.ts');
-      const encoder = shared ?? own(await (await import('../neural/encoder.ts')).openEncoder(config));
+      const encoder = shared ?? track(await (await import('../neural/encoder.ts')).openEncoder(config));
       return (source, words) => rankByKMeans(source, words, encoder, clustered);
     }
     case 'supervised': {
       if (!trained) throw new PlumblineError('not-trained', 'The supervised method needs a trained file.');
       const { openClassifier } = await import('./learn/classifier.ts');
       const { rankByClassifier } = await import('./learn/supervised.ts');
-      const classifier = own(await openClassifier(trained, method));
+      const classifier = track(await openClassifier(trained, method));
       return (source) => rankByClassifier(source, classifier);
     }
   }
 }
 
-async function openMethod(config: Config, own: Own, encoder?: Encoder): Promise<Summarize> {
+async function openMethod(config: Config, track: TrackModel, encoder?: Encoder): Promise<Summarize> {
   const { baseline: method, summarize: settings } = config;
   if (method === undefined) throw new PlumblineError('bad-config', 'baseline names no method.');
   if (method !== 'seq2seq' && method !== 'ctrlsum') {
-    const rank = await openRanking(method, config, own, encoder);
-    const writer = settings.simplify.some(isRewrite) ? own(await openWriter(config)) : null;
-    return async (source, words) => finish(await rank(source, words), source, words, config, writer);
+    const rank = await openRanking(method, config, track, encoder);
+    const generator = settings.simplify.some(isRewrite) ? track(await openGenerator(config)) : null;
+    return async (source, words) => postprocess(await rank(source, words), source, words, config, generator);
   }
   const { ctrlsum, seq2seq } = await import('./generate/abstract.ts');
-  const writer = own(await openWriter(config));
-  if (method === 'seq2seq') return (source, words) => seq2seq(source, words, writer);
+  const generator = track(await openGenerator(config));
+  if (method === 'seq2seq') return (source, words) => seq2seq(source, words, generator);
   const { openClassifier } = await import('./learn/classifier.ts');
-  const tagger = settings.trained ? own(await openClassifier(settings.trained, method)) : null;
-  return (source, words) => ctrlsum(source, words, writer, tagger, settings);
+  const tagger = settings.trained ? track(await openClassifier(settings.trained, method)) : null;
+  return (source, words) => ctrlsum(source, words, generator, tagger, settings);
 }
 
-/** Opens the method that `config.baseline` names. `kmeans` loads an encoder unless it is lent one. */
+/** Opens the method that `config.baseline` names. `kmeans` loads an encoder unless it is given one. */
 export async function openBaseline(config: Config, encoder?: Encoder): Promise<Baseline> {
   const models: { close(): unknown }[] = [];
-  const own: Own = (model) => {
+  const track: TrackModel = (model) => {
     models.push(model);
     return model;
   };
   const close = async (): Promise<void> => {
     for (const model of models.splice(0)) await model.close();
   };
-  const summarize = await openMethod(config, own, encoder).catch(async (error) => {
+  const summarize = await openMethod(config, track, encoder).catch(async (error) => {
     await close();
     throw error;
   });

@@ -6,17 +6,17 @@ import { NONE, type Vocabulary, vocabularyFor } from '../text/vocabulary.ts';
 /** Text without punctuation is taken in pieces of this many words, which also bounds TCOR's pairs. */
 const LONGEST_SENTENCE = 120;
 
-/** A line that fills a page's width, and goes on in another: wrapped, not ended. */
+/** A hard-wrapped line: it fills a page's width, and its sentence continues on the next. */
 const WRAPPED_LINE = /^(.{55,85})\r?\n(?=[\p{L}"'“].{0,85}$)/gmu;
 
 export interface Sentence {
   raw: string;
   /** The ids of its words as spelt, and in lower case. */
-  spelt: Int32Array;
+  cased: Int32Array;
   words: Int32Array;
   /** The stems of the words that are not stop words. */
   terms: Int32Array;
-  /** Its place among all sentences, its document, and its place in that. */
+  /** Its index among all sentences, its document's index, and its index within that document. */
   index: number;
   document: number;
   position: number;
@@ -38,9 +38,9 @@ export function totalWords(sentences: readonly Sentence[]): number {
 }
 
 /** Where each of the words that were read from `raw` ends in it. */
-export function wordEnds(raw: string, spelt: Int32Array, vocabulary: Vocabulary): number[] {
+export function wordEnds(raw: string, cased: Int32Array, vocabulary: Vocabulary): number[] {
   let end = 0;
-  return Array.from(spelt, (id) => {
+  return Array.from(cased, (id) => {
     const word = vocabulary.spell(id);
     end = raw.indexOf(word, end) + word.length;
     return end;
@@ -54,7 +54,7 @@ function* piecesOf(text: Text): Generator<[raw: string, firstWord: number, endWo
       yield [raw, first, end];
       continue;
     }
-    const offsets = [0, ...wordEnds(raw, text.spelt.subarray(first, end - 1), text.vocabulary)];
+    const offsets = [0, ...wordEnds(raw, text.cased.subarray(first, end - 1), text.vocabulary)];
     for (let word = first; word < end; word += LONGEST_SENTENCE) {
       const piece = raw.slice(offsets[word - first], offsets[word - first + LONGEST_SENTENCE]);
       yield [piece.trim(), word, Math.min(word + LONGEST_SENTENCE, end)];
@@ -72,7 +72,7 @@ export function readSource(prompt: Prompt): Source {
       const words = text.words.subarray(first, end);
       sentences.push({
         raw,
-        spelt: text.spelt.subarray(first, end),
+        cased: text.cased.subarray(first, end),
         words,
         terms: termsOf(words, vocabulary),
         index: sentences.length,
@@ -91,14 +91,14 @@ export function askedTerms({ prompt, vocabulary }: Source): Int32Array {
   return termsOf(new Text(asked.join(' '), vocabulary).words, vocabulary);
 }
 
-type Words = Pick<Sentence, 'spelt' | 'words'>;
+type Words = Pick<Sentence, 'cased' | 'words'>;
 
 /** Runs of capitalised words. One that only opens the sentence is no evidence of a name. */
-export function namesIn({ spelt, words }: Words, vocabulary: Vocabulary): Int32Array[] {
+export function namesIn({ cased, words }: Words, vocabulary: Vocabulary): Int32Array[] {
   const names: Int32Array[] = [];
   for (let start = 0, end = 0; start < words.length; start = ++end) {
-    while (end < words.length && spelt[end] !== words[end] && vocabulary.term(words[end]) !== NONE) end++;
-    if (end > Math.max(start, 1)) names.push(spelt.subarray(start, end));
+    while (end < words.length && cased[end] !== words[end] && vocabulary.term(words[end]) !== NONE) end++;
+    if (end > Math.max(start, 1)) names.push(cased.subarray(start, end));
   }
   return names;
 }

@@ -3,9 +3,9 @@ const SYMBOL = 1;
 export const SPACE = 2;
 export const NEWLINE = 3;
 /** Ends a sentence if a space follows. */
-export const STOP = 4;
+export const TERMINATOR = 4;
 /** Ends a sentence whatever follows. */
-export const FULL_STOP = 5;
+export const UNSPACED_TERMINATOR = 5;
 /** A combining mark: part of the word before it. */
 export const MARK = 6;
 /** A letter or digit of a script that puts spaces between words. */
@@ -18,8 +18,8 @@ const KINDS: readonly [number, RegExp][] = [
   // The four ASCII separators are white space to Python, and so to sacreBLEU.
   // biome-ignore lint/suspicious/noControlCharactersInRegex: see above
   [SPACE, /[\p{White_Space}\x1c-\x1f]/u],
-  [STOP, /[.!?…؟]/],
-  [FULL_STOP, /[。！？।۔]/],
+  [TERMINATOR, /[.!?…؟]/],
+  [UNSPACED_TERMINATOR, /[。！？।۔]/],
   [MARK, /\p{M}/u],
   [SYMBOL, /[^\p{L}\p{N}]/u],
   [UNSPACED, /[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}ー\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}]/u],

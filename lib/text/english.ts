@@ -1,6 +1,6 @@
 import { stemmer } from 'stemmer';
 import { syllable } from 'syllable';
-import { type Language, wordList } from './word-list.ts';
+import { type Language, wordList } from './language-rules.ts';
 
 // An apostrophe splits a word, so "didn't" arrives as "didn" and "t".
 const NEGATIONS = `not no never nor neither none nobody nothing without cannot t

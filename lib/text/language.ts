@@ -1,6 +1,6 @@
 import { english } from './english.ts';
+import type { Language } from './language-rules.ts';
 import { spanish } from './spanish.ts';
-import type { Language } from './word-list.ts';
 
 const other: Language = {
   stopWords: new Set(),

@@ -1,4 +1,4 @@
-import { FULL_STOP, isDigit, kindOf, NEWLINE, SPACE, STOP } from './characters.ts';
+import { isDigit, kindOf, NEWLINE, SPACE, TERMINATOR, UNSPACED_TERMINATOR } from './characters.ts';
 import { ABBREVIATION, type Vocabulary } from './vocabulary.ts';
 
 const PERIOD = 0x2e;
@@ -20,7 +20,7 @@ export interface Gap {
 function isAbbreviated(gap: Gap, vocabulary: Vocabulary): boolean {
   const { units, start, before, beforeStart } = gap;
   const lower = vocabulary.lower(before);
-  if (vocabulary.traits(lower) & ABBREVIATION) return true;
+  if (vocabulary.flags(lower) & ABBREVIATION) return true;
   if (isDigit(units[beforeStart])) return gap.beforeIsAlone && start - beforeStart <= 2;
   if (start - beforeStart > 1) return false;
   const isInitial = lower !== before && units[beforeStart] !== 0x49; // "I" is a word.
@@ -33,10 +33,10 @@ export function sentenceBreak(gap: Gap, vocabulary: Vocabulary): number {
   for (let i = start; i < end; i++) if (kindOf(units[i]) === NEWLINE) return i + 1;
   for (let i = start; i < end; i++) {
     const kind = kindOf(units[i]);
-    if (kind !== STOP && kind !== FULL_STOP) continue;
+    if (kind !== TERMINATOR && kind !== UNSPACED_TERMINATOR) continue;
     const first = i;
     while (kindOf(units[i + 1]) === kind || CLOSERS.has(units[i + 1])) i++;
-    if (kind === FULL_STOP) return i + 1;
+    if (kind === UNSPACED_TERMINATOR) return i + 1;
     if (kindOf(units[i + 1]) !== SPACE) continue;
     const isPeriod = units[first] === PERIOD && first === i;
     if (isPeriod && first === start && isAbbreviated(gap, vocabulary)) continue;

@@ -7,7 +7,7 @@ class SharedWords {
   /** For each id its first entry, and for each entry the next with its id; `#length` where there is none. */
   readonly #first: Int32Array;
   readonly #next: Int32Array;
-  /** For each entry, the first that is out of its reach. */
+  /** For each entry, the first entry that is too far away to pair with it. */
   readonly #ends: Int32Array;
   readonly #length: number;
 

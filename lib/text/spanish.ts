@@ -1,4 +1,4 @@
-import { type Language, wordList } from './word-list.ts';
+import { type Language, wordList } from './language-rules.ts';
 
 const NEGATIONS = 'no ni nunca jamás nadie nada ningún ninguna ninguno tampoco sin';
 

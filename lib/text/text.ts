@@ -5,7 +5,7 @@ import { type Gap, sentenceBreak } from './sentences.ts';
 import { extendHash, HASH_SEED, type Vocabulary } from './vocabulary.ts';
 
 const codeUnits = new CodeUnits();
-let spelt = new Int32Array(0);
+let cased = new Int32Array(0);
 
 /**
  * A text read once, for all metrics. Words are runs of letters, marks and digits; in scripts written
@@ -17,7 +17,7 @@ export class Text {
   /** Each word's id, in lower case. */
   readonly words: Int32Array;
   /** Each word's id as spelt, which differs from `words` where it has a capital. */
-  readonly spelt: Int32Array;
+  readonly cased: Int32Array;
   /** Sentence s holds the words from `sentenceBounds[s]` up to `sentenceBounds[s + 1]`, at least one. */
   readonly sentenceBounds: number[] = [0];
   /** The same for its characters in `raw`. */
@@ -30,13 +30,13 @@ export class Text {
   constructor(raw: string, vocabulary: Vocabulary) {
     this.raw = raw;
     this.vocabulary = vocabulary;
-    if (spelt.length < raw.length) spelt = new Int32Array(2 * raw.length);
-    const count = this.#scan(spelt);
-    this.spelt = integers(count);
+    if (cased.length < raw.length) cased = new Int32Array(2 * raw.length);
+    const count = this.#scan(cased);
+    this.cased = integers(count);
     this.words = integers(count);
     for (let i = 0; i < count; i++) {
-      this.spelt[i] = spelt[i];
-      this.words[i] = vocabulary.lower(spelt[i]);
+      this.cased[i] = cased[i];
+      this.words[i] = vocabulary.lower(cased[i]);
     }
     if (count > 0) {
       this.sentenceBounds.push(count);

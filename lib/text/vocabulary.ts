@@ -1,8 +1,8 @@
 import { CodeUnits, countLetters } from './characters.ts';
 import { languageOf } from './language.ts';
-import type { Language } from './word-list.ts';
+import type { Language } from './language-rules.ts';
 
-// A word's traits, as bits.
+// A word's flags, as bits.
 export const NUMBER = 1;
 export const NEGATION = 2;
 export const ABBREVIATION = 4;
@@ -14,23 +14,24 @@ export const FIRST_PRONOUN = 16;
 export const NONE = -1;
 const UNKNOWN = -2;
 
-// What is known of a word lies together, in one cache line: its place in the spellings, then facts found on demand.
-const [START, END, LOWER, STEM, TERM, TRAITS, SYLLABLES, LETTERS] = [0, 1, 2, 3, 4, 5, 6, 7];
-const FACTS = 8;
+// A word's attributes share one cache line: its range in `#spellings`, then values computed on demand.
+const [START, END, LOWER, STEM, TERM, FLAGS, SYLLABLES, LETTERS] = [0, 1, 2, 3, 4, 5, 6, 7];
+const ATTRIBUTES = 8;
 
 const MOST_WORDS = 200_000;
 const MOST_UNITS = 4_000_000;
 /** Anything longer is no word of a language, and would be slow to stem. */
 const LONGEST_WORD = 48;
 
-// Ids follow the order of arrival, so the seed changes no result; it keeps a text from being made to collide.
+// Random, so that no input can force hash collisions. Ids follow the order of arrival, so results do not
+// change.
 export const HASH_SEED: number = (Math.random() * 2 ** 30) | 0;
 
 export function extendHash(hash: number, unit: number): number {
   return Math.imul(hash ^ unit, 0x01000193);
 }
 
-function withRoom<T extends Uint16Array | Int32Array>(array: T, length: number): T {
+function ensureCapacity<T extends Uint16Array | Int32Array>(array: T, length: number): T {
   if (length <= array.length) return array;
   const larger = new (array.constructor as new (length: number) => T)(2 * length);
   larger.set(array);
@@ -38,16 +39,16 @@ function withRoom<T extends Uint16Array | Int32Array>(array: T, length: number):
 }
 
 /**
- * Gives each spelling an integer id without making a string of it, and works out the stem, syllables and
- * traits of each word once. Only ids of one vocabulary can be compared.
+ * Gives each spelling an integer id without making a string of it, and computes the stem, syllables and flags
+ * of each word once. Only ids of one vocabulary can be compared.
  */
 export class Vocabulary {
   readonly language: Language;
   /** Pairs of hash and id + 1, by open addressing. */
   #slots = new Int32Array(2 << 12);
   #spellings = new Uint16Array(1 << 14);
-  #spelt = 0;
-  #facts = new Int32Array(FACTS << 10);
+  #unitsUsed = 0;
+  #attributes = new Int32Array(ATTRIBUTES << 10);
   #size = 0;
   readonly #units = new CodeUnits();
 
@@ -57,17 +58,17 @@ export class Vocabulary {
 
   /** It still works when full, but its owner should start a new one. */
   get isFull(): boolean {
-    return this.#size > MOST_WORDS || this.#spelt > MOST_UNITS;
+    return this.#size > MOST_WORDS || this.#unitsUsed > MOST_UNITS;
   }
 
   /** The id of a stretch of a text, as it is spelt, given its hash by `extendHash` from HASH_SEED. */
   intern(units: Uint16Array, start: number, end: number, hash: number): number {
     const slots = this.#slots;
     const mask = slots.length - 1;
-    for (let slot = this.#home(hash); ; slot = (slot + 2) & mask) {
+    for (let slot = this.#firstSlot(hash); ; slot = (slot + 2) & mask) {
       const id = slots[slot + 1] - 1;
       if (id < 0) return this.#add(units.subarray(start, end), hash);
-      if (slots[slot] === hash && this.#isSpelt(id, units, start, end)) return id;
+      if (slots[slot] === hash && this.#hasSpelling(id, units, start, end)) return id;
     }
   }
 
@@ -79,44 +80,44 @@ export class Vocabulary {
   }
 
   spell(id: number): string {
-    const [start, end] = [this.#facts[FACTS * id + START], this.#facts[FACTS * id + END]];
+    const [start, end] = [this.#attributes[ATTRIBUTES * id + START], this.#attributes[ATTRIBUTES * id + END]];
     return Buffer.from(this.#spellings.buffer, 2 * start, 2 * (end - start)).toString('utf16le');
   }
 
   /** The id of the same word in lower case, which is the id that the methods below expect. */
   lower(id: number): number {
-    return this.#fact(id, LOWER);
+    return this.#attribute(id, LOWER);
   }
 
   /** Words of up to three letters are their own stems, as in ROUGE. */
   stem(id: number): number {
-    return this.#fact(id, STEM);
+    return this.#attribute(id, STEM);
   }
 
-  /** What a word says about the subject: its stem, one id for "3", "3rd" and "three", or NONE for a stop word. */
+  /** The word's stem, one id for "3", "3rd" and "three", or NONE for a stop word. */
   term(id: number): number {
-    return this.#fact(id, TERM);
+    return this.#attribute(id, TERM);
   }
 
-  traits(id: number): number {
-    return this.#fact(id, TRAITS);
+  flags(id: number): number {
+    return this.#attribute(id, FLAGS);
   }
 
   /** At least one, also for a number. */
   syllables(id: number): number {
-    return this.#fact(id, SYLLABLES);
+    return this.#attribute(id, SYLLABLES);
   }
 
   letters(id: number): number {
-    return this.#fact(id, LETTERS);
+    return this.#attribute(id, LETTERS);
   }
 
-  #fact(id: number, kind: number): number {
-    const known = this.#facts[FACTS * id + kind];
+  #attribute(id: number, kind: number): number {
+    const known = this.#attributes[ATTRIBUTES * id + kind];
     if (known !== UNKNOWN) return known;
     // Finding it may add a word, and so replace the array.
     const found = this.#find(id, kind);
-    this.#facts[FACTS * id + kind] = found;
+    this.#attributes[ATTRIBUTES * id + kind] = found;
     return found;
   }
 
@@ -133,8 +134,8 @@ export class Vocabulary {
         const digits = this.#digitsOf(word);
         return digits === undefined ? this.stem(id) : this.idOf(digits);
       }
-      case TRAITS:
-        return this.#findTraits(word);
+      case FLAGS:
+        return this.#findFlags(word);
       case SYLLABLES:
         return language.readability?.syllables(word.slice(0, LONGEST_WORD)) || 1;
       default:
@@ -147,7 +148,7 @@ export class Vocabulary {
     return value >= 0 ? String(value) : /^\d+(?=\D{0,3}$)/.exec(word)?.[0];
   }
 
-  #findTraits(word: string): number {
+  #findFlags(word: string): number {
     const { negations, abbreviations, backReferences, pronouns } = this.language;
     const pronoun = pronouns.findIndex((forms) => forms.has(word));
     return (
@@ -159,13 +160,13 @@ export class Vocabulary {
     );
   }
 
-  #home(hash: number): number {
+  #firstSlot(hash: number): number {
     return ((hash ^ (hash >>> 15)) << 1) & (this.#slots.length - 1);
   }
 
-  #isSpelt(id: number, units: Uint16Array, start: number, end: number): boolean {
-    const shift = this.#facts[FACTS * id + START] - start;
-    if (this.#facts[FACTS * id + END] - shift !== end) return false;
+  #hasSpelling(id: number, units: Uint16Array, start: number, end: number): boolean {
+    const shift = this.#attributes[ATTRIBUTES * id + START] - start;
+    if (this.#attributes[ATTRIBUTES * id + END] - shift !== end) return false;
     const spellings = this.#spellings;
     for (let i = start; i < end; i++) if (spellings[i + shift] !== units[i]) return false;
     return true;
@@ -173,14 +174,14 @@ export class Vocabulary {
 
   #add(word: Uint16Array, hash: number): number {
     const id = this.#size++;
-    const start = this.#spelt;
-    this.#spelt += word.length;
-    this.#spellings = withRoom(this.#spellings, this.#spelt);
+    const start = this.#unitsUsed;
+    this.#unitsUsed += word.length;
+    this.#spellings = ensureCapacity(this.#spellings, this.#unitsUsed);
     this.#spellings.set(word, start);
-    this.#facts = withRoom(this.#facts, FACTS * this.#size);
-    this.#facts.fill(UNKNOWN, FACTS * id, FACTS * this.#size);
-    this.#facts[FACTS * id + START] = start;
-    this.#facts[FACTS * id + END] = this.#spelt;
+    this.#attributes = ensureCapacity(this.#attributes, ATTRIBUTES * this.#size);
+    this.#attributes.fill(UNKNOWN, ATTRIBUTES * id, ATTRIBUTES * this.#size);
+    this.#attributes[ATTRIBUTES * id + START] = start;
+    this.#attributes[ATTRIBUTES * id + END] = this.#unitsUsed;
     if (4 * id > this.#slots.length) {
       const old = this.#slots;
       this.#slots = new Int32Array(2 * old.length);
@@ -192,7 +193,7 @@ export class Vocabulary {
   }
 
   #place(hash: number, entry: number): void {
-    let slot = this.#home(hash);
+    let slot = this.#firstSlot(hash);
     while (this.#slots[slot + 1]) slot = (slot + 2) & (this.#slots.length - 1);
     this.#slots[slot] = hash;
     this.#slots[slot + 1] = entry;

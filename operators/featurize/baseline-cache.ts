@@ -13,7 +13,7 @@ const ENTRY_SIZE = 100;
 
 export interface BaselineCache {
   /** The baseline's summary with as many words as `text`; empty if the source has none. */
-  rivalOf(prompt: Prompt, text: string): Promise<string>;
+  summaryFor(prompt: Prompt, text: string): Promise<string>;
   close(): Promise<void>;
 }
 
@@ -29,7 +29,7 @@ export async function openBaselineCache(
   });
   const digests = new WeakMap<Prompt, string>();
   return {
-    async rivalOf(prompt, text): Promise<string> {
+    async summaryFor(prompt, text): Promise<string> {
       // A baseline may read all of a prompt but its references.
       const visible = { ...prompt, references: [] };
       const digest =

@@ -1,4 +1,4 @@
-// What the pool and its workers say to each other.
+// The messages between the featurize operator and its worker threads.
 import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { Prompt } from '../../schemas/rows.ts';
@@ -17,7 +17,7 @@ export interface Job {
   baselineFor: string[];
 }
 
-// What became of a text.
+// The state of a row of results.
 export const ABSENT = 0;
 export const MEASURED = 1;
 export const IS_REFERENCE = 2;
@@ -35,9 +35,9 @@ export interface Results {
 }
 
 /** Null asks the worker to exit. A worker answers lists of jobs in the order that it gets them. */
-export type Order = Job[] | null;
+export type WorkerRequest = Job[] | null;
 
-export type Answer =
+export type WorkerReply =
   | { ready: { runtime: string | undefined } }
   | { results: Results }
   | { failure: { code: ErrorCode | undefined; message: string; stack: string | undefined } };

@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 
 /** Sources whose worker is remembered: more than the workers' caches hold. */
-const MOST_HOMES = 20_000;
-/** A job leaves its home once the wait there is this many times the cost of reading its source again. */
-const PATIENCE = 50;
+const MOST_SOURCES = 20_000;
+/** A job moves to another worker once its wait is this many times the cost of indexing its source again. */
+const REINDEX_FACTOR = 50;
 
 export interface Route {
   worker: number;
@@ -17,27 +17,27 @@ export interface Route {
  */
 export class Router {
   readonly #backlogs: number[] = [0];
-  readonly #homes = new LRUCache<number, number>({ max: MOST_HOMES });
+  readonly #affinity = new LRUCache<number, number>({ max: MOST_SOURCES });
   readonly #most: number;
-  readonly #worthAWorker: number;
+  readonly #backlogPerWorker: number;
 
-  /** Another worker is used only once all have a backlog of `worthAWorker`, so small inputs need just one. */
-  constructor(most: number, worthAWorker: number) {
+  /** Another worker is used only once all have a backlog of `backlogPerWorker`, so small inputs need just one. */
+  constructor(most: number, backlogPerWorker: number) {
     this.#most = most;
-    this.#worthAWorker = worthAWorker;
+    this.#backlogPerWorker = backlogPerWorker;
   }
 
   route(source: number, promptCost: number, textCost: number): Route {
     const backlogs = this.#backlogs;
     const shortest = Math.min(...backlogs);
-    const mayStart = shortest > this.#worthAWorker && backlogs.length < this.#most;
-    let worker = this.#homes.get(source);
+    const mayStart = shortest > this.#backlogPerWorker && backlogs.length < this.#most;
+    let worker = this.#affinity.get(source);
     let cost = textCost;
     const gain = backlogs[worker ?? 0] - (mayStart ? 0 : shortest);
-    if (worker === undefined || gain > this.#worthAWorker + PATIENCE * promptCost) {
+    if (worker === undefined || gain > this.#backlogPerWorker + REINDEX_FACTOR * promptCost) {
       worker = mayStart ? backlogs.push(0) - 1 : backlogs.indexOf(shortest);
       cost += promptCost;
-      this.#homes.set(source, worker);
+      this.#affinity.set(source, worker);
     }
     backlogs[worker] += cost;
     return { worker, cost };

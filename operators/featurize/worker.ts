@@ -6,12 +6,12 @@ import { hasErrorCode, messageOf } from '../../schemas/errors/index.ts';
 import type { BaselineCache } from './baseline-cache.ts';
 import {
   ABSENT,
-  type Answer,
   IS_REFERENCE,
   type Job,
   MEASURED,
-  type Order,
   type Results,
+  type WorkerReply,
+  type WorkerRequest,
   type WorkerSetup,
 } from './messages.ts';
 
@@ -24,23 +24,23 @@ function countFault(faults: Map<string, number>, name: string): void {
   faults.set(name, (faults.get(name) ?? 0) + 1);
 }
 
-function answer(message: Answer, transfer: ArrayBuffer[] = []): void {
+function reply(message: WorkerReply, transfer: ArrayBuffer[] = []): void {
   port.postMessage(message, transfer);
 }
 
-/** Empty where there is none: an output is worth keeping without its rival. */
-async function rivalsOf({ prompt, baselineFor }: Job, baselines: BaselineCache): Promise<string[]> {
-  const rivals: string[] = [];
+/** Empty where the baseline failed: the output is still measured. */
+async function baselineSummaries({ prompt, baselineFor }: Job, baselines: BaselineCache): Promise<string[]> {
+  const summaries: string[] = [];
   for (const text of baselineFor) {
     try {
-      rivals.push(await baselines.rivalOf(prompt, text));
+      summaries.push(await baselines.summaryFor(prompt, text));
     } catch (error) {
       if (!hasErrorCode(error)) throw error;
       countFault(baselineFaults, error.code);
-      rivals.push('');
+      summaries.push('');
     }
   }
-  return rivals;
+  return summaries;
 }
 
 async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | undefined): Promise<Results> {
@@ -51,7 +51,7 @@ async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | 
   let row = 0;
   for (const job of jobs) {
     if (Atomics.load(closing, 0)) throw new Error('featurize was closed with work under way');
-    const texts = baselines ? [...job.texts, ...(await rivalsOf(job, baselines))] : job.texts;
+    const texts = baselines ? [...job.texts, ...(await baselineSummaries(job, baselines))] : job.texts;
     for (const [i, measurement] of (await measurer.measure(job.prompt, texts)).entries()) {
       if (i >= job.texts.length && texts[i] === '') states[row] = ABSENT;
       else states[row] = measurement.isReference ? IS_REFERENCE : MEASURED;
@@ -69,17 +69,17 @@ try {
   if (config.baseline !== undefined) {
     baselines = await (await import('./baseline-cache.ts')).openBaselineCache(config, measurer.encoder);
   }
-  answer({ ready: { runtime: measurer.encoder?.runtime } });
-  for await (const [order] of on(port, 'message') as AsyncIterable<[Order]>) {
-    if (order === null) break;
-    const results = await work(order, measurer, baselines);
-    answer({ results }, [results.states.buffer, results.values.buffer]);
+  reply({ ready: { runtime: measurer.encoder?.runtime } });
+  for await (const [request] of on(port, 'message') as AsyncIterable<[WorkerRequest]>) {
+    if (request === null) break;
+    const results = await work(request, measurer, baselines);
+    reply({ results }, [results.states.buffer, results.values.buffer]);
     metricFaults.clear();
     baselineFaults.clear();
   }
 } catch (error) {
   const code = hasErrorCode(error) ? error.code : undefined;
-  answer({ failure: { code, message: messageOf(error), stack: (error as Error).stack } });
+  reply({ failure: { code, message: messageOf(error), stack: (error as Error).stack } });
 } finally {
   await baselines?.close();
   await measurer?.close();

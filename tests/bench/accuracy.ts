@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { metricsFor, namesWithRole } from '../../lib/metrics/index.ts';
 import { MetricSpace } from '../../lib/metrics/metric-space.ts';
-import { figuresOf, hit } from '../../lib/preference-model/fit/figures.ts';
+import { correctness, figuresOf } from '../../lib/preference-model/fit/figures.ts';
 import { fitWindows } from '../../lib/preference-model/fit/index.ts';
 import { type ModelFile, starterModel } from '../../lib/preference-model/model-file.ts';
 import { Scorer } from '../../lib/preference-model/scorer.ts';
@@ -44,7 +44,7 @@ function bestMetric(votes: Vote[], space: MetricSpace): (vote: Vote) => number {
   const leads = new Float64Array(space.names.length);
   for (const vote of votes) {
     for (const [m, value] of space.spread(vote, spread).entries())
-      leads[m] += hit(value, labelOf(vote)) - 0.5;
+      leads[m] += correctness(value, labelOf(vote)) - 0.5;
   }
   const best = leads.reduce((top, lead, m) => (Math.abs(lead) > Math.abs(leads[top]) ? m : top), 0);
   return (vote) => Math.sign(leads[best]) * space.spread(vote, spread)[best] || 0;

@@ -1,22 +1,22 @@
 import { mean } from '../../statistics/aggregates.ts';
-import { FULL_STOP, kindOf, LETTER, STOP } from '../../text/characters.ts';
+import { kindOf, LETTER, TERMINATOR, UNSPACED_TERMINATOR } from '../../text/characters.ts';
 import { integers } from '../../text/integers.ts';
 import { BACK_REFERENCE } from '../../text/vocabulary.ts';
 import { family, type Metric, SHARE } from '../metric.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
 
 function isUnfinished(raw: string): boolean {
   for (let i = raw.length - 1; i >= 0; i--) {
     const kind = kindOf(raw.charCodeAt(i));
     if (kind >= LETTER) break;
-    if (kind === STOP || kind === FULL_STOP) return false;
+    if (kind === TERMINATOR || kind === UNSPACED_TERMINATOR) return false;
   }
   return true;
 }
 
-function linkedSentences({ text, outline }: Subject): number {
-  const { entries, bounds } = outline;
-  const seen = integers(outline.content.size);
+function linkedSentences({ text, termIndex }: MetricContext): number {
+  const { entries, bounds } = termIndex;
+  const seen = integers(termIndex.content.size);
   let linked = 0;
   for (let s = 0; s < text.sentenceCount; s++) {
     let isLinked = false;
@@ -25,19 +25,19 @@ function linkedSentences({ text, outline }: Subject): number {
       seen[entries[entry]] = s + 1;
     }
     const opening = text.words[text.sentenceBounds[s]];
-    if (s > 0 && (isLinked || text.vocabulary.traits(opening) & BACK_REFERENCE)) linked++;
+    if (s > 0 && (isLinked || text.vocabulary.flags(opening) & BACK_REFERENCE)) linked++;
   }
   return text.sentenceCount > 1 ? linked / (text.sentenceCount - 1) : Number.NaN;
 }
 
 /** Where in the source each sentence comes from, from 0 to 1, for those that match one. */
-function origins({ alignment, source }: Subject): number[] {
+function sourcePositions({ alignment, source }: MetricContext): number[] {
   const last = source.text.sentenceCount - 1 || 1;
   return alignment.filter(({ shared }) => shared > 0).map(({ sentence }) => sentence / last);
 }
 
-function sourceOrder(subject: Subject): number {
-  const places = origins(subject);
+function sourceOrder(context: MetricContext): number {
+  const places = sourcePositions(context);
   return mean(places.slice(1).map((place, s) => Number(place >= places[s])));
 }
 
@@ -54,7 +54,7 @@ export const coherenceMetrics: Metric[] = family('coherence', { needs: [], range
     needs: ['English or Spanish'],
     description: '1 if the text opens with a word that points back at nothing, such as "he" or "but".',
     measure: ({ text: { words, vocabulary } }) =>
-      Number(words.length > 0 && (vocabulary.traits(words[0]) & BACK_REFERENCE) !== 0),
+      Number(words.length > 0 && (vocabulary.flags(words[0]) & BACK_REFERENCE) !== 0),
   },
   {
     name: 'has_question',
@@ -77,12 +77,12 @@ export const coherenceMetrics: Metric[] = family('coherence', { needs: [], range
     name: 'opening_position',
     needs: ['source'],
     description: "Where in the source the text's first sentence comes from: 0 is the start, 1 the end.",
-    measure: (subject) => origins(subject).at(0) ?? Number.NaN,
+    measure: (context) => sourcePositions(context).at(0) ?? Number.NaN,
   },
   {
     name: 'source_position',
     needs: ['source'],
     description: "Where in the source the text's sentences come from on average: 0 is the start, 1 the end.",
-    measure: (subject) => mean(origins(subject)),
+    measure: (context) => mean(sourcePositions(context)),
   },
 ]);

@@ -6,10 +6,10 @@ import { recall } from './coverage.ts';
 
 /** The share of phrases whose words occur in a row. Ids are joined into strings, for the native search. */
 function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text) => Int32Array): number {
-  const spell = (one: Text): string => ` ${idsOf(one).join(' ')} `;
-  const spelt = spell(text);
+  const join = (one: Text): string => ` ${idsOf(one).join(' ')} `;
+  const joined = join(text);
   return mean(
-    phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(spelt.includes(spell(phrase)))),
+    phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(joined.includes(join(phrase)))),
   );
 }
 
@@ -18,7 +18,7 @@ export const controlMetrics: Metric[] = family('control', { needs: [], range: SH
     name: 'query_coverage',
     needs: ['query'],
     description: "Share of the query's content words that the text has.",
-    measure: ({ text, background }) => recall(text, background.query),
+    measure: ({ text, promptIndex }) => recall(text, promptIndex.query),
   },
   {
     name: 'query_cosine',
@@ -26,26 +26,26 @@ export const controlMetrics: Metric[] = family('control', { needs: [], range: SH
     usesEncoder: true,
     range: COSINE,
     description: 'How close the text is in meaning to the query.',
-    measure: ({ meaning }) => cosine(meaning.text.whole, meaning.query.whole),
+    measure: ({ embeddings }) => cosine(embeddings.text.whole, embeddings.query.whole),
   },
   {
     name: 'keyword_coverage',
     needs: ['controls.keywords'],
     description: 'Share of the requested keywords that the text has, in any inflection.',
-    measure: ({ text, background }) => shareOfPhrases(text, background.keywords, (one) => one.stems()),
+    measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.keywords, (one) => one.stems()),
   },
   {
     name: 'entity_coverage',
     needs: ['controls.entities'],
     description: 'Share of the requested entities that the text names, word for word.',
-    measure: ({ text, background }) => shareOfPhrases(text, background.entities, (one) => one.words),
+    measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.entities, (one) => one.words),
   },
   {
     name: 'length_error',
     needs: ['controls.words'],
     range: AMOUNT,
     description: 'Distance from the requested number of words, as a share of that number.',
-    measure: ({ text, background }) =>
-      Math.abs(text.words.length / (background.prompt.controls?.words ?? 0) - 1),
+    measure: ({ text, promptIndex }) =>
+      Math.abs(text.words.length / (promptIndex.prompt.controls?.words ?? 0) - 1),
   },
 ]);

@@ -1,8 +1,8 @@
 import { mean, sumBy } from '../../statistics/aggregates.ts';
 import type { Text } from '../../text/text.ts';
 import { family, type Metric, SHARE } from '../metric.ts';
-import { IN_ENDING, IN_OPENING } from '../outline.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
+import { IN_ENDING, IN_OPENING } from '../term-index.ts';
 
 /** The share of another text's distinct terms that this text has. */
 export function recall(text: Text, { content }: Text): number {
@@ -12,8 +12,8 @@ export function recall(text: Text, { content }: Text): number {
 }
 
 /** The same for the source's terms that have one of these uses. */
-function recallOfUse({ source, covered }: Subject, use: number): number {
-  const { uses } = source.outline;
+function recallOfUse({ source, covered }: MetricContext, use: number): number {
+  const { uses } = source.termIndex;
   let all = 0;
   let found = 0;
   for (let term = 0; term < uses.length; term++) {
@@ -24,8 +24,8 @@ function recallOfUse({ source, covered }: Subject, use: number): number {
   return found / all;
 }
 
-function weightedRecall({ source, covered }: Subject): number {
-  const { counts, size } = source.outline.content;
+function weightedRecall({ source, covered }: MetricContext): number {
+  const { counts, size } = source.termIndex.content;
   let all = 0;
   let found = 0;
   for (let term = 0; term < size; term++) {
@@ -35,8 +35,8 @@ function weightedRecall({ source, covered }: Subject): number {
   return found / all;
 }
 
-function sentenceRecall({ source, covered }: Subject): number {
-  const { entries, bounds } = source.outline;
+function sentenceRecall({ source, covered }: MetricContext): number {
+  const { entries, bounds } = source.termIndex;
   let sentences = 0;
   let sum = 0;
   for (let s = 0; s + 1 < bounds.length; s++) {
@@ -49,8 +49,8 @@ function sentenceRecall({ source, covered }: Subject): number {
   return sum / sentences;
 }
 
-function topicFocus({ source, termsInSource }: Subject): number {
-  const { counts } = source.outline.content;
+function topicFocus({ source, termsInSource }: MetricContext): number {
+  const { counts } = source.termIndex.content;
   const topical = sumBy(termsInSource, (term) => Number(term >= 0 && counts[term] > 1));
   return topical && topical / termsInSource.length;
 }
@@ -59,7 +59,7 @@ export const coverageMetrics: Metric[] = family('coverage', { needs: ['source'],
   {
     name: 'source_coverage',
     description: "Share of the source's distinct content words that the text has.",
-    measure: (subject) => recallOfUse(subject, ~0),
+    measure: (context) => recallOfUse(context, ~0),
   },
   {
     name: 'weighted_coverage',
@@ -70,12 +70,12 @@ export const coverageMetrics: Metric[] = family('coverage', { needs: ['source'],
   {
     name: 'opening_coverage',
     description: "Share of the content words in the source's first quarter that the text has.",
-    measure: (subject) => recallOfUse(subject, IN_OPENING),
+    measure: (context) => recallOfUse(context, IN_OPENING),
   },
   {
     name: 'ending_coverage',
     description: "Share of the content words in the source's last quarter that the text has.",
-    measure: (subject) => recallOfUse(subject, IN_ENDING),
+    measure: (context) => recallOfUse(context, IN_ENDING),
   },
   {
     name: 'sentence_coverage',
@@ -86,14 +86,14 @@ export const coverageMetrics: Metric[] = family('coverage', { needs: ['source'],
     name: 'title_coverage',
     needs: ['title'],
     description: "Share of the title's content words that the text has.",
-    measure: ({ text, background }) => recall(text, background.title),
+    measure: ({ text, promptIndex }) => recall(text, promptIndex.title),
   },
   {
     name: 'reference_coverage',
     needs: ['references'],
     description: "Share of a reference's content words that the text has, averaged over the references.",
-    measure: ({ text, background }) =>
-      mean(background.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
+    measure: ({ text, promptIndex }) =>
+      mean(promptIndex.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
   },
   {
     name: 'topic_focus',

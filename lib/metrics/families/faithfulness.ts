@@ -2,8 +2,8 @@ import { mean, min, sumBy } from '../../statistics/aggregates.ts';
 import { integers } from '../../text/integers.ts';
 import { FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
 import { AMOUNT, type Declaration, family, type Metric, SHARE } from '../metric.ts';
-import { AFFIRMED, NEGATED } from '../outline.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
+import { AFFIRMED, NEGATED } from '../term-index.ts';
 
 function shareFound(ids: Int32Array, start: number, end: number): number {
   let found = 0;
@@ -12,11 +12,11 @@ function shareFound(ids: Int32Array, start: number, end: number): number {
 }
 
 /** Missing for a text too short to have such an n-gram; 0 for one with no words, like any overlap. */
-function supported({ text, inSource }: Subject, n: number): number {
+function supported({ text, inSource }: MetricContext, n: number): number {
   return text.words.length && shareFound(inSource[n - 1], 0, inSource[n - 1].length);
 }
 
-function weakestSentence({ text, inSource }: Subject): number {
+function weakestSentence({ text, inSource }: MetricContext): number {
   const bounds = text.sentenceBounds;
   const shares: number[] = [];
   for (let s = 1; s < bounds.length; s++) {
@@ -26,8 +26,8 @@ function weakestSentence({ text, inSource }: Subject): number {
 }
 
 /** For each sentence with content, the share of it that one source sentence holds. */
-function groundings({ alignment, outline }: Subject): number[] {
-  return alignment.map(({ shared }, s) => shared / outline.sizeOf(s)).filter(Number.isFinite);
+function groundings({ alignment, termIndex }: MetricContext): number[] {
+  return alignment.map(({ shared }, s) => shared / termIndex.sizeOf(s)).filter(Number.isFinite);
 }
 
 /** The sentence that holds a word, by bisection. */
@@ -41,7 +41,7 @@ function sentenceAt(bounds: readonly number[], word: number): number {
   return low;
 }
 
-function splices({ text, source, fragments }: Subject): number {
+function splices({ text, source, fragments }: MetricContext): number {
   const [ours, theirs] = [text.sentenceBounds, source.text.sentenceBounds];
   const runs = fragments.filter(({ origin }) => origin >= 0);
   let count = 0;
@@ -55,7 +55,7 @@ function splices({ text, source, fragments }: Subject): number {
 }
 
 /** Counts the distinct terms that the source lacks, among the words that pass a test. */
-function countUnsupported({ text, termsInSource }: Subject, counts: (word: number) => boolean): number {
+function countUnsupported({ text, termsInSource }: MetricContext, counts: (word: number) => boolean): number {
   const terms = text.content.at[0];
   const seen = integers(termsInSource.length);
   let count = 0;
@@ -65,31 +65,31 @@ function countUnsupported({ text, termsInSource }: Subject, counts: (word: numbe
   return count;
 }
 
-function unsupportedNumbers(subject: Subject): number {
-  const { words, vocabulary } = subject.text;
-  return countUnsupported(subject, (i) => (vocabulary.traits(words[i]) & NUMBER) !== 0);
+function unsupportedNumbers(context: MetricContext): number {
+  const { words, vocabulary } = context.text;
+  return countUnsupported(context, (i) => (vocabulary.flags(words[i]) & NUMBER) !== 0);
 }
 
-function unsupportedNames(subject: Subject): number {
-  const { words, spelt, vocabulary, sentenceBounds: bounds } = subject.text;
+function unsupportedNames(context: MetricContext): number {
+  const { words, cased, vocabulary, sentenceBounds: bounds } = context.text;
   return countUnsupported(
-    subject,
+    context,
     (i) =>
-      spelt[i] !== words[i] && !(vocabulary.traits(words[i]) & NUMBER) && bounds[sentenceAt(bounds, i)] !== i,
+      cased[i] !== words[i] && !(vocabulary.flags(words[i]) & NUMBER) && bounds[sentenceAt(bounds, i)] !== i,
   );
 }
 
-function unsupportedPronouns({ outline, source }: Subject): number {
+function unsupportedPronouns({ termIndex, source }: MetricContext): number {
   let count = 0;
-  for (let bit = FIRST_PRONOUN; bit <= outline.traits; bit <<= 1) {
-    if (outline.traits & ~source.outline.traits & bit) count++;
+  for (let bit = FIRST_PRONOUN; bit <= termIndex.flags; bit <<= 1) {
+    if (termIndex.flags & ~source.termIndex.flags & bit) count++;
   }
   return count;
 }
 
-function negationMismatches({ outline, source, termsInSource }: Subject): number {
+function negationMismatches({ termIndex, source, termsInSource }: MetricContext): number {
   const isMismatch = (theirs: number, term: number): boolean =>
-    theirs !== NONE && (outline.uses[term] & ~source.outline.uses[theirs] & (AFFIRMED | NEGATED)) !== 0;
+    theirs !== NONE && (termIndex.uses[term] & ~source.termIndex.uses[theirs] & (AFFIRMED | NEGATED)) !== 0;
   return sumBy(termsInSource, (theirs, term) => Number(isMismatch(theirs, term)));
 }
 
@@ -98,7 +98,7 @@ export const faithfulnessMetrics: Metric[] = family('faithfulness', { needs: ['s
     (units, i): Declaration => ({
       name: `supported_${units}`,
       description: `Share of the text's ${units} that are in the source.`,
-      measure: (subject) => supported(subject, i + 1),
+      measure: (context) => supported(context, i + 1),
     }),
   ),
   {
@@ -110,12 +110,12 @@ export const faithfulnessMetrics: Metric[] = family('faithfulness', { needs: ['s
     name: 'grounding',
     description:
       "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
-    measure: (subject) => mean(groundings(subject)),
+    measure: (context) => mean(groundings(context)),
   },
   {
     name: 'weakest_grounding',
     description: "Share of content words that a single source sentence holds, for the text's worst sentence.",
-    measure: (subject) => min(groundings(subject)),
+    measure: (context) => min(groundings(context)),
   },
   {
     name: 'copy_density',

@@ -1,19 +1,19 @@
 import { cosine } from '../../neural/embedding.ts';
 import { max, mean, min } from '../../statistics/aggregates.ts';
 import { COSINE, family, type Metric, SHARE } from '../metric.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
 
-function meaningRepetition({ meaning }: Subject): number {
-  const { sentences } = meaning.text;
+function meaningRepetition({ embeddings }: MetricContext): number {
+  const { sentences } = embeddings.text;
   return max(sentences.flatMap((later, s) => sentences.slice(0, s).map((earlier) => cosine(earlier, later))));
 }
 
-function meaningFlow({ meaning }: Subject): number {
-  const { sentences } = meaning.text;
+function meaningFlow({ embeddings }: MetricContext): number {
+  const { sentences } = embeddings.text;
   return mean(sentences.slice(1).map((sentence, s) => cosine(sentences[s], sentence)));
 }
 
-function referenceCoverage({ meaning: { text, references } }: Subject): number {
+function referenceCoverage({ embeddings: { text, references } }: MetricContext): number {
   const nearest = (theirs: Float32Array): number =>
     Math.max(0, ...text.sentences.map((ours) => cosine(ours, theirs)));
   return mean(references.map(({ sentences }) => mean(sentences.map(nearest))).filter(Number.isFinite));
@@ -28,32 +28,33 @@ export const meaningMetrics: Metric[] = family(
       roles: ['thesis', 'familiar'],
       chartRank: 2,
       description: 'How close the text is in meaning to the whole source.',
-      measure: ({ meaning }) => cosine(meaning.text.whole, meaning.source.whole),
+      measure: ({ embeddings }) => cosine(embeddings.text.whole, embeddings.source.whole),
     },
     {
       name: 'reference_cosine',
       roles: ['thesis', 'familiar'],
       needs: ['references'],
       description: 'How close the text is in meaning to the nearest reference.',
-      measure: ({ meaning }) => max(meaning.references.map(({ whole }) => cosine(meaning.text.whole, whole))),
+      measure: ({ embeddings }) =>
+        max(embeddings.references.map(({ whole }) => cosine(embeddings.text.whole, whole))),
     },
     {
       name: 'title_cosine',
       needs: ['title'],
       description: 'How close the text is in meaning to the title.',
-      measure: ({ meaning }) => cosine(meaning.text.whole, meaning.title.whole),
+      measure: ({ embeddings }) => cosine(embeddings.text.whole, embeddings.title.whole),
     },
     {
       name: 'opening_cosine',
       description:
         "How close the text's first sentence is in meaning to the whole source: does it lead with the point?",
-      measure: ({ meaning: { text, source } }) => cosine(text.sentences.at(0) ?? text.whole, source.whole),
+      measure: ({ embeddings: { text, source } }) => cosine(text.sentences.at(0) ?? text.whole, source.whole),
     },
     {
       name: 'meaning_coverage',
       range: SHARE,
       description: "How close each source sentence is to the text's nearest sentence, on average.",
-      measure: ({ meaning }) => mean(meaning.coverage),
+      measure: ({ embeddings }) => mean(embeddings.coverage),
     },
     {
       name: 'reference_meaning_coverage',
@@ -66,13 +67,13 @@ export const meaningMetrics: Metric[] = family(
       name: 'meaning_support',
       range: SHARE,
       description: "How close each of the text's sentences is to the nearest source sentence, on average.",
-      measure: ({ meaning }) => mean(meaning.support),
+      measure: ({ embeddings }) => mean(embeddings.support),
     },
     {
       name: 'weakest_meaning_support',
       range: SHARE,
       description: "How close the text's worst sentence is to the nearest source sentence.",
-      measure: ({ meaning }) => min(meaning.support),
+      measure: ({ embeddings }) => min(embeddings.support),
     },
     {
       name: 'meaning_repetition',

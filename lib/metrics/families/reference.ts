@@ -32,7 +32,7 @@ export const referenceMetrics: Metric[] = family(
           ...(part === 'f1' && ofF1),
           rougeSettings: ['stem', 'pooled'],
           description: `${label} against the reference, on ${units}.`,
-          measure: (subject) => subject.rouge(kind, compute)[part],
+          measure: (context) => context.rouge(kind, compute)[part],
         }),
       ),
     ),
@@ -41,7 +41,7 @@ export const referenceMetrics: Metric[] = family(
       roles: ['thesis', 'familiar'],
       chartRank: 5,
       description: 'Sentence BLEU: precision on runs of one to four tokens, with a penalty for being short.',
-      measure: ({ text, background }) => sentenceBleu(text.raw, background.bleuReferences, text.vocabulary),
+      measure: ({ text, promptIndex }) => sentenceBleu(text.raw, promptIndex.bleuReferences, text.vocabulary),
     },
   ],
 );

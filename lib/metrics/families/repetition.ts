@@ -1,7 +1,7 @@
 import { integers } from '../../text/integers.ts';
 import { Ngrams } from '../../text/ngrams.ts';
 import { family, type Metric, SHARE } from '../metric.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
 
 const PASSAGE = 6;
 
@@ -10,13 +10,13 @@ function repeated(ngrams: Ngrams, n: number): number {
   return all && 1 - ngrams.distinct[n - 1] / all;
 }
 
-function repeatedSentence({ text, outline }: Subject): number {
-  const ids = integers(outline.content.size);
+function repeatedSentence({ text, termIndex }: MetricContext): number {
+  const ids = integers(termIndex.content.size);
   for (let term = 0; term < ids.length; term++) ids[term] = term;
   let most = 0;
   for (let s = 1; s < text.sentenceCount; s++) {
-    const { shared } = outline.closest(outline, s, ids, s);
-    if (shared > 0) most = Math.max(most, shared / outline.sizeOf(s));
+    const { shared } = termIndex.closest(termIndex, s, ids, s);
+    if (shared > 0) most = Math.max(most, shared / termIndex.sizeOf(s));
   }
   return most;
 }

@@ -1,9 +1,9 @@
 import { countCharacters } from '../../text/characters.ts';
 import { integers } from '../../text/integers.ts';
 import { AMOUNT, family, type Metric, SHARE } from '../metric.ts';
-import type { Subject } from '../subject.ts';
+import type { MetricContext } from '../metric-context.ts';
 
-function jaccard({ text, source, inSource }: Subject, n: number): number {
+function jaccard({ text, source, inSource }: MetricContext, n: number): number {
   const ids = text.ngrams.at[n - 1];
   const seen = integers(text.ngrams.size);
   let shared = 0;
@@ -17,13 +17,13 @@ export const sourceOverlapMetrics: Metric[] = family('source overlap', { needs: 
     roles: ['thesis'],
     chartRank: 3,
     description: 'Distinct words that text and source share, over those in either.',
-    measure: (subject) => jaccard(subject, 1),
+    measure: (context) => jaccard(context, 1),
   },
   {
     name: 'jaccard_2',
     roles: ['thesis'],
     description: 'Distinct bigrams that text and source share, over those in either.',
-    measure: (subject) => jaccard(subject, 2),
+    measure: (context) => jaccard(context, 2),
   },
   {
     name: 'compression',

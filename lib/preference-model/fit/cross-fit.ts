@@ -1,24 +1,24 @@
 import { clamp } from '../../statistics/aggregates.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { linearMargins } from '../member.ts';
-import { FOLDS, type Member } from '../model-file.ts';
+import { linearMargins } from '../fold-model.ts';
+import { FOLDS, type FoldModel } from '../model-file.ts';
 import { bindColumns } from '../pair-table.ts';
 import { fitLinear } from './linear.ts';
 import { rowsWhere, type TrainingSet } from './training-set.ts';
-import { DEFAULT_RECIPE, type Recipe, type TreeGrower } from './trees.ts';
+import { DEFAULT_HYPERPARAMETERS, type Hyperparameters, type TreeTrainer } from './trees.ts';
 
 export interface CrossFit {
-  /** Member k owes nothing to the votes of fold k: not through its prior, a search or a calibration. */
-  members: Member[];
-  /** Per member, its linear term for every pair. */
+  /** Model k never sees the votes of fold k, not even through its prior, a search or a calibration. */
+  foldModels: FoldModel[];
+  /** Per fold model, its linear term for every pair. */
   linear: Float64Array[];
-  /** Per pair, the margin of the member that left it out. */
+  /** Per pair, the margin of the fold model that left it out. */
   margins: Float64Array;
 }
 
 /**
- * The prior's weights, for this set's columns. Where spreads are smaller than the prior is used to, a
- * weight keeps its effect per unit; where they are larger, as for longer texts, its effect per usual spread.
+ * The prior's weights, for this set's columns. Where spreads are smaller than in the prior's data, a weight
+ * keeps its effect per unit; where they are larger, as for longer texts, its effect per typical spread.
  */
 function priorWeights(
   { columns, prior }: TrainingSet,
@@ -32,7 +32,7 @@ function priorWeights(
   );
 }
 
-function fitWeights(set: TrainingSet, heldOutFold: number | null): Member['weights'] {
+function fitWeights(set: TrainingSet, heldOutFold: number | null): FoldModel['weights'] {
   const fit = (sourceless: 0 | 1): number[] =>
     fitLinear(
       set,
@@ -42,14 +42,16 @@ function fitWeights(set: TrainingSet, heldOutFold: number | null): Member['weigh
   return [fit(0), fit(1)];
 }
 
-/** Always by the default recipe: a searched one was chosen on these very folds, and would flatter them. */
-export function crossFit(set: TrainingSet, grower: TreeGrower): CrossFit {
-  const fit: CrossFit = { members: [], linear: [], margins: new Float64Array(set.table.rows) };
+/**
+ * Uses the default hyperparameters: searched ones were chosen on these folds, and would inflate the figures.
+ */
+export function crossFit(set: TrainingSet, trainer: TreeTrainer): CrossFit {
+  const fit: CrossFit = { foldModels: [], linear: [], margins: new Float64Array(set.table.rows) };
   for (let fold = 0; fold < FOLDS; fold++) {
     const weights = fitWeights(set, fold);
     const linear = linearMargins(set.table, weights);
-    const { trees, margins } = grower.grow(linear, fold, DEFAULT_RECIPE);
-    fit.members.push({ weights, trees, slope: 1 });
+    const { trees, margins } = trainer.train(linear, fold, DEFAULT_HYPERPARAMETERS);
+    fit.foldModels.push({ weights, trees, slope: 1 });
     fit.linear.push(linear);
     for (let row = 0; row < margins.length; row++)
       if (set.folds[row] === fold) fit.margins[row] = margins[row];
@@ -75,14 +77,14 @@ export function calibrationSlope({ labels, weights }: TrainingSet, margins: Floa
   return slope;
 }
 
-/** The member that learns from every vote, calibrated on the margins of those that did not. */
+/** The model fitted to every vote, calibrated on the out-of-fold margins. */
 export function fitWhole(
   set: TrainingSet,
-  grower: TreeGrower,
-  recipe: Recipe,
+  trainer: TreeTrainer,
+  hyperparameters: Hyperparameters,
   { margins }: CrossFit,
-): Member {
+): FoldModel {
   const weights = fitWeights(set, null);
-  const { trees } = grower.grow(linearMargins(set.table, weights), null, recipe);
+  const { trees } = trainer.train(linearMargins(set.table, weights), null, hyperparameters);
   return { weights, trees, slope: calibrationSlope(set, margins) };
 }

@@ -4,9 +4,9 @@ import { auc } from '../../statistics/auc.ts';
 import { byRequest } from '../../statistics/by-request.ts';
 import { shareInterval } from '../../statistics/interval.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { lossOf } from './training-set.ts';
+import { logLoss } from './training-set.ts';
 
-/** One decisive vote, and what a model that had not seen its request made of it. */
+/** One decisive vote, with the margin from a model that had not seen its request. */
 export interface Outcome {
   request: string;
   /** 1 where a was preferred. */
@@ -18,12 +18,12 @@ export interface Outcome {
 
 const CALIBRATION_BINS = 10;
 
-/** How much a signed score picks a. No pick at all counts half each way. */
+/** 1 if a signed score favours a, 0 if it favours b, and 0.5 if it is 0 or missing. */
 function pickOfA(score: number): number {
   return score ? Number(score > 0) : 0.5;
 }
 
-export function hit(score: number, label: number): number {
+export function correctness(score: number, label: number): number {
   return label ? pickOfA(score) : 1 - pickOfA(score);
 }
 
@@ -34,7 +34,10 @@ function calibrationError(outcomes: readonly Outcome[]): number {
   for (let bin = 0; bin < CALIBRATION_BINS; bin++) {
     const [start, end] = [bin, bin + 1].map((edge) => Math.round((edge * ranked.length) / CALIBRATION_BINS));
     error += Math.abs(
-      sumBy(ranked.slice(start, end), ({ margin, label }) => hit(margin, label) - sigmoid(Math.abs(margin))),
+      sumBy(
+        ranked.slice(start, end),
+        ({ margin, label }) => correctness(margin, label) - sigmoid(Math.abs(margin)),
+      ),
     );
   }
   return error / ranked.length;
@@ -42,11 +45,11 @@ function calibrationError(outcomes: readonly Outcome[]): number {
 
 export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
   const count = outcomes.length;
-  const accuracy = sumBy(outcomes, ({ margin, label }) => hit(margin, label)) / count;
+  const accuracy = sumBy(outcomes, ({ margin, label }) => correctness(margin, label)) / count;
   const requests = byRequest(outcomes);
   const squares = sumBy(
     requests,
-    (own) => sumBy(own, ({ margin, label }) => hit(margin, label) - accuracy) ** 2,
+    (own) => sumBy(own, ({ margin, label }) => correctness(margin, label) - accuracy) ** 2,
   );
   const variance = ((squares / count ** 2) * requests.length) / Math.max(requests.length - 1, 1);
   const interval = shareInterval({ value: accuracy, variance, requests: requests.length, trials: count });
@@ -69,8 +72,8 @@ export function figuresOf(outcomes: readonly Outcome[]): FitFigures {
       classed.map(({ margin }) => margin),
       classed.map(({ label }) => label),
     ),
-    logLoss: sumBy(outcomes, ({ margin, label }) => lossOf(margin, label)) / count,
+    logLoss: sumBy(outcomes, ({ margin, label }) => logLoss(margin, label)) / count,
     calibrationError: calibrationError(outcomes),
-    longerWins: sumBy(outcomes, ({ longerBy, label }) => hit(longerBy, label)) / count,
+    longerWins: sumBy(outcomes, ({ longerBy, label }) => correctness(longerBy, label)) / count,
   };
 }

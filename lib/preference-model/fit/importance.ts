@@ -2,17 +2,17 @@ import type { Explanation, Importance, ShapPoints } from '../../../schemas/summa
 import { mean, sum, sumBy } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { studentT95 } from '../../statistics/interval.ts';
-import { LoadedMember } from '../member.ts';
-import type { Member } from '../model-file.ts';
+import { LoadedFoldModel } from '../fold-model.ts';
+import type { FoldModel } from '../model-file.ts';
 import { type PairTable, tabulate } from '../pair-table.ts';
-import { rowsWhere, type TrainingSet, thin } from './training-set.ts';
+import { evenSample, rowsWhere, type TrainingSet } from './training-set.ts';
 
 /** Beyond this many pairs, a share's error comes from the fit and no longer from the sample. */
 export const PAIRS_PER_FOLD = 800;
 const PLOTTED_METRICS = 12;
 const PLOTTED_PER_FOLD = 40;
 
-/** One member's SHAP values on the fold that it left out. */
+/** One fold model's SHAP values on the fold that it left out. */
 interface HeldOut {
   table: PairTable;
   shap: Float64Array;
@@ -20,21 +20,21 @@ interface HeldOut {
   weight: number;
   /** Per column, the sum of |SHAP|, and of SHAP × the sign of the spread. */
   sizes: Float64Array;
-  leans: Float64Array;
+  signedSums: Float64Array;
 }
 
-async function explainFold(set: TrainingSet, member: Member, rows: number[]): Promise<HeldOut> {
-  const sample = thin(rows, PAIRS_PER_FOLD).map((row) => set.examples[row]);
+async function explainFold(set: TrainingSet, foldModel: FoldModel, rows: number[]): Promise<HeldOut> {
+  const sample = evenSample(rows, PAIRS_PER_FOLD).map((row) => set.examples[row]);
   const table = tabulate(sample, set.space, set.columns);
-  const loaded = new LoadedMember(member);
+  const loaded = new LoadedFoldModel(foldModel);
   const shap = await loaded.shap(table).finally(() => loaded.close());
   const sizes = new Float64Array(table.width);
-  const leans = new Float64Array(table.width);
+  const signedSums = new Float64Array(table.width);
   for (let cell = 0; cell < shap.length; cell++) {
     sizes[cell % table.width] += Math.abs(shap[cell]);
-    leans[cell % table.width] += shap[cell] * Math.sign(table.scaled[cell]);
+    signedSums[cell % table.width] += shap[cell] * Math.sign(table.scaled[cell]);
   }
-  return { table, shap, sizes, leans, weight: rows.length / sample.length };
+  return { table, shap, sizes, signedSums, weight: rows.length / sample.length };
 }
 
 function importanceOf(columns: number[], folds: HeldOut[]): Importance {
@@ -43,41 +43,41 @@ function importanceOf(columns: number[], folds: HeldOut[]): Importance {
   const sizeIn = ({ sizes }: HeldOut): number => sumBy(columns, (c) => sizes[c]);
   const size = over(sizeIn);
   const share = size / over(({ sizes }) => sum(sizes)) || 0;
-  // Each member lacks one fold, so their shares vary as a jackknife's do.
+  // Each model lacks one fold, so this is the jackknife standard error.
   const shares = folds.map((fold) => sizeIn(fold) / sum(fold.sizes) || 0);
   const error = Math.sqrt((1 - 1 / shares.length) * sumBy(shares, (own) => (own - mean(shares)) ** 2));
-  const reach = studentT95(shares.length - 1) * error;
+  const halfWidth = studentT95(shares.length - 1) * error;
   return {
     raw: size / over(({ table }) => table.rows),
     share,
     error,
-    low: Math.max(0, share - reach),
-    high: Math.min(1, share + reach),
-    direction: over(({ leans }) => sumBy(columns, (c) => leans[c])) / size || 0,
+    low: Math.max(0, share - halfWidth),
+    high: Math.min(1, share + halfWidth),
+    direction: over(({ signedSums }) => sumBy(columns, (c) => signedSums[c])) / size || 0,
   };
 }
 
 function pointsOf(column: number, folds: HeldOut[]): ShapPoints {
   const points: ShapPoints = { spread: [], level: [], shap: [] };
-  const brief = (value: number): number | null =>
+  const rounded = (value: number): number | null =>
     Number.isNaN(value) ? null : Number(value.toPrecision(3)) + 0;
   for (const { table, shap } of folds) {
-    for (const row of thin([...new Array(table.rows).keys()], PLOTTED_PER_FOLD)) {
+    for (const row of evenSample([...new Array(table.rows).keys()], PLOTTED_PER_FOLD)) {
       const at = row * 4 * table.width + column;
-      points.spread.push(brief(table.mirrored[at]));
-      points.level.push(brief(table.mirrored[at + table.width]));
-      points.shap.push(brief(shap[row * table.width + column]) ?? 0);
+      points.spread.push(rounded(table.mirrored[at]));
+      points.level.push(rounded(table.mirrored[at + table.width]));
+      points.shap.push(rounded(shap[row * table.width + column]) ?? 0);
     }
   }
   return points;
 }
 
-/** Explains each member on its own held-out fold, targeted votes aside. */
-export async function explainFit(set: TrainingSet, members: Member[]): Promise<Explanation> {
+/** Explains each fold model on its held-out fold, without the targeted votes. */
+export async function explainFit(set: TrainingSet, foldModels: FoldModel[]): Promise<Explanation> {
   const folds: HeldOut[] = [];
-  for (const [fold, member] of members.entries()) {
+  for (const [fold, foldModel] of foldModels.entries()) {
     const rows = rowsWhere(set, (row) => set.folds[row] === fold && !set.examples[row].targeted);
-    if (rows.length > 0) folds.push(await explainFold(set, member, rows));
+    if (rows.length > 0) folds.push(await explainFold(set, foldModel, rows));
   }
   const rank = (groupOf: (column: number) => string): [string, Importance][] =>
     [...groupBy(set.columns.keys(), groupOf)]

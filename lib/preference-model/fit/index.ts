@@ -5,18 +5,18 @@ import type { SegmentFit, ThumbFit } from '../../../schemas/summary/fit.ts';
 import { namesWithRole } from '../../metrics/index.ts';
 import { MetricSpace } from '../../metrics/metric-space.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { type ModelFile, sealModel, starterModel } from '../model-file.ts';
+import { type ModelFile, starterModel, toModelFile } from '../model-file.ts';
 import { Scorer } from '../scorer.ts';
 import { crossFit } from './cross-fit.ts';
 import { fitOpinions } from './opinions.ts';
-import { deservesPromotion } from './promotion.ts';
-import { type FitState, isSearchDue, recordSearch } from './schedule.ts';
-import { describeFit, shortage, unfitted, untargeted } from './segment-fit.ts';
+import { shouldPromote } from './promotion.ts';
+import { type FitState, isSearchDue, recordSearch } from './search-schedule.ts';
+import { describeFit, unfitted, untargeted, whyTooFew } from './segment-fit.ts';
 import { train } from './train.ts';
-import { type Setup, thin, trainingSet } from './training-set.ts';
-import { DEFAULT_RECIPE, TreeGrower } from './trees.ts';
+import { evenSample, type FitSetup, trainingSet } from './training-set.ts';
+import { DEFAULT_HYPERPARAMETERS, TreeTrainer } from './trees.ts';
 
-export type { FitState } from './schedule.ts';
+export type { FitState } from './search-schedule.ts';
 
 export interface FitInput {
   config: Config;
@@ -41,7 +41,7 @@ export interface FitResult {
   /** Null while there are too few votes. */
   model: ModelFile | null;
   promote: boolean;
-  /** By vote id in `all`, ties too: P(a is preferred), by the member that left its request out. */
+  /** By vote id in `all`, ties too: P(a is preferred), by the fold model that left its request out. */
   outOfFold: Map<string, number>;
   /** By opinion id, for the rated texts: their quality, likewise. */
   outOfFoldQuality: Map<string, number>;
@@ -51,23 +51,23 @@ export interface FitResult {
 type ModelResult = Omit<FitResult, 'segments' | 'thumbFit'> & { all: SegmentFit };
 
 const SEARCH_SECONDS = { replay: 1, live: 20 };
-/** The most votes that a light refit trains on. */
+/** The most votes that a refit trains on when it is not `thorough`. */
 const LIGHT_VOTES = { all: 5000, other: 2000 };
 
 function trainingVotes({ segments, thorough }: FitInput, segment: string): readonly Vote[] {
   const decisive = segments.get(segment)?.filter(({ choice }) => choice !== 'tie') ?? [];
-  return thorough ? decisive : thin(decisive, LIGHT_VOTES[segment === 'all' ? 'all' : 'other']);
+  return thorough ? decisive : evenSample(decisive, LIGHT_VOTES[segment === 'all' ? 'all' : 'other']);
 }
 
-async function fitSegment(votes: readonly Vote[], setup: Setup): Promise<SegmentFit> {
-  const set = shortage(untargeted(votes)) ? null : trainingSet(votes, setup);
+async function fitSegment(votes: readonly Vote[], setup: FitSetup): Promise<SegmentFit> {
+  const set = whyTooFew(untargeted(votes)) ? null : trainingSet(votes, setup);
   if (!set) return unfitted(votes);
-  using grower = new TreeGrower(set);
-  return await describeFit(set, crossFit(set, grower));
+  using trainer = new TreeTrainer(set);
+  return await describeFit(set, crossFit(set, trainer));
 }
 
 /** Scores what did not train: the other votes, and the rated texts one by one. */
-async function scoreTheRest(
+async function scoreUntrained(
   model: ModelFile,
   trained: ReadonlySet<Vote>,
   { config, metrics, evidence, segments }: FitInput,
@@ -85,33 +85,33 @@ async function scoreTheRest(
   };
 }
 
-async function fitModel(input: FitInput, setup: Setup): Promise<ModelResult> {
+async function fitModel(input: FitInput, setup: FitSetup): Promise<ModelResult> {
   const { config, metrics, scoring, thorough, replay, time } = input;
   const state = input.state ?? { format: 1, search: null };
   const votes = trainingVotes(input, 'all');
-  const set = shortage(votes) ? null : trainingSet(votes, setup);
+  const set = whyTooFew(votes) ? null : trainingSet(votes, setup);
   if (!set) {
     const all = unfitted(votes);
     return { all, model: null, promote: false, outOfFold: new Map(), outOfFoldQuality: new Map(), state };
   }
   const { trials, seconds = SEARCH_SECONDS[replay ? 'replay' : 'live'] } = config.search;
   const searching = thorough && trials > 0 && isSearchDue(state, votes);
-  const plan = searching ? { trials, seconds } : (state.search?.recipe ?? DEFAULT_RECIPE);
-  const { content, fit, recipe } = train(set, plan);
-  const model = sealModel(content, { starter: false, votes: votes.length, time });
-  const { outOfFold, outOfFoldQuality } = await scoreTheRest(model, new Set(votes), input);
+  const plan = searching ? { trials, seconds } : (state.search?.recipe ?? DEFAULT_HYPERPARAMETERS);
+  const { content, fit, hyperparameters } = train(set, plan);
+  const model = toModelFile(content, { starter: false, votes: votes.length, time });
+  const { outOfFold, outOfFoldQuality } = await scoreUntrained(model, new Set(votes), input);
   for (const [row, { id }] of votes.entries()) outOfFold.set(id, sigmoid(fit.margins[row]));
-  // Whoever restricts the features wants to be scored by them, even if the starter does better.
-  const outOfBounds = scoring.columns.some(({ name }) => setup.only?.includes(name) === false);
+  // A user who restricts the features wants a model within them, even if the starter does better.
+  const usesExcluded = scoring.columns.some(({ name }) => setup.only?.includes(name) === false);
   return {
     all: await describeFit(set, fit),
     model,
     promote:
       model.status.id !== scoring.status.id &&
-      (outOfBounds || (await deservesPromotion(set, fit.margins, scoring, metrics, config))),
+      (usesExcluded || (await shouldPromote(set, fit.margins, scoring, metrics, config))),
     outOfFold,
     outOfFoldQuality,
-    state: searching ? recordSearch(recipe, votes) : state,
+    state: searching ? recordSearch(hyperparameters, votes) : state,
   };
 }
 

@@ -1,24 +1,24 @@
-// The linear term: Bayesian logistic regression, with weights = (1 + trust) × prior + departures.
-// `trust` lets the votes scale the starter's weights, down to nothing. The departures have a heavy-tailed
-// prior whose width is learnt from the training votes alone (MacKay, "Bayesian interpolation", 1992):
-// with little evidence they stay near 0, and a metric that voters follow stands out of its correlates.
+// The linear term: Bayesian logistic regression, with weights = (1 + s) × prior weights + deviations. The
+// factor s lets the votes rescale the starter's weights, down to 0. The deviations have a heavy-tailed prior
+// whose variance is learnt from the training votes alone (MacKay, "Bayesian interpolation", 1992): with
+// little evidence they stay near 0, and a metric that voters follow stands out from correlated ones.
 
 import { USER_FAMILY } from '../../metrics/metric-space.ts';
 import { Cholesky, zeroMatrix } from '../../statistics/cholesky.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
-import { lossOf, type TrainingSet } from './training-set.ts';
+import { logLoss, type TrainingSet } from './training-set.ts';
 
-const TRUST_VARIANCE = 0.5 ** 2;
-/** A first guess at a departure's variance, worth one observation. */
-const USUAL_VARIANCE = 0.1 ** 2;
-/** People bring a score because they expect it to matter, and no prior speaks for it. */
+const PRIOR_SCALE_VARIANCE = 0.5 ** 2;
+/** A first guess at a deviation's variance, with the weight of one observation. */
+const INITIAL_VARIANCE = 0.1 ** 2;
+/** Larger for a user's score: it is expected to matter, and the starter has no weight for it. */
 const SCORE_VARIANCE = 0.4 ** 2;
-/** The degrees of freedom of the departures' Student prior. */
-const TAILS = 3;
+/** Of the Student's t prior on the deviations. */
+const DEGREES_OF_FREEDOM = 3;
 
 const NEWTON_STEPS = 12;
-const WIDTH_UPDATES = 2;
-/** Curvature only steers the steps, so a sample of the rows serves. */
+const VARIANCE_UPDATES = 2;
+/** The Hessian only sets the direction of a step, so a sample of the rows is enough. */
 const CURVATURE_ROWS = 2500;
 
 /** Row by row: the scaled spreads that are ever nonzero, then the prior's margin. */
@@ -51,36 +51,36 @@ interface Point {
   coefficients: Float64Array;
   loss: number;
   gradient: Float64Array;
-  bends: Float64Array;
+  secondDerivatives: Float64Array;
 }
 
 function evaluate({ size, values, labels, weights }: Design, coefficients: Float64Array): Point {
   const gradient = new Float64Array(size);
-  const bends = new Float64Array(labels.length);
+  const secondDerivatives = new Float64Array(labels.length);
   let loss = 0;
   for (let i = 0, at = 0; i < labels.length; i++, at += size) {
     let margin = values[at + size - 1];
     for (let j = 0; j < size; j++) margin += values[at + j] * coefficients[j];
     const p = sigmoid(margin);
-    loss += weights[i] * lossOf(margin, labels[i]);
-    bends[i] = weights[i] * p * (1 - p);
+    loss += weights[i] * logLoss(margin, labels[i]);
+    secondDerivatives[i] = weights[i] * p * (1 - p);
     const residual = weights[i] * (p - labels[i]);
     for (let j = 0; j < size; j++) gradient[j] += residual * values[at + j];
   }
-  return { coefficients, loss, gradient, bends };
+  return { coefficients, loss, gradient, secondDerivatives };
 }
 
 /** The loss's Hessian. */
-function curvature({ size, values }: Design, bends: Float64Array): Float64Array[] {
+function curvature({ size, values }: Design, secondDerivatives: Float64Array): Float64Array[] {
   const hessian = zeroMatrix(size);
   const diagonal = new Float64Array(size);
-  const stride = Math.ceil(bends.length / CURVATURE_ROWS);
-  for (let i = 0, at = 0; i < bends.length; i++, at += size) {
-    for (let j = 0; j < size; j++) diagonal[j] += bends[i] * values[at + j] * values[at + j];
+  const stride = Math.ceil(secondDerivatives.length / CURVATURE_ROWS);
+  for (let i = 0, at = 0; i < secondDerivatives.length; i++, at += size) {
+    for (let j = 0; j < size; j++) diagonal[j] += secondDerivatives[i] * values[at + j] * values[at + j];
     if (i % stride !== 0) continue;
     for (let j = 0; j < size; j++) {
       const row = hessian[j];
-      const scaled = stride * bends[i] * values[at + j];
+      const scaled = stride * secondDerivatives[i] * values[at + j];
       if (scaled !== 0) for (let k = 0; k <= j; k++) row[k] += scaled * values[at + k];
     }
   }
@@ -93,15 +93,15 @@ function curvature({ size, values }: Design, bends: Float64Array): Float64Array[
 }
 
 /** The prior variance of each coefficient. */
-class Widths {
+class PriorVariances {
   readonly variances: Float64Array;
   readonly #isScore: boolean[];
-  #shared = USUAL_VARIANCE;
+  #shared = INITIAL_VARIANCE;
 
   constructor(isScore: boolean[]) {
     this.#isScore = isScore;
-    const departures = isScore.map((score) => (score ? SCORE_VARIANCE : USUAL_VARIANCE));
-    this.variances = Float64Array.of(...departures, TRUST_VARIANCE);
+    const deviations = isScore.map((score) => (score ? SCORE_VARIANCE : INITIAL_VARIANCE));
+    this.variances = Float64Array.of(...deviations, PRIOR_SCALE_VARIANCE);
   }
 
   penalty(coefficients: Float64Array): number {
@@ -109,33 +109,33 @@ class Widths {
   }
 
   learn(means: Float64Array, covariance: Float64Array[]): void {
-    // How far the votes, and not the prior, have settled each coefficient: from 0 to 1.
-    const settled = covariance.map((row, j) => 1 - row[j] / this.variances[j]);
-    let [squares, count] = [USUAL_VARIANCE, 1];
+    // How far the votes, and not the prior, determine each coefficient: from 0 to 1.
+    const determined = covariance.map((row, j) => 1 - row[j] / this.variances[j]);
+    let [squares, count] = [INITIAL_VARIANCE, 1];
     this.#isScore.forEach((score, j) => {
       if (score) return;
       squares += (means[j] ** 2 * this.#shared) / this.variances[j];
-      count += settled[j];
+      count += determined[j];
     });
     this.#shared = squares / count;
     this.#isScore.forEach((score, j) => {
       const usual = score ? SCORE_VARIANCE : this.#shared;
-      this.variances[j] = (TAILS * usual + means[j] ** 2) / (TAILS + settled[j]);
+      this.variances[j] = (DEGREES_OF_FREEDOM * usual + means[j] ** 2) / (DEGREES_OF_FREEDOM + determined[j]);
     });
   }
 }
 
-/** The posterior mode under a quadratic model of the loss, learning the widths on the way. */
-function newtonTarget(design: Design, point: Point, widths: Widths): Float64Array {
-  const hessian = curvature(design, point.bends);
-  const pull = hessian.map((row, j) =>
+/** The posterior mode under a quadratic model of the loss. It also updates the prior variances. */
+function newtonTarget(design: Design, point: Point, priors: PriorVariances): Float64Array {
+  const hessian = curvature(design, point.secondDerivatives);
+  const rightHandSide = hessian.map((row, j) =>
     row.reduce((sum, value, k) => sum + value * point.coefficients[k], -point.gradient[j]),
   );
   for (let update = 0; ; update++) {
-    const precision = new Cholesky(hessian.map((row, j) => row.with(j, row[j] + 1 / widths.variances[j])));
-    const mode = precision.solve(pull);
-    if (update === WIDTH_UPDATES) return mode;
-    widths.learn(mode, precision.inverse());
+    const precision = new Cholesky(hessian.map((row, j) => row.with(j, row[j] + 1 / priors.variances[j])));
+    const mode = precision.solve(rightHandSide);
+    if (update === VARIANCE_UPDATES) return mode;
+    priors.learn(mode, precision.inverse());
   }
 }
 
@@ -144,12 +144,12 @@ export function fitLinear(set: TrainingSet, rows: number[], prior: readonly numb
   const { scaled, width } = set.table;
   const active = [...set.columns.keys()].filter((c) => rows.some((row) => scaled[row * width + c] !== 0));
   const design = designOf(set, rows, active, prior);
-  const widths = new Widths(active.map((c) => set.columns[c].family === USER_FAMILY));
-  const cost = ({ loss, coefficients }: Point): number => loss + widths.penalty(coefficients);
+  const priors = new PriorVariances(active.map((c) => set.columns[c].family === USER_FAMILY));
+  const cost = ({ loss, coefficients }: Point): number => loss + priors.penalty(coefficients);
   let point = evaluate(design, new Float64Array(design.size));
   for (let step = 0; step < NEWTON_STEPS && active.length > 0; step++) {
     const from = point;
-    point = evaluate(design, newtonTarget(design, from, widths));
+    point = evaluate(design, newtonTarget(design, from, priors));
     for (let halvings = 0; halvings < 20 && cost(point) > cost(from); halvings++) {
       const halfway = point.coefficients.map((value, j) => (value + from.coefficients[j]) / 2);
       point = evaluate(design, halfway);

@@ -7,18 +7,18 @@ import { groupBy } from '../../statistics/by-request.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { foldOf } from '../model-file.ts';
 import { crossFit } from './cross-fit.ts';
-import { hit } from './figures.ts';
+import { correctness } from './figures.ts';
 import { explainFit } from './importance.ts';
-import { shortage } from './segment-fit.ts';
-import { type Example, type Setup, trainingSet } from './training-set.ts';
-import { TreeGrower } from './trees.ts';
+import { whyTooFew } from './segment-fit.ts';
+import { type Example, type FitSetup, trainingSet } from './training-set.ts';
+import { TreeTrainer } from './trees.ts';
 
-interface Match extends Example {
+interface OpinionPair extends Example {
   signal: 'thumbs' | 'ratings';
 }
 
-/** Ratings split where the two sides come out most even. */
-function likedFrom(ratings: number[]): number {
+/** The lowest rating that counts as liked: it splits the ratings as evenly as possible. */
+function likedThreshold(ratings: number[]): number {
   const sorted = Float64Array.from(ratings).sort();
   const median = sorted[sorted.length >> 1];
   const [below, upTo] = [sorted.indexOf(median), sorted.lastIndexOf(median) + 1];
@@ -26,14 +26,14 @@ function likedFrom(ratings: number[]): number {
 }
 
 /**
- * Partners share a fold, so that neither leaks, and the same user scores, so that a judge that scores
- * one text in ten is on both sides of one pair in ten. Otherwise they meet at random.
+ * The two texts of a pair share a fold, so that neither leaks, and the same user scores, so that a judge that
+ * scores one text in ten is on both sides of one pair in ten. Within those groups, pairing is random.
  */
-function match(
+function pairUp(
   opinions: Opinion[],
-  signal: Match['signal'],
+  signal: OpinionPair['signal'],
   isLiked: (opinion: Opinion) => boolean,
-): Match[] {
+): OpinionPair[] {
   const shuffled = opinions
     .map((opinion) => ({ opinion, order: hash32(opinion.id) }))
     .sort((x, y) => x.order - y.order)
@@ -44,7 +44,7 @@ function match(
   return [...groups.values()].flatMap((group) => {
     const liked = group.filter(isLiked);
     const disliked = group.filter((opinion) => !isLiked(opinion)).slice(0, liked.length);
-    return disliked.map(({ request, text }, i): Match => {
+    return disliked.map(({ request, text }, i): OpinionPair => {
       const common = { request, signal, targeted: false };
       return i % 2 === 0
         ? { ...common, a: liked[i].text, b: text, choice: 'a' }
@@ -53,28 +53,28 @@ function match(
   });
 }
 
-export function matchOpinions(opinions: readonly Opinion[]): Match[] {
+export function pairOpinions(opinions: readonly Opinion[]): OpinionPair[] {
   const thumbed = opinions.filter(({ thumb }) => thumb !== null);
   const rated = opinions.filter(({ thumb, rating }) => thumb === null && !Number.isNaN(rating));
-  const threshold = likedFrom(rated.map(({ rating }) => rating));
+  const threshold = likedThreshold(rated.map(({ rating }) => rating));
   return [
-    ...match(thumbed, 'thumbs', ({ thumb }) => thumb === 'up'),
-    ...match(rated, 'ratings', ({ rating }) => rating >= threshold),
+    ...pairUp(thumbed, 'thumbs', ({ thumb }) => thumb === 'up'),
+    ...pairUp(rated, 'ratings', ({ rating }) => rating >= threshold),
   ];
 }
 
 /** Without a prior: the starter knows which of two summaries wins, not what earns a thumb. */
-export async function fitOpinions(opinions: readonly Opinion[], setup: Setup): Promise<ThumbFit | null> {
-  const matches = matchOpinions(opinions);
-  const set = shortage(matches) ? null : trainingSet(matches, { ...setup, prior: null });
+export async function fitOpinions(opinions: readonly Opinion[], setup: FitSetup): Promise<ThumbFit | null> {
+  const pairs = pairOpinions(opinions);
+  const set = whyTooFew(pairs) ? null : trainingSet(pairs, { ...setup, prior: null });
   if (!set) return null;
-  using grower = new TreeGrower(set);
-  const { members, margins } = crossFit(set, grower);
-  const [{ signal }] = matches;
+  using trainer = new TreeTrainer(set);
+  const { foldModels, margins } = crossFit(set, trainer);
+  const [{ signal }] = pairs;
   return {
-    signal: matches.every((other) => other.signal === signal) ? signal : 'both',
-    pairs: matches.length,
-    auc: sumBy(margins, (margin, row) => hit(margin, set.labels[row])) / matches.length,
-    ...(await explainFit(set, members)),
+    signal: pairs.every((other) => other.signal === signal) ? signal : 'both',
+    pairs: pairs.length,
+    auc: sumBy(margins, (margin, row) => correctness(margin, set.labels[row])) / pairs.length,
+    ...(await explainFit(set, foldModels)),
   };
 }

@@ -4,13 +4,13 @@ import { seededRandom } from '../../statistics/random.ts';
 import { FOLDS } from '../model-file.ts';
 import type { CrossFit } from './cross-fit.ts';
 import { suggest, type Trial } from './tpe.ts';
-import { lossOf, rowsWhere, type TrainingSet } from './training-set.ts';
-import { DEFAULT_RECIPE, type Recipe, type TreeGrower } from './trees.ts';
+import { logLoss, rowsWhere, type TrainingSet } from './training-set.ts';
+import { DEFAULT_HYPERPARAMETERS, type Hyperparameters, type TreeTrainer } from './trees.ts';
 
 const logarithmic = (low: number, high: number) => (x: number) => low * (high / low) ** x;
 const even = (low: number, high: number) => (x: number) => low + (high - low) * x;
 
-/** Depth and rounds stay small because TreeSHAP, which runs on every comparison, pays for both. */
+/** Depth and rounds stay small because both slow down TreeSHAP, which runs on every comparison. */
 const SPACE: [name: string, fromUnit: (x: number) => number][] = [
   ['max_depth', (x) => Math.round(even(1.5, 4.49)(x))],
   ['eta', logarithmic(0.04, 0.4)],
@@ -37,7 +37,7 @@ export interface SearchBudget {
 }
 
 export interface SearchResult {
-  recipe: Recipe;
+  hyperparameters: Hyperparameters;
   trials: number;
   pruned: number;
 }
@@ -48,22 +48,22 @@ function addCurves(x: number[], y: number[]): number[] {
   return Array.from({ length: Math.max(x.length, y.length) }, (_, round) => at(x, round) + at(y, round));
 }
 
-export function searchRecipe(
+export function searchHyperparameters(
   set: TrainingSet,
-  grower: TreeGrower,
+  trainer: TreeTrainer,
   fit: CrossFit,
   budget: SearchBudget,
 ): SearchResult {
-  const heldOut = fit.members.map((_, fold) => rowsWhere(set, (row) => set.folds[row] === fold));
+  const heldOut = fit.foldModels.map((_, fold) => rowsWhere(set, (row) => set.folds[row] === fold));
   const lossOn = (fold: number, margins: Float64Array): number =>
-    heldOut[fold].reduce((sum, row) => sum + set.weights[row] * lossOf(margins[row], set.labels[row]), 0);
+    heldOut[fold].reduce((sum, row) => sum + set.weights[row] * logLoss(margins[row], set.labels[row]), 0);
   const secondsPerRound = set.table.width * (set.table.rows * SECONDS_PER_CELL + SECONDS_PER_COLUMN);
   let seconds = 0;
 
-  /** The held-out loss after 0, 1, 2… rounds, less the default recipe's. */
-  const curveOn = (fold: number, parameters: Recipe['parameters']): number[] => {
+  /** The held-out loss after 0, 1, 2… rounds, minus the loss with the default hyperparameters. */
+  const curveOn = (fold: number, parameters: Hyperparameters['parameters']): number[] => {
     const curve = [lossOn(fold, fit.linear[fold])];
-    grower.grow(fit.linear[fold], fold, { parameters, rounds: MOST_ROUNDS }, (margins) => {
+    trainer.train(fit.linear[fold], fold, { parameters, rounds: MOST_ROUNDS }, (margins) => {
       curve.push(lossOn(fold, margins));
       return curve.length - curve.indexOf(Math.min(...curve)) <= PATIENCE;
     });
@@ -75,7 +75,7 @@ export function searchRecipe(
   const random = seededRandom(set.table.rows);
   const trials: Trial[] = [];
   const lossesAfterFold = heldOut.map((): number[] => []);
-  let best = { recipe: DEFAULT_RECIPE, loss: -CLEAR_GAIN };
+  let best = { hyperparameters: DEFAULT_HYPERPARAMETERS, loss: -CLEAR_GAIN };
   let pruned = 0;
   // A trial is never cut short, so none begins if even the shortest would overrun the whole budget.
   const affordable = FOLDS * PATIENCE * secondsPerRound <= budget.seconds;
@@ -96,7 +96,7 @@ export function searchRecipe(
     // A pruned trial ranks behind every one that got further.
     trials.push({ point, loss: loss + (FOLDS - done) * set.table.rows });
     if (done < FOLDS) pruned++;
-    else if (loss < best.loss) best = { recipe: { parameters, rounds: curve.indexOf(loss) }, loss };
+    else if (loss < best.loss) best = { hyperparameters: { parameters, rounds: curve.indexOf(loss) }, loss };
   }
-  return { recipe: best.recipe, trials: trials.length, pruned };
+  return { hyperparameters: best.hyperparameters, trials: trials.length, pruned };
 }

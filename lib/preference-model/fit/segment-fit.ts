@@ -28,7 +28,7 @@ const NO_FIGURES: Record<keyof (FitFigures & Explanation), null> = {
 };
 
 /** Why these votes cannot be cross-validated, or null if they can. */
-export function shortage(examples: readonly Example[]): string | null {
+export function whyTooFew(examples: readonly Example[]): string | null {
   if (examples.length < FEWEST_VOTES) {
     return `Too few votes: ${examples.length} of the ${FEWEST_VOTES} needed, not counting ties and targeted votes.`;
   }
@@ -47,18 +47,18 @@ export function untargeted(examples: readonly Example[]): Example[] {
 /** For votes that are too few, or that make no training set. */
 export function unfitted(examples: readonly Example[]): SegmentFit {
   const fair = untargeted(examples);
-  const reason = shortage(fair) ?? 'No metric tells the two texts of any pair apart.';
+  const reason = whyTooFew(fair) ?? 'No metric tells the two texts of any pair apart.';
   return { fitVotes: fair.length, unfitted: reason, ...NO_FIGURES };
 }
 
-export async function describeFit(set: TrainingSet, { members, margins }: CrossFit): Promise<SegmentFit> {
-  if (shortage(untargeted(set.examples))) return unfitted(set.examples);
+export async function describeFit(set: TrainingSet, { foldModels, margins }: CrossFit): Promise<SegmentFit> {
+  if (whyTooFew(untargeted(set.examples))) return unfitted(set.examples);
   const length = columnWithRole(set.space.metrics, 'length-control');
   const outcomes = rowsWhere(set, (row) => !set.examples[row].targeted).map((row) => {
     const { request, a, b } = set.examples[row];
     const longerBy = a.values[length] - b.values[length];
     return { request, label: set.labels[row], margin: margins[row], longerBy };
   });
-  const explanation = await explainFit(set, members);
+  const explanation = await explainFit(set, foldModels);
   return { fitVotes: outcomes.length, unfitted: null, ...figuresOf(outcomes), ...explanation };
 }

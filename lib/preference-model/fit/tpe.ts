@@ -39,7 +39,7 @@ export function suggest(trials: readonly Trial[], axes: number, random: Random):
   const candidates = Array.from({ length: CANDIDATES }, () => {
     const centre = good[Math.floor(random() * good.length)];
     const point = centre.map((x) => clamp(x + bandwidth(good) * normal(random), 0, 1));
-    return { point, promise: density(point, good) / density(point, rest) };
+    return { point, ratio: density(point, good) / density(point, rest) };
   });
-  return candidates.reduce((best, next) => (next.promise > best.promise ? next : best)).point;
+  return candidates.reduce((best, next) => (next.ratio > best.ratio ? next : best)).point;
 }

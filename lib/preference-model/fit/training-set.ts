@@ -1,26 +1,26 @@
 import type { Pair, Vote } from '../../../schemas/evidence.ts';
 import { type MetricSpace, USER_FAMILY } from '../../metrics/metric-space.ts';
 import { median } from '../../statistics/aggregates.ts';
-import { tally } from '../../statistics/counts.ts';
+import { countBy } from '../../statistics/counts.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { type Column, decodeSeen, foldOf, type ModelFile } from '../model-file.ts';
-import { bindColumns, inRange, type PairTable, tabulate } from '../pair-table.ts';
+import { bindColumns, clampToFloat32, type PairTable, tabulate } from '../pair-table.ts';
 
 /** A pair with a decisive choice. */
 export type Example = Pair & Pick<Vote, 'choice' | 'targeted'>;
 
-/** What a fit starts from, whatever its votes. */
-export interface Setup {
+/** The settings that all the fits of one refit share. */
+export interface FitSetup {
   space: MetricSpace;
   /** The metrics to train on; null is all of them. */
   only: readonly string[] | null;
-  /** The model whose linear term the fit departs from. */
+  /** The model whose linear weights are the fit's prior mean. */
   prior: ModelFile | null;
   /** The most threads that boosting may use. */
   workers: number;
 }
 
-export interface TrainingSet extends Setup {
+export interface TrainingSet extends FitSetup {
   examples: readonly Example[];
   columns: Column[];
   table: PairTable;
@@ -34,13 +34,13 @@ export interface TrainingSet extends Setup {
 const SAMPLE = 1000;
 
 /** At most `count` items, evenly spaced. */
-export function thin<T>(items: readonly T[], count: number): readonly T[] {
+export function evenSample<T>(items: readonly T[], count: number): readonly T[] {
   if (items.length <= count) return items;
   return Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
 }
 
-/** The metrics worth reading, with their usual spreads and values. */
-function describeColumns(examples: readonly Example[], { space, only, prior }: Setup): Column[] {
+/** The metrics that the model will use, with their typical spreads and values. */
+function describeColumns(examples: readonly Example[], { space, only, prior }: FitSetup): Column[] {
   const spread = new Float64Array(space.names.length);
   const level = new Float64Array(space.names.length);
   const sizes = space.names.map((): number[] => []);
@@ -51,7 +51,7 @@ function describeColumns(examples: readonly Example[], { space, only, prior }: S
     for (let row = offset; row < examples.length; row += stride) {
       space.spread(examples[row], spread, level);
       for (let m = 0; m < spread.length; m++) {
-        if (spread[m] && sizes[m].length < SAMPLE) sizes[m].push(inRange(Math.abs(spread[m])));
+        if (spread[m] && sizes[m].length < SAMPLE) sizes[m].push(clampToFloat32(Math.abs(spread[m])));
         if (!Number.isNaN(spread[m]) && values[m].length < 2 * SAMPLE) {
           values[m].push(level[m] + spread[m] / 2, level[m] - spread[m] / 2);
         }
@@ -74,7 +74,7 @@ function describeColumns(examples: readonly Example[], { space, only, prior }: S
  * n would. So m votes of a request weigh √(2m) together.
  */
 function requestWeights(examples: readonly Example[]): Float64Array {
-  const counts = tally(examples, ({ request }) => [request]);
+  const counts = countBy(examples, ({ request }) => [request]);
   return Float64Array.from(examples, ({ request }) => Math.min(1, Math.sqrt(2 / (counts.get(request) ?? 1))));
 }
 
@@ -85,7 +85,7 @@ function isIndependent(prior: ModelFile, examples: readonly Example[]): boolean 
 }
 
 /** Null if no metric tells the two texts of any pair apart. */
-export function trainingSet(examples: readonly Example[], given: Setup): TrainingSet | null {
+export function trainingSet(examples: readonly Example[], given: FitSetup): TrainingSet | null {
   const setup = given.prior && isIndependent(given.prior, examples) ? given : { ...given, prior: null };
   const columns = describeColumns(examples, setup);
   const table = tabulate(examples, setup.space, columns);
@@ -106,7 +106,7 @@ export function rowsWhere(set: TrainingSet, test: (row: number) => boolean): num
 }
 
 /** The log loss of one vote, in a form that cannot overflow. */
-export function lossOf(margin: number, label: number): number {
+export function logLoss(margin: number, label: number): number {
   const against = label ? -margin : margin;
   return Math.max(against, 0) + Math.log(1 + Math.exp(-Math.abs(against)));
 }

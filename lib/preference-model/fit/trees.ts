@@ -1,34 +1,34 @@
-import { unmirror } from '../member.ts';
+import { symmetricMargin } from '../fold-model.ts';
 import { Booster, Matrix, type MatrixField } from '../xgboost.ts';
 import type { TrainingSet } from './training-set.ts';
 
 /** XGBoost's hyperparameters, by its own names, and the most rounds to boost for. */
-export interface Recipe {
+export interface Hyperparameters {
   rounds: number;
   parameters: Record<string, number>;
 }
 
-/** Few, shallow, cautious trees: they only mend what the linear term misses, and TreeSHAP pays for each. */
-export const DEFAULT_RECIPE: Recipe = {
+/** Few, shallow, regularized trees: they only correct the linear term, and each one slows down TreeSHAP. */
+export const DEFAULT_HYPERPARAMETERS: Hyperparameters = {
   rounds: 24,
   parameters: { max_depth: 3, eta: 0.09, lambda: 20, min_child_weight: 5, colsample_bytree: 0.5 },
 };
 
 export const BINS = 32;
-/** Up to this many pairs, a round is too short for more threads to repay waking them. */
+/** Up to this many pairs, a round is too short to gain from more threads. */
 const ONE_THREAD_PAIRS = 20_000;
 
-export interface Grown {
+export interface TrainedTrees {
   trees: string | null;
   /** The linear term plus the trees, for every pair, held out or not. */
   margins: Float64Array;
 }
 
 /**
- * Boosts trees on each pair and its mirror image. Binning costs as much as seventy rounds, so all
- * members share one binned matrix, in which a held-out fold weighs nothing.
+ * Boosts trees on each pair and its mirror image (the pair with its sides swapped). Binning costs as much as
+ * seventy rounds, so all fold models share one binned matrix, in which a held-out fold has weight 0.
  */
-export class TreeGrower implements Disposable {
+export class TreeTrainer implements Disposable {
   readonly #set: TrainingSet;
   readonly #matrix: Matrix;
   readonly #fixed: { max_bin: number; nthread: number };
@@ -38,30 +38,30 @@ export class TreeGrower implements Disposable {
     this.#fixed = { max_bin: BINS, nthread: set.table.rows > ONE_THREAD_PAIRS ? set.workers : 1 };
     this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width, this.#fixed.nthread);
     this.#setMirrored('label', set.labels, (label) => 1 - label);
-    // The first round fixes the bins. Taken here, they do not depend on which member comes first.
+    // The first round fixes the bins. Running it here keeps them independent of which fold is trained first.
     Booster.train(this.#matrix, { ...this.#fixed, max_depth: 1 }, 1)[Symbol.dispose]();
   }
 
-  /** `carryOn` sees the margins after each round, and can stop the boosting early. */
-  grow(
+  /** `shouldContinue` sees the margins after each round, and can stop the boosting early. */
+  train(
     linear: Float64Array,
     heldOutFold: number | null,
-    recipe: Recipe,
-    carryOn?: (margins: Float64Array) => boolean,
-  ): Grown {
-    if (recipe.rounds === 0) return { trees: null, margins: linear };
+    hyperparameters: Hyperparameters,
+    shouldContinue?: (margins: Float64Array) => boolean,
+  ): TrainedTrees {
+    if (hyperparameters.rounds === 0) return { trees: null, margins: linear };
     const { weights, folds } = this.#set;
     const trainingWeights = weights.map((weight, row) => (folds[row] === heldOutFold ? 0 : weight / 2));
     this.#setMirrored('weight', trainingWeights, (weight) => weight);
     this.#setMirrored('base_margin', linear, (margin) => -margin);
-    using booster = Booster.train(this.#matrix, { ...recipe.parameters, ...this.#fixed }, 0);
+    using booster = Booster.train(this.#matrix, { ...hyperparameters.parameters, ...this.#fixed }, 0);
     const margins = (): Float64Array => {
       const mirrored = booster.predict(this.#matrix);
-      return linear.map((_, row) => unmirror(mirrored, row));
+      return linear.map((_, row) => symmetricMargin(mirrored, row));
     };
-    for (let round = 0; round < recipe.rounds; round++) {
+    for (let round = 0; round < hyperparameters.rounds; round++) {
       booster.boost(this.#matrix);
-      if (carryOn && !carryOn(margins())) break;
+      if (shouldContinue && !shouldContinue(margins())) break;
     }
     return { trees: booster.save(), margins: margins() };
   }

@@ -5,8 +5,8 @@ import type { Measurer } from '../../metrics/measurer.ts';
 import { MetricSpace } from '../../metrics/metric-space.ts';
 import { train } from '../fit/train.ts';
 import { type Example, trainingSet } from '../fit/training-set.ts';
-import { DEFAULT_RECIPE } from '../fit/trees.ts';
-import { type ModelContent, type ModelFile, sealModel } from '../model-file.ts';
+import { DEFAULT_HYPERPARAMETERS } from '../fit/trees.ts';
+import { type ModelContent, type ModelFile, toModelFile } from '../model-file.ts';
 
 /** A record of a public data set: a comparison, or an output with its `text`. */
 export type DataSetRecord = Partial<Omit<Prompt, 'source'>> & {
@@ -28,7 +28,7 @@ export async function measureRecord(record: DataSetRecord, measurer: Measurer): 
   }));
 }
 
-/** A starter also learns from each comparison without its source, title and references, as some users send them. */
+/** A starter also learns from each comparison without its prompt, since some users send only the texts. */
 export function withoutPrompt<Item extends DataSetRecord>(record: Item): Item {
   return { ...record, source: undefined, title: undefined, references: undefined };
 }
@@ -52,7 +52,7 @@ export function buildStarter(
   const setup = { space: new MetricSpace(metrics, [], []), only: null, prior: null, workers: 1 };
   const set = trainingSet([...votes, ...sourceless], setup);
   if (!set) throw new Error('No metric tells the two texts of any pair apart.');
-  const { content } = train(set, DEFAULT_RECIPE);
+  const { content } = train(set, DEFAULT_HYPERPARAMETERS);
   penalizeLoops(content);
-  return sealModel(content, { starter: true, votes: votes.length, time });
+  return toModelFile(content, { starter: true, votes: votes.length, time });
 }

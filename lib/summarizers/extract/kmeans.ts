@@ -55,7 +55,10 @@ export function kMeans(vectors: readonly Float32Array[], k: number): number[][] 
   return outwards.sort((a, b) => b.length - a.length);
 }
 
-/** As many clusters as the summary has room for sentences; each one's nearest, then each one's next. */
+/**
+ * One cluster per sentence that fits the budget. Ranks each cluster's most central sentence, then its second,
+ * and so on.
+ */
 export async function rankByKMeans(
   source: Source,
   words: number,

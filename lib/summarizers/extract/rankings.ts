@@ -35,7 +35,7 @@ export function rankByQuery(source: Source, longest = 1): Sentence[] {
   return central.sort((a, b) => cosines[b.index] - cosines[a.index]);
 }
 
-/** All the sentences, or of too many the most relevant, in the source's order. */
+/** All the sentences, or the most relevant ones if there are too many, in the source's order. */
 export function sentencesToCluster(source: Source, most: number): Sentence[] {
   let room = most * CLUSTERED_WORDS_PER_SENTENCE;
   const { sentences } = source;

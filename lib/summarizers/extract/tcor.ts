@@ -18,26 +18,26 @@ export class Tcor {
   readonly #sentencesByTerm: SparseRows;
   readonly #correction: SparseRows;
   /** ln(|T| / T_k). */
-  readonly #rarity: Float64Array;
+  readonly #idf: Float64Array;
   readonly #perSentence: Float64Array;
   readonly #perTerm: Float64Array;
 
   constructor({ vectors, size }: Tfidf) {
-    const holders = Array.from({ length: size }, (): number[] => []);
-    for (const [s, { ids }] of vectors.entries()) for (const id of ids) holders[id].push(s);
+    const sentencesOfTerm = Array.from({ length: size }, (): number[] => []);
+    for (const [s, { ids }] of vectors.entries()) for (const id of ids) sentencesOfTerm[id].push(s);
     const counts = new Int32Array(size);
-    this.#rarity = new Float64Array(size);
-    const corrections = holders.map((sentences, term): Weights => {
+    this.#idf = new Float64Array(size);
+    const corrections = sentencesOfTerm.map((sentences, term): Weights => {
       const partners: number[] = [];
       for (const s of sentences) for (const id of vectors[s].ids) if (counts[id]++ === 0) partners.push(id);
-      this.#rarity[term] = Math.log(size / partners.length);
+      this.#idf[term] = Math.log(size / partners.length);
       const ids = partners.filter((id) => counts[id] > 1);
       const values = ids.map((id) => 1 + Math.log(counts[id]) - counts[id]);
       for (const id of partners) counts[id] = 0;
       return { ids, values };
     });
     this.#termsBySentence = new SparseRows(vectors.map(({ ids }) => ones(ids)));
-    this.#sentencesByTerm = new SparseRows(holders.map(ones));
+    this.#sentencesByTerm = new SparseRows(sentencesOfTerm.map(ones));
     this.#correction = new SparseRows(corrections);
     this.#perTerm = new Float64Array(LANES * size);
     this.#perSentence = new Float64Array(LANES * vectors.length);
@@ -45,7 +45,7 @@ export class Tcor {
 
   /** Turns a block of texts' tf-idf vectors into their TCOR vectors, in place. */
   convert(block: Float64Array): Float64Array {
-    return this.#weigh(this.#spread(block));
+    return this.#weigh(this.#multiply(block));
   }
 
   /**
@@ -54,20 +54,20 @@ export class Tcor {
    */
   toProbes(block: Float64Array): number[] {
     const lengths = lengthsOf(this.convert(block));
-    this.#spread(this.#weigh(block));
+    this.#multiply(this.#weigh(block));
     return lengths;
   }
 
   #weigh(block: Float64Array): Float64Array {
-    const rarity = this.#rarity;
-    for (let k = 0; k < rarity.length; k++) {
-      for (let lane = 0; lane < LANES; lane++) block[LANES * k + lane] *= rarity[k];
+    const idf = this.#idf;
+    for (let k = 0; k < idf.length; k++) {
+      for (let lane = 0; lane < LANES; lane++) block[LANES * k + lane] *= idf[k];
     }
     return block;
   }
 
   /** Multiplies by the matrix of 1 + ln c. */
-  #spread(block: Float64Array): Float64Array {
+  #multiply(block: Float64Array): Float64Array {
     this.#termsBySentence.addProduct(block, this.#perSentence.fill(0));
     this.#sentencesByTerm.addProduct(this.#perSentence, this.#perTerm.fill(0));
     block.set(this.#correction.addProduct(block, this.#perTerm));

@@ -29,7 +29,7 @@ export class Tfidf {
   readonly vectors: Weights[] = [];
   readonly idf: Float64Array;
   /** For each term, the number of sentences that hold it. */
-  readonly holders: Int32Array;
+  readonly documentFrequency: Int32Array;
   /** The vector of all the sentences together. */
   readonly whole: Float64Array;
   readonly #ngrams: Ngrams;
@@ -43,7 +43,7 @@ export class Tfidf {
     });
     this.#ngrams = new Ngrams(all, longest);
     this.size = this.#ngrams.size;
-    this.holders = new Int32Array(this.size);
+    this.documentFrequency = new Int32Array(this.size);
     const counts = new Int32Array(this.size);
     for (let s = 0; s < sentences.length; s++) {
       const ids: number[] = [];
@@ -53,12 +53,14 @@ export class Tfidf {
       });
       this.vectors.push({ ids, values: ids.map((id) => counts[id]) });
       for (const id of ids) {
-        this.holders[id]++;
+        this.documentFrequency[id]++;
         counts[id] = 0;
       }
     }
-    // A run that only spans two sentences has no holder, and no weight.
-    this.idf = new Float64Array(this.holders).map((held) => held && Math.log(1 + sentences.length / held));
+    // A run that only occurs across two sentences has a document frequency of 0, and no weight.
+    this.idf = new Float64Array(this.documentFrequency).map(
+      (held) => held && Math.log(1 + sentences.length / held),
+    );
     this.whole = new Float64Array(this.size);
     for (const { ids, values } of this.vectors) {
       for (let i = 0; i < ids.length; i++) {

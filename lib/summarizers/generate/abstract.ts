@@ -1,11 +1,11 @@
 // `seq2seq`, and `ctrlsum` (He et al., 2020), which is the same with keywords before the source.
 import type { Config } from '../../../schemas/config/index.ts';
-import { countWords, ENOUGH, firstSentences } from '../finish/budget.ts';
 import type { Classifier } from '../learn/classifier.ts';
 import { keywordsFor } from '../learn/tagger.ts';
+import { countWords, firstSentences, MIN_FILL } from '../postprocess/budget.ts';
 import type { Source } from '../source.ts';
 import { totalWords } from '../source.ts';
-import type { Writer } from './writer.ts';
+import type { TextGenerator } from './generator.ts';
 
 const OPENINGS = new Map([
   ['contribution', 'the main contributions of this paper are:(1)'],
@@ -24,9 +24,9 @@ export function withKeywords(groups: readonly string[], source: Source, separato
   return (groups.length > 0 ? groups.join(' | ') + separator : '') + wholeText(source);
 }
 
-/** As long as the budget, unless the source is too short to ask that of. */
+/** The minimum length to ask for: most of the budget, or a third of a short source. */
 function fewestWords({ sentences }: Source, words: number): number {
-  return Math.min(ENOUGH * words, totalWords(sentences) / 3);
+  return Math.min(MIN_FILL * words, totalWords(sentences) / 3);
 }
 
 function instructionFor({ prompt }: Source, words: number): string {
@@ -34,9 +34,9 @@ function instructionFor({ prompt }: Source, words: number): string {
   return `Summarize the user's text in its own language, in close to ${words} words and no more.${focus}`;
 }
 
-export async function seq2seq(source: Source, words: number, writer: Writer): Promise<string> {
+export async function seq2seq(source: Source, words: number, generator: TextGenerator): Promise<string> {
   const { prompt, vocabulary } = source;
-  const summary = await writer.write({
+  const summary = await generator.generate({
     instruction: instructionFor(source, words),
     prefix: null,
     text: (prompt.query ? `${prompt.query}\n\n` : '') + wholeText(source),
@@ -56,7 +56,7 @@ function openingFor(name: string | undefined, query: string | null): string {
 export async function ctrlsum(
   source: Source,
   words: number,
-  writer: Writer,
+  generator: TextGenerator,
   tagger: Classifier | null,
   settings: Config['summarize'],
 ): Promise<string> {
@@ -68,7 +68,7 @@ export async function ctrlsum(
   const isTagged = asked.length === 0 || bucket !== undefined;
   const groups = isTagged ? [...asked, ...keywordsFor(source, tagger, keywords, bucket)] : asked;
   const aim = Math.ceil(words * BUCKET_SHARES[bucket ?? 4]);
-  const summary = await writer.write({
+  const summary = await generator.generate({
     instruction: `Keywords that the summary must cover stand before the text. ${instructionFor(source, aim)}`,
     prefix: null,
     text: withKeywords(groups, source, keywords.separator),

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Config } from '../../../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../../../schemas/errors/index.ts';
-import { type Assignment, mostTokens, type Writer } from './writer.ts';
+import { type GenerationRequest, mostTokens, type TextGenerator } from './generator.ts';
 
 const ATTEMPTS = 3;
 const LONGEST_WAIT = 30_000;
@@ -18,7 +18,7 @@ function retryDelay({ status, headers }: Response, attempt: number): number | nu
 }
 
 /** A chat model behind an OpenAI-compatible API. */
-export function openEndpoint(base: string, { model, apiKey, timeout }: Config['summarize']): Writer {
+export function openEndpoint(base: string, { model, apiKey, timeout }: Config['summarize']): TextGenerator {
   if (model === undefined) {
     throw new PlumblineError(
       'bad-config',
@@ -56,7 +56,7 @@ export function openEndpoint(base: string, { model, apiKey, timeout }: Config['s
   }
 
   return {
-    async write({ instruction, text, opening, mostWords }: Assignment): Promise<string> {
+    async generate({ instruction, text, opening, mostWords }: GenerationRequest): Promise<string> {
       const start = opening && ` Start with exactly these words: ${opening}`;
       const messages = [
         { role: 'system', content: `${instruction} Reply with nothing else.${start}` },

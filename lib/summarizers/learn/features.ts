@@ -5,7 +5,7 @@ import { Text } from '../../text/text.ts';
 import { BACK_REFERENCE, FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
 import { Tfidf } from '../extract/tfidf.ts';
 import { askedTerms, namesIn, type Source, termsOf } from '../source.ts';
-import type { Place } from './oracle.ts';
+import type { WordPosition } from './oracle.ts';
 
 /** The trained files depend on these rows: raise the version when they change. */
 export const FEATURES_VERSION = 1;
@@ -23,7 +23,7 @@ function smoothed(values: readonly number[]): number[] {
 /** For each sentence, how many others hold its n-grams, per word. */
 function support({ sentences }: Source, space: Tfidf): number[] {
   return space.vectors.map(
-    ({ ids }, s) => sumBy(ids, (id) => space.holders[id] - 1) / sentences[s].words.length,
+    ({ ids }, s) => sumBy(ids, (id) => space.documentFrequency[id] - 1) / sentences[s].words.length,
   );
 }
 
@@ -57,7 +57,7 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
     const { raw, words, terms, position } = sentence;
     const seenBefore = seen.size;
     for (const term of terms) seen.add(term);
-    const hasTrait = (word: number, trait: number): number => Number((vocabulary.traits(word) & trait) > 0);
+    const hasFlag = (word: number, flag: number): number => Number((vocabulary.flags(word) & flag) > 0);
     return [
       ...columns.map((column) => column[s]),
       position,
@@ -67,9 +67,9 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
       terms.length / words.length,
       (seen.size - seenBefore) / (terms.length || 1),
       namesIn(sentence, vocabulary).length,
-      sumBy(words, (word) => hasTrait(word, NUMBER)),
-      hasTrait(words[0], BACK_REFERENCE),
-      words.filter((word) => vocabulary.traits(word) >= FIRST_PRONOUN).length / words.length,
+      sumBy(words, (word) => hasFlag(word, NUMBER)),
+      hasFlag(words[0], BACK_REFERENCE),
+      words.filter((word) => vocabulary.flags(word) >= FIRST_PRONOUN).length / words.length,
       Number(/["“”«»]|(^| )['`‘]\p{L}{2}/u.test(raw)),
       Number(/[?!？]/.test(raw)),
     ];
@@ -77,7 +77,7 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
 }
 
 /** Every word that could be a keyword, with its row and its tf-idf in the whole source. */
-export function wordFeatures(source: Source): { place: Place; row: number[]; weight: number }[] {
+export function wordFeatures(source: Source): { place: WordPosition; row: number[]; weight: number }[] {
   const { sentences, vocabulary } = source;
   const space = new Tfidf(sentences);
   const ofSentence = sentenceFeatures(source, space);
@@ -92,13 +92,13 @@ export function wordFeatures(source: Source): { place: Place; row: number[]; wei
       const row = [
         ...ofSentence[s],
         weights[column],
-        space.holders[column],
-        space.holders[column] / sentences.length,
+        space.documentFrequency[column],
+        space.documentFrequency[column] / sentences.length,
         mentions[column]++,
         word,
         vocabulary.letters(id),
-        Number(sentence.spelt[word] !== id),
-        vocabulary.traits(id) & NUMBER,
+        Number(sentence.cased[word] !== id),
+        vocabulary.flags(id) & NUMBER,
         Number(asked.has(term)),
         Number(titled.has(term)),
       ];

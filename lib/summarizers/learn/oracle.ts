@@ -59,7 +59,7 @@ function sharedRun(words: Int32Array, start: number, reference: Int32Array): num
 }
 
 /** A word of the source. */
-export interface Place {
+export interface WordPosition {
   sentence: Sentence;
   word: number;
 }
@@ -68,14 +68,14 @@ export interface Place {
  * CTRLsum's training keywords: the oracle sentences' runs that the reference shares, longest first and
  * less stop words and repeats. So a word that occurs twice is credited to the place it was copied from.
  */
-export function oracleKeywords(source: Source, reference: Text): Place[] {
-  const runs: (Place & { length: number })[] = [];
+export function oracleKeywords(source: Source, reference: Text): WordPosition[] {
+  const runs: (WordPosition & { length: number })[] = [];
   for (const sentence of oracleSentences(source, reference)) {
     for (let word = 0; word < sentence.words.length; word += runs[runs.length - 1].length || 1) {
       runs.push({ sentence, word, length: sharedRun(sentence.words, word, reference.words) });
     }
   }
-  const keywords = new Map<number, Place>();
+  const keywords = new Map<number, WordPosition>();
   for (const { sentence, word: first, length } of runs.sort((a, b) => b.length - a.length)) {
     for (let word = first; word < first + length; word++) {
       const id = sentence.words[word];

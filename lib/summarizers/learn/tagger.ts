@@ -8,7 +8,7 @@ import { byScore } from '../extract/rankings.ts';
 import type { Source } from '../source.ts';
 import { type Classifier, Examples, type TrainedFile } from './classifier.ts';
 import { wordFeatures } from './features.ts';
-import { oracleKeywords, type Place, referencesOf } from './oracle.ts';
+import { oracleKeywords, referencesOf, type WordPosition } from './oracle.ts';
 
 type Settings = Config['summarize']['keywords'];
 
@@ -16,10 +16,10 @@ type Settings = Config['summarize']['keywords'];
 const UNTRAINED_BUCKETS = [4, 8, 12, 18, 26];
 
 /** The words in the source's order, one string for each sentence. */
-function spellOut(places: readonly Place[], { vocabulary }: Source): string[] {
+function keywordStrings(places: readonly WordPosition[], { vocabulary }: Source): string[] {
   const ordered = places.toSorted((a, b) => a.sentence.index - b.sentence.index || a.word - b.word);
   return [...groupBy(ordered, ({ sentence }) => sentence).values()].map((group) =>
-    group.map(({ sentence, word }) => vocabulary.spell(sentence.spelt[word])).join(' '),
+    group.map(({ sentence, word }) => vocabulary.spell(sentence.cased[word])).join(' '),
   );
 }
 
@@ -71,9 +71,12 @@ export function keywordsFor(
     ([best]) => best,
   );
   const buckets = tagger?.buckets ?? UNTRAINED_BUCKETS;
-  // Where the tagger is sure of little, the shortest bucket's worth is still better than no keywords.
+  // If few words pass the threshold, take as many as the shortest bucket: that beats having no keywords.
   const sure = Math.max(buckets[0], distinct.filter(({ rating }) => rating > threshold).length);
-  return spellOut(distinct.slice(0, bucket === undefined ? Math.min(most, sure) : buckets[bucket]), source);
+  return keywordStrings(
+    distinct.slice(0, bucket === undefined ? Math.min(most, sure) : buckets[bucket]),
+    source,
+  );
 }
 
 /** For each reference, its oracle keywords. Dropout teaches a model to say more than the keywords do. */
@@ -81,6 +84,6 @@ export function trainingKeywords(source: Source, dropout: number): { keywords: s
   return referencesOf(source).map((reference) => {
     const random = seededRandom(hash32(reference.raw));
     const kept = oracleKeywords(source, reference).filter(() => random() >= dropout);
-    return { keywords: spellOut(kept, source), target: reference.raw };
+    return { keywords: keywordStrings(kept, source), target: reference.raw };
   });
 }

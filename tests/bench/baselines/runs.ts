@@ -2,9 +2,9 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { groupBy } from '../../../lib/statistics/by-request.ts';
-import { fillBudget, joinSentences } from '../../../lib/summarizers/finish/budget.ts';
 import { trainSupervised } from '../../../lib/summarizers/learn/supervised.ts';
 import { trainTagger } from '../../../lib/summarizers/learn/tagger.ts';
+import { fillBudget, joinSentences } from '../../../lib/summarizers/postprocess/budget.ts';
 import { readSource } from '../../../lib/summarizers/source.ts';
 import { withBaseline } from '../../support/baselines.ts';
 import { saveJson } from './sets.ts';

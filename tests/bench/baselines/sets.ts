@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { groupBy } from '../../../lib/statistics/by-request.ts';
 import { hash32 } from '../../../lib/statistics/hash.ts';
-import { countWords } from '../../../lib/summarizers/finish/budget.ts';
+import { countWords } from '../../../lib/summarizers/postprocess/budget.ts';
 import { vocabularyFor } from '../../../lib/text/vocabulary.ts';
 import { promptOf } from '../../support/baselines.ts';
 import { dataSet } from '../../support/needs.ts';

@@ -7,7 +7,7 @@ import { openEncoder, windowStarts } from '../../../lib/neural/encoder.ts';
 import { encoderFiles } from '../../../lib/neural/encoder-files.ts';
 import { withTokenScaling } from '../../../lib/neural/token-scaling.ts';
 import { PAIRS_PER_FOLD } from '../../../lib/preference-model/fit/importance.ts';
-import { BINS, DEFAULT_RECIPE } from '../../../lib/preference-model/fit/trees.ts';
+import { BINS, DEFAULT_HYPERPARAMETERS } from '../../../lib/preference-model/fit/trees.ts';
 import { foldOf } from '../../../lib/preference-model/model-file.ts';
 import { normal, seededRandom } from '../../../lib/statistics/random.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
@@ -89,8 +89,8 @@ export async function writeVotes(count: number): Promise<string> {
     requests,
     folds: requests.map(foldOf),
     labels: votes.map(({ choice }) => Number(choice === 'a')),
-    parameters: { ...DEFAULT_RECIPE.parameters, max_bin: BINS },
-    rounds: DEFAULT_RECIPE.rounds,
+    parameters: { ...DEFAULT_HYPERPARAMETERS.parameters, max_bin: BINS },
+    rounds: DEFAULT_HYPERPARAMETERS.rounds,
     explained: PAIRS_PER_FOLD,
   };
   const folder = join(FOLDER, 'votes');

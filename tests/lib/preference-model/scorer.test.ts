@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { afterAll, describe, expect, it } from 'vitest';
 import { MetricSpace } from '../../../lib/metrics/metric-space.ts';
-import { LoadedMember } from '../../../lib/preference-model/member.ts';
+import { LoadedFoldModel } from '../../../lib/preference-model/fold-model.ts';
 import { parseModel } from '../../../lib/preference-model/model-file.ts';
 import { tabulate } from '../../../lib/preference-model/pair-table.ts';
 import { Scorer } from '../../../lib/preference-model/scorer.ts';
@@ -59,11 +59,11 @@ describe('the scorer', () => {
   });
 
   it('has SHAP values that sum to the margin with no bias, whatever is missing', async () => {
-    const member = new LoadedMember(model.whole);
+    const foldModel = new LoadedFoldModel(model.whole);
     await fc.assert(
       fc.asyncProperty(anyPairs, async (pairs) => {
         const table = tabulate(pairs, new MetricSpace(METRICS, ['judge'], []), model.columns);
-        const [shap, margins] = [await member.shap(table), await member.margins(table)];
+        const [shap, margins] = [await foldModel.shap(table), await foldModel.margins(table)];
         margins.forEach((margin, row) => {
           const own = shap.subarray(row * table.width, (row + 1) * table.width);
           expect(own.reduce((sum, value) => sum + value)).toBeCloseTo(margin, 5);
@@ -71,7 +71,7 @@ describe('the scorer', () => {
       }),
       { numRuns: 40 },
     );
-    await member.close();
+    await foldModel.close();
   });
 
   it('calls a text against itself even, and names the one metric that differs', async () => {

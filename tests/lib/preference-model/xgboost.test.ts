@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { Booster, Matrix, Predictor } from '../../../lib/preference-model/xgboost.ts';
+import { AsyncBooster, Booster, Matrix } from '../../../lib/preference-model/xgboost.ts';
 
 /** A model of ours, some rows, and what Python's `shap` says of them. tests/bench/shap-values.ts writes it. */
 const peer = JSON.parse(readFileSync(join(import.meta.dirname, 'python-shap.json'), 'utf8'));
@@ -34,7 +34,7 @@ describe('the XGBoost binding', () => {
   });
 
   it('answers overlapping calls off the thread, each with its own rows', async () => {
-    const predictor = new Predictor(peer.model);
+    const predictor = new AsyncBooster(peer.model);
     const calls = peer.rows.map((_, row) =>
       predictor.predict(values.slice(row * columns, (row + 1) * columns), columns, 'margin'),
     );
@@ -43,7 +43,7 @@ describe('the XGBoost binding', () => {
   });
 
   it('leaves nothing of the last model in a reused handle', async () => {
-    const first = new Predictor(peer.model);
+    const first = new AsyncBooster(peer.model);
     await first.predict(values, columns, 'shap');
     await first.close();
     const rows = Float32Array.from({ length: 40 }, (_, i) => i);
@@ -52,13 +52,13 @@ describe('the XGBoost binding', () => {
       rows.map((value) => Number(value >= 20)),
     );
     using booster = Booster.train(matrix, { max_depth: 1 }, 3);
-    const second = new Predictor(booster.save());
+    const second = new AsyncBooster(booster.save());
     expect(await second.predict(rows, 1, 'shap')).toEqual(booster.predict(matrix, 'shap'));
     await second.close();
   });
 
   it("passes on XGBoost's message from another thread, and carries on", async () => {
-    const predictor = new Predictor(peer.model);
+    const predictor = new AsyncBooster(peer.model);
     await expect(predictor.predict(new Float32Array(columns + 1), columns + 1, 'margin')).rejects.toThrow(
       /columns/i,
     );

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { normalize } from '../../../lib/neural/embedding.ts';
 import { kMeans } from '../../../lib/summarizers/extract/kmeans.ts';
-import { countWords } from '../../../lib/summarizers/finish/budget.ts';
+import { countWords } from '../../../lib/summarizers/postprocess/budget.ts';
 import { vocabularyFor } from '../../../lib/text/vocabulary.ts';
 import { STAR_VARIANTS } from '../../../schemas/config/summarize.ts';
 import { promptOf, summarize, withBaseline } from '../../support/baselines.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { likeliest } from '../../../lib/summarizers/generate/onnx-writer.ts';
+import { likeliest } from '../../../lib/summarizers/generate/onnx-generator.ts';
 import { lacksSeq2seq, promptOf, SEQ2SEQ_MODEL, summarize, withBaseline } from '../../support/baselines.ts';
 import { scratch } from '../../support/cli.ts';
 import { FERRY, KOREAN, SPANISH } from './samples.ts';

@@ -171,13 +171,13 @@ describe("a user's score", () => {
 
 describe('promotion', () => {
   it('promotes a refit that has caught up with a change of taste', async () => {
-    const later = simulatedVotes(600, following('other'), { seed: 2 });
-    expect((await refit(later, { scoring: fitted.model })).promote).toBe(true);
+    const unseen = simulatedVotes(600, following('other'), { seed: 2 });
+    expect((await refit(unseen, { scoring: fitted.model })).promote).toBe(true);
   });
 
   it('keeps a scoring model that does better on the later requests', async () => {
-    const later = simulatedVotes(200, mixedTaste, { seed: 2 });
-    expect((await refit(later, { scoring: fitted.model })).promote).toBe(false);
+    const unseen = simulatedVotes(200, mixedTaste, { seed: 2 });
+    expect((await refit(unseen, { scoring: fitted.model })).promote).toBe(false);
   });
 
   it('does not promote the model that is already scoring', async () => {

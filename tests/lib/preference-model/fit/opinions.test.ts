@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { matchOpinions } from '../../../../lib/preference-model/fit/opinions.ts';
+import { pairOpinions } from '../../../../lib/preference-model/fit/opinions.ts';
 import { auc } from '../../../../lib/statistics/auc.ts';
 import { normal, seededRandom } from '../../../../lib/statistics/random.ts';
 import { spearman } from '../../../../lib/statistics/ranks.ts';
@@ -39,10 +39,10 @@ describe('thumbs and lone ratings', () => {
   });
 
   it('keep a sampled judge on both sides of a pair, and use no opinion twice', () => {
-    const matches = matchOpinions(opinionsOn(4000, 'judge', thumb, (i) => (i % 10 === 0 ? ['judge'] : [])));
-    expect(matches.filter(({ a }) => a.scores.size > 0).length).toBeGreaterThan(40);
-    expect(matches.every(({ a, b }) => a.scores.size === b.scores.size)).toBe(true);
-    expect(new Set(matches.flatMap(({ a, b }) => [a, b])).size).toBe(2 * matches.length);
+    const pairs = pairOpinions(opinionsOn(4000, 'judge', thumb, (i) => (i % 10 === 0 ? ['judge'] : [])));
+    expect(pairs.filter(({ a }) => a.scores.size > 0).length).toBeGreaterThan(40);
+    expect(pairs.every(({ a, b }) => a.scores.size === b.scores.size)).toBe(true);
+    expect(new Set(pairs.flatMap(({ a, b }) => [a, b])).size).toBe(2 * pairs.length);
   });
 
   it('give nothing when everyone says the same', async () => {

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
 import { MetricSpace } from '../../../../lib/metrics/metric-space.ts';
 import { calibrationSlope, crossFit } from '../../../../lib/preference-model/fit/cross-fit.ts';
-import { isSearchDue, recordSearch } from '../../../../lib/preference-model/fit/schedule.ts';
-import { searchRecipe } from '../../../../lib/preference-model/fit/search.ts';
+import { searchHyperparameters } from '../../../../lib/preference-model/fit/search.ts';
+import { isSearchDue, recordSearch } from '../../../../lib/preference-model/fit/search-schedule.ts';
 import { suggest } from '../../../../lib/preference-model/fit/tpe.ts';
 import { trainingSet } from '../../../../lib/preference-model/fit/training-set.ts';
-import { DEFAULT_RECIPE, TreeGrower } from '../../../../lib/preference-model/fit/trees.ts';
+import { DEFAULT_HYPERPARAMETERS, TreeTrainer } from '../../../../lib/preference-model/fit/trees.ts';
 import { seededRandom } from '../../../../lib/statistics/random.ts';
 import { CONFIG, METRICS, metricOf, mixedTaste, refit, simulatedVotes } from '../simulated-votes.ts';
 
@@ -14,8 +14,8 @@ const setOf = (votes) =>
 
 function search(taste, budget) {
   const set = setOf(simulatedVotes(1500, taste));
-  using grower = new TreeGrower(set);
-  return searchRecipe(set, grower, crossFit(set, grower), budget);
+  using trainer = new TreeTrainer(set);
+  return searchHyperparameters(set, trainer, crossFit(set, trainer), budget);
 }
 
 describe('TPE', () => {
@@ -36,14 +36,14 @@ describe('TPE', () => {
 
 describe('the search', () => {
   it('finds a better recipe where the default underfits, and prunes on the way', () => {
-    const { recipe, trials, pruned } = search(mixedTaste, { trials: 16, seconds: 100 });
-    expect(recipe).not.toBe(DEFAULT_RECIPE);
+    const { hyperparameters, trials, pruned } = search(mixedTaste, { trials: 16, seconds: 100 });
+    expect(hyperparameters).not.toBe(DEFAULT_HYPERPARAMETERS);
     expect(trials).toBe(16);
     expect(pruned).toBeGreaterThan(2);
   });
 
   it('keeps the default when there is nothing to find', () => {
-    expect(search(() => 0, { trials: 10, seconds: 100 }).recipe).toBe(DEFAULT_RECIPE);
+    expect(search(() => 0, { trials: 10, seconds: 100 }).hyperparameters).toBe(DEFAULT_HYPERPARAMETERS);
   });
 
   it('stops at its budget, at the same trial every time', () => {
@@ -58,7 +58,7 @@ describe('the search', () => {
 
   it('is due again only once half of the window is new', () => {
     const votes = Array.from({ length: 4000 }, (_, i) => ({ id: `v${i}` }));
-    const state = recordSearch(DEFAULT_RECIPE, votes.slice(0, 2000));
+    const state = recordSearch(DEFAULT_HYPERPARAMETERS, votes.slice(0, 2000));
     const windows = [
       [0, 2000],
       [0, 3500],

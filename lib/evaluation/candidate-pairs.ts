@@ -1,18 +1,18 @@
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import { SCORER } from '../../schemas/names.ts';
-import { commonestFirst, tally } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/counts.ts';
 import { hash32 } from '../statistics/hash.ts';
 import { pickOfChoice, towards } from './picks.ts';
 import { ratingOf, SAME_RATING } from './ratings.ts';
 import { judgePicks, scoreSpreads, type VotedPair } from './voted-pair.ts';
 
-/** A pair of the candidate and the anchor. Every number is turned so that more favours the candidate. */
-export interface Duel {
+/** A pair of the candidate's text and the anchor's. In every number, higher favours the candidate. */
+export interface CandidatePair {
   request: string;
-  /** From 0 to 1, fixed by the pair's ids. */
-  draw: number;
-  /** The votes that count, as picks. */
+  /** A hash of the pair's ids, from 0 to 1. */
+  randomKey: number;
+  /** The untargeted votes: 1 for the candidate, 0 for the anchor, 0.5 for a tie. */
   outcomes: number[];
   targetedVotes: number;
   /** The scorer's probability, and each judge's pick. */
@@ -20,14 +20,14 @@ export interface Duel {
   spreads: Map<string, number>;
 }
 
-/** Equal ratings make no vote; left out, they would hide the pairs that people found even. */
+/** Equal ratings make no vote, so they are counted as a tie here. Dropping them would bias the win rate. */
 function isRatedEven({ pair: { about, a, b }, votes }: VotedPair, { rating }: Config): boolean {
   // A comparison's ratings stand in for a choice only while it has none.
   if (about.length === 1 && votes.length > 0) return false;
   return Math.abs(ratingOf(a.ratings, rating) - ratingOf(b.ratings, rating)) <= SAME_RATING;
 }
 
-function duelOf({ pair, votes }: VotedPair, candidate: string, config: Config): Duel {
+function toCandidatePair({ pair, votes }: VotedPair, candidate: string, config: Config): CandidatePair {
   const direction = Number(pair.a.system === candidate);
   const counted = votes.filter(({ targeted }) => !targeted);
   const outcomes = counted.map(({ choice }) => towards(pickOfChoice(choice), direction));
@@ -37,51 +37,55 @@ function duelOf({ pair, votes }: VotedPair, candidate: string, config: Config): 
   for (const [name, pick] of picks) picks.set(name, towards(pick, direction));
   const spreads = scoreSpreads(pair, config);
   if (direction === 0) for (const [name, spread] of spreads) spreads.set(name, -spread);
-  const draw = hash32(pair.about.toSorted().join('\n')) / 2 ** 32;
+  const randomKey = hash32(pair.about.toSorted().join('\n')) / 2 ** 32;
   const targetedVotes = votes.length - counted.length;
-  return { request: pair.request, draw, outcomes, targetedVotes, picks, spreads };
+  return { request: pair.request, randomKey, outcomes, targetedVotes, picks, spreads };
 }
 
 /** How many of the pairs the scorer and each judge have a pick for. */
-export function coverageOf(duels: readonly Duel[]): Map<string, number> {
-  return tally(duels, ({ picks }) => picks.keys());
+export function coverageOf(pairs: readonly CandidatePair[]): Map<string, number> {
+  return countBy(pairs, ({ picks }) => picks.keys());
 }
 
 /**
- * A judge that was run on whatever `sample` listed has seen more than its share of the hard pairs. Its picks
- * there are thinned to the rate at which it covers the unvoted pairs, so that its mean stands for all.
+ * A judge that was run on the output of `sample` covers too many hard pairs. Its picks there are downsampled
+ * to its coverage of the unvoted pairs, so that its mean is unbiased.
  */
-function thinTargeted(duels: readonly Duel[]): void {
-  const unlabelled = duels.filter(({ outcomes }) => outcomes.length === 0);
+function downsampleTargeted(pairs: readonly CandidatePair[]): void {
+  const unlabelled = pairs.filter(({ outcomes }) => outcomes.length === 0);
   const unvoted = unlabelled.filter(({ targetedVotes }) => targetedVotes === 0);
   const targeted = unlabelled.filter(({ targetedVotes }) => targetedVotes > 0);
-  const [usual, seen] = [unvoted, targeted].map(coverageOf);
+  const [typical, seen] = [unvoted, targeted].map(coverageOf);
   for (const [name, count] of seen) {
-    const kept = (usual.get(name) ?? 0) / unvoted.length / (count / targeted.length);
-    for (const { draw, picks, spreads } of targeted) {
-      if (draw >= kept && picks.delete(name)) spreads.delete(name);
+    const kept = (typical.get(name) ?? 0) / unvoted.length / (count / targeted.length);
+    for (const { randomKey, picks, spreads } of targeted) {
+      if (randomKey >= kept && picks.delete(name)) spreads.delete(name);
     }
   }
 }
 
-/** The pairs that set the two systems against each other, in an order that arrival does not change. */
-export function findDuels(pairs: Iterable<VotedPair>, candidate: string, config: Config): Duel[] {
-  const duels: Duel[] = [];
+/** The pairs of the two systems, in an order that does not depend on arrival. */
+export function findCandidatePairs(
+  stored: Iterable<VotedPair>,
+  candidate: string,
+  config: Config,
+): CandidatePair[] {
+  const pairs: CandidatePair[] = [];
   const paired = new Map<string, number>();
-  for (const voted of pairs) {
+  for (const voted of stored) {
     const systems = [voted.pair.a.system, voted.pair.b.system];
     if (systems.includes(candidate) && systems.includes(config.anchor))
-      duels.push(duelOf(voted, candidate, config));
+      pairs.push(toCandidatePair(voted, candidate, config));
     for (const system of systems) if (system !== null) paired.set(system, (paired.get(system) ?? 0) + 1);
   }
-  if (duels.length === 0) {
-    const known = commonestFirst(paired)
+  if (pairs.length === 0) {
+    const known = mostCommonFirst(paired)
       .slice(0, 20)
       .map((system) => JSON.stringify(system));
     const found = known.length > 0 ? `The pairs are of ${known.join(', ')}.` : 'No pair names its systems.';
     const asked = `${JSON.stringify(candidate)} against ${JSON.stringify(config.anchor)}`;
     throw new PlumblineError('no-pairs', `No pair sets ${asked}. ${found}`);
   }
-  thinTargeted(duels);
-  return duels.sort((x, y) => x.draw - y.draw);
+  downsampleTargeted(pairs);
+  return pairs.sort((x, y) => x.randomKey - y.randomKey);
 }

@@ -1,7 +1,7 @@
 import type { Rewrite } from '../../../schemas/config/summarize.ts';
 import { Text } from '../../text/text.ts';
 import { NUMBER, type Vocabulary } from '../../text/vocabulary.ts';
-import type { Writer } from '../generate/writer.ts';
+import type { TextGenerator } from '../generate/generator.ts';
 import { nameWords } from '../source.ts';
 
 const INSTRUCTIONS: Record<Rewrite, string> = {
@@ -12,7 +12,7 @@ const INSTRUCTIONS: Record<Rewrite, string> = {
 /** Small models drop facts or trail off. A rewrite must keep every name and number, and about the length. */
 function isFaithful(original: Text, rewritten: Text, vocabulary: Vocabulary): boolean {
   const names = nameWords(original, vocabulary);
-  const numbers = original.words.filter((word) => vocabulary.traits(word) & NUMBER);
+  const numbers = original.words.filter((word) => vocabulary.flags(word) & NUMBER);
   const kept = new Set(rewritten.terms());
   const ratio = rewritten.words.length / original.words.length;
   return (
@@ -24,11 +24,11 @@ function isFaithful(original: Text, rewritten: Text, vocabulary: Vocabulary): bo
 export async function rewrite(
   raw: string,
   kind: Rewrite,
-  writer: Writer,
+  generator: TextGenerator,
   vocabulary: Vocabulary,
 ): Promise<string> {
   const original = new Text(raw, vocabulary);
-  const rewritten = await writer.write({
+  const rewritten = await generator.generate({
     instruction: `${INSTRUCTIONS[kind]}, in its own language.`,
     prefix: `${INSTRUCTIONS[kind]}: `,
     text: raw,

@@ -2,14 +2,14 @@ import type { Order } from '../../../schemas/config/summarize.ts';
 import { documentDates } from '../dates.ts';
 import { Tfidf } from '../extract/tfidf.ts';
 import { nameWords, type Source, termsOf } from '../source.ts';
-import type { Pick } from './budget.ts';
+import type { Selection } from './budget.ts';
 
 /** Starts with the first sentence, and goes on each time to the one most like the last. */
-function chain(picks: Pick[], space: Tfidf): Pick[] {
-  const left = new Set(picks.keys());
-  const ordered: Pick[] = [];
+function chain(selections: Selection[], space: Tfidf): Selection[] {
+  const left = new Set(selections.keys());
+  const ordered: Selection[] = [];
   for (let last = 0; left.delete(last); ) {
-    ordered.push(picks[last]);
+    ordered.push(selections[last]);
     const cosines = space.cosines(space.dense(last));
     last = [...left].reduce((best, i) => (best < 0 || cosines[i] > cosines[best] ? i : best), -1);
   }
@@ -17,20 +17,23 @@ function chain(picks: Pick[], space: Tfidf): Pick[] {
 }
 
 /** The sentences with only the terms that are, somewhere in the source, part of a name. */
-function spaceOfNames(picks: Pick[], { sentences, vocabulary }: Source): Tfidf {
+function spaceOfNames(selections: Selection[], { sentences, vocabulary }: Source): Tfidf {
   const words = Int32Array.from(sentences.flatMap((sentence) => nameWords(sentence, vocabulary)));
   const named = new Set(termsOf(words, vocabulary));
   return new Tfidf(
-    picks.map(({ sentence }) => ({ ...sentence, terms: sentence.terms.filter((term) => named.has(term)) })),
+    selections.map(({ sentence }) => ({
+      ...sentence,
+      terms: sentence.terms.filter((term) => named.has(term)),
+    })),
   );
 }
 
 /** Orders sentences that come best first. */
-export function arrange(picks: Pick[], order: Order, source: Source): Pick[] {
-  const inSource = picks.toSorted((a, b) => a.sentence.index - b.sentence.index);
+export function orderSentences(selections: Selection[], order: Order, source: Source): Selection[] {
+  const inSource = selections.toSorted((a, b) => a.sentence.index - b.sentence.index);
   switch (order) {
     case 'rank':
-      return picks;
+      return selections;
     case 'source':
       return inSource;
     case 'date': {

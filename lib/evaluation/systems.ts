@@ -6,6 +6,6 @@ export function systemsOf({ a, b }: Pair): [string, string] {
 }
 
 /** Whether the pair sets two different, named systems against each other. */
-export function isMatch({ a, b }: Pair): boolean {
+export function comparesTwoSystems({ a, b }: Pair): boolean {
   return a.system !== null && b.system !== null && a.system !== b.system;
 }

@@ -2,10 +2,10 @@ import { countCharacters } from '../text/characters.ts';
 import { integers } from '../text/integers.ts';
 import { Text } from '../text/text.ts';
 import type { Vocabulary } from '../text/vocabulary.ts';
-import { Outline } from './outline.ts';
+import { TermIndex } from './term-index.ts';
 
-/** Places tried for a copied run, which keeps the search linear on a source that repeats itself. */
-const MOST_PLACES = 32;
+/** Occurrences tried for a copied run, which keeps the search linear on a source that repeats itself. */
+const MOST_OCCURRENCES = 32;
 
 /** A run of words that a summary copies. */
 export interface Fragment {
@@ -15,10 +15,10 @@ export interface Fragment {
   origin: number;
 }
 
-/** A source, indexed once for all of its summaries. Several documents count as one, a line apart. */
-export class Source {
+/** A source, indexed once for all of its summaries. Several documents are joined by line breaks. */
+export class SourceIndex {
   readonly text: Text;
-  readonly outline: Outline;
+  readonly termIndex: TermIndex;
   readonly characters: number;
   /** Per n-gram id, where that trigram first starts; per word, where its trigram starts next, or 0. */
   readonly #first: Int32Array;
@@ -26,7 +26,7 @@ export class Source {
 
   constructor(raw: string, vocabulary: Vocabulary) {
     this.text = new Text(raw, vocabulary);
-    this.outline = new Outline(this.text);
+    this.termIndex = new TermIndex(this.text);
     this.characters = countCharacters(raw);
     const trigrams = this.text.ngrams.at[2];
     this.#first = integers(this.text.ngrams.size);
@@ -50,7 +50,7 @@ export class Source {
       while (length < 3 && start + length < words.length && found[length][start] >= 0) length++;
       if (length === 3) {
         origin = this.#first[found[2][start]];
-        for (let place = origin, left = MOST_PLACES; left > 0; left--) {
+        for (let place = origin, left = MOST_OCCURRENCES; left > 0; left--) {
           const most = Math.min(words.length - start, ours.length - place);
           let run = 3;
           while (run < most && words[start + run] === ours[place + run]) run++;

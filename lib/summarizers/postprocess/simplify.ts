@@ -16,8 +16,8 @@ interface Grammar {
   adverb: string;
   /** Only those whose phrase is usually optional: not "of", "to" or "without". */
   preposition: string;
-  /** Words that are left hanging without the phrase after them. */
-  needy: string;
+  /** Words that are incomplete without the phrase after them. */
+  needsComplement: string;
 }
 
 function anyOf(list: string): string {
@@ -35,7 +35,7 @@ const ENGLISH: Grammar = {
     meanwhile, moreover, furthermore, nevertheless, therefore, also, still, indeed, instead, besides, overall,
     anyway, in addition, in fact, of course, for example, for instance, as a result, on the other hand`),
   preposition: anyOf(`with, during, after, before, near, despite, amid, throughout, in, at, on`),
-  needy: anyOf(`been, being, were, while, when, still, remains?, depends?, rely, relies, based`),
+  needsComplement: anyOf(`been, being, were, while, when, still, remains?, depends?, rely, relies, based`),
 };
 
 const SPANISH: Grammar = {
@@ -49,10 +49,10 @@ const SPANISH: Grammar = {
   adverb: anyOf(`\\p{L}{4}\\p{L}*mente, sin embargo, no obstante, además, asimismo, mientras tanto,
     por otro lado, por otra parte, por tanto, por ejemplo, de hecho, en cambio`),
   preposition: anyOf(`con, durante, tras, ante, mediante, pese a, en`),
-  needy: anyOf(`estar, están?, estaban?, sigue, cuenta, consiste, mientras`),
+  needsComplement: anyOf(`estar, están?, estaban?, sigue, cuenta, consiste, mientras`),
 };
 
-/** What is left must still be able to say something. */
+/** A deletion must leave at least this many words. */
 const FEWEST_WORDS = 3;
 
 /** In characters. Anything longer is not prose, and would make the rules slow. */
@@ -65,7 +65,8 @@ const FEW_WORDS = "(?: [\\p{L}'’-]+){1,3}";
 const PLAIN_WORDS = '(?: \\p{Ll}+){1,4}';
 
 function rulesOf(grammar: Grammar): Record<Deletion, RegExp[]> {
-  const { determiner, conjunction, accordingTo, said, that, denial, adverb, preposition, needy } = grammar;
+  const { determiner, conjunction, accordingTo, said, that, denial, adverb, preposition, needsComplement } =
+    grammar;
   const capitalised = preposition.replace(/(?<=[:|])\p{L}/gu, (letter) => letter.toUpperCase());
   const speaker = `(?:\\p{L}[\\p{L}.'’-]* ){0,4}`;
   const when = `(?: ${preposition}${FEW_WORDS})?`;
@@ -88,7 +89,7 @@ function rulesOf(grammar: Grammar): Record<Deletion, RegExp[]> {
       new RegExp(`^${capitalised}${PLAIN_WORDS} ?, `, 'u'),
       new RegExp(` ?, ${preposition}${PLAIN_WORDS}${END}`, 'u'),
       new RegExp(
-        `(?<=(?:\\S+ ){4}\\p{L}{4,30})(?<! ${needy}) ${preposition} ${determiner}(?: \\p{Ll}+){1,2}${END}`,
+        `(?<=(?:\\S+ ){4}\\p{L}{4,30})(?<! ${needsComplement}) ${preposition} ${determiner}(?: \\p{Ll}+){1,2}${END}`,
         'u',
       ),
     ],

@@ -1,6 +1,6 @@
 import type { Vocabulary } from '../../text/vocabulary.ts';
 
-export interface Assignment {
+export interface GenerationRequest {
   /** The task, for a chat model. */
   instruction: string;
   /** The task, for an encoder-decoder. Null for its own way of asking for a summary. */
@@ -10,14 +10,14 @@ export interface Assignment {
   /** The words that the answer must start with. */
   opening: string;
   fewestWords: number;
-  /** A writer may go a little past this; the caller cuts. */
+  /** A generator may go a little past this; the caller truncates. */
   mostWords: number;
 }
 
 /** A model that writes text, as deterministically as it can. */
-export interface Writer {
+export interface TextGenerator {
   /** The answer includes the opening. */
-  write(assignment: Assignment): Promise<string>;
+  generate(request: GenerationRequest): Promise<string>;
   close(): Promise<void>;
 }
 

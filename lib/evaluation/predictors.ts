@@ -1,11 +1,11 @@
 import type { Vote } from '../../schemas/evidence.ts';
 import { SCORER } from '../../schemas/names.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
-import { commonestFirst, tally } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/counts.ts';
 import { pickOfChoice, pickOfSpread, verdictKey } from './picks.ts';
 
-/** All that can pick a side of a pair: the metrics and scores, then the pairwise judges, then our scorer. */
-export class Panel {
+/** Everything that predicts a vote: the metrics and scores, then the pairwise judges, then our scorer. */
+export class Predictors {
   readonly space: MetricSpace;
   readonly judges: readonly string[];
   readonly names: readonly string[];
@@ -37,6 +37,6 @@ export class Panel {
 
 /** The names under which the votes' pairs have verdicts: the commonest, up to `limit`, sorted. */
 export function pairwiseJudges(votes: readonly Vote[], limit: number): string[] {
-  const counts = tally(votes, ({ verdicts }) => verdicts.keys());
-  return commonestFirst(counts).slice(0, limit).sort();
+  const counts = countBy(votes, ({ verdicts }) => verdicts.keys());
+  return mostCommonFirst(counts).slice(0, limit).sort();
 }

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
-import { fillBudget, firstSentences, firstWords } from '../../../lib/summarizers/finish/budget.ts';
-import { deleteAsides } from '../../../lib/summarizers/finish/simplify.ts';
+import { fillBudget, firstSentences, firstWords } from '../../../lib/summarizers/postprocess/budget.ts';
+import { deleteAsides } from '../../../lib/summarizers/postprocess/simplify.ts';
 import { readSource } from '../../../lib/summarizers/source.ts';
 import { vocabularyFor } from '../../../lib/text/vocabulary.ts';
 import { promptOf, summarize } from '../../support/baselines.ts';

@@ -1,23 +1,25 @@
 // When to search for hyperparameters again. Between searches, refits reuse the last result.
 import type { Vote } from '../../../schemas/evidence.ts';
 import { hash32 } from '../../statistics/hash.ts';
-import { thin } from './training-set.ts';
-import type { Recipe } from './trees.ts';
+import { evenSample } from './training-set.ts';
+import type { Hyperparameters } from './trees.ts';
 
 /** What a refit remembers for the next. Plain JSON. */
 export interface FitState {
   format: 1;
-  /** The last search: its result, the votes in its window, and the hashes of a sample of their ids. */
-  search: { recipe: Recipe; votes: number; sample: number[] } | null;
+  /**
+   * The last search: the hyperparameters found, the votes in its window, and hashes of a sample of their ids.
+   */
+  search: { recipe: Hyperparameters; votes: number; sample: number[] } | null;
 }
 
-/** With fewer votes, no recipe can be shown to beat the default. */
+/** With fewer votes, a search cannot reliably beat the default hyperparameters. */
 const FEWEST_VOTES = 1000;
 const SAMPLE = 64;
 
-export function recordSearch(recipe: Recipe, votes: readonly Vote[]): FitState {
-  const sample = thin(votes, SAMPLE).map(({ id }) => hash32(id));
-  return { format: 1, search: { recipe, votes: votes.length, sample } };
+export function recordSearch(hyperparameters: Hyperparameters, votes: readonly Vote[]): FitState {
+  const sample = evenSample(votes, SAMPLE).map(({ id }) => hash32(id));
+  return { format: 1, search: { recipe: hyperparameters, votes: votes.length, sample } };
 }
 
 /** A search is due once half of the window is new to it. */

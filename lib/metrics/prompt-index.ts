@@ -3,13 +3,13 @@ import { bleuTokens } from '../text/bleu.ts';
 import { Text } from '../text/text.ts';
 import type { Vocabulary } from '../text/vocabulary.ts';
 import type { Need } from './needs.ts';
-import type { Source } from './source.ts';
+import type { SourceIndex } from './source-index.ts';
 
-/** A prompt, read once for all the texts that answer it. What it lacks is empty here, and `has` says so. */
-export class Background {
+/** A prompt, tokenized once for all the texts that answer it. Absent parts are empty, and false in `has`. */
+export class PromptIndex {
   readonly prompt: Prompt;
   readonly vocabulary: Vocabulary;
-  readonly source: Source;
+  readonly source: SourceIndex;
   readonly references: readonly Text[];
   readonly bleuReferences: readonly Int32Array[];
   readonly title: Text;
@@ -18,7 +18,7 @@ export class Background {
   readonly entities: readonly Text[];
   readonly has: Readonly<Record<Need, boolean>>;
 
-  constructor(prompt: Prompt, source: Source) {
+  constructor(prompt: Prompt, source: SourceIndex) {
     const { vocabulary } = source.text;
     const read = (raw: string): Text => new Text(raw, vocabulary);
     const readAll = (raws: readonly string[] = []): Text[] => raws.filter((raw) => raw !== '').map(read);
@@ -43,7 +43,7 @@ export class Background {
     };
   }
 
-  /** By its words, so that a reference with other spacing or capitals is still known. */
+  /** Compares words, so that spacing and capitals make no difference. */
   isReference({ words }: Text): boolean {
     const isSame = (other: Int32Array): boolean =>
       other.length === words.length && other.every((word, i) => word === words[i]);

@@ -1,11 +1,11 @@
 // The symmetric model. With s the spreads, l the levels and T the trees:
 //   log-odds(a is preferred) = slope × (w · asinh(s / scale) + (T(s, l) − T(−s, l)) / 2)
 // Both terms change sign with s, so swapping the texts gives exactly 1 − p, and the bias is 0.
-import type { Member } from './model-file.ts';
+import type { FoldModel } from './model-file.ts';
 import type { PairTable } from './pair-table.ts';
-import { Predictor } from './xgboost.ts';
+import { AsyncBooster } from './xgboost.ts';
 
-export function linearMargins(table: PairTable, weights: Member['weights']): Float64Array {
+export function linearMargins(table: PairTable, weights: FoldModel['weights']): Float64Array {
   const { rows, width, scaled, sourceless } = table;
   const margins = new Float64Array(rows);
   for (let row = 0; row < rows; row++) {
@@ -18,32 +18,32 @@ export function linearMargins(table: PairTable, weights: Member['weights']): Flo
 }
 
 /** One pair's margin, from XGBoost's margins for the mirrored rows. */
-export function unmirror(margins: Float32Array, row: number): number {
+export function symmetricMargin(margins: Float32Array, row: number): number {
   return (margins[2 * row] - margins[2 * row + 1]) / 2;
 }
 
-/** A member with its trees loaded. */
-export class LoadedMember {
-  readonly #member: Member;
-  readonly #trees: Predictor | null;
+/** A fold model with its trees loaded into XGBoost. */
+export class LoadedFoldModel {
+  readonly #foldModel: FoldModel;
+  readonly #trees: AsyncBooster | null;
 
-  constructor(member: Member) {
-    this.#member = member;
-    this.#trees = member.trees === null ? null : new Predictor(member.trees);
+  constructor(foldModel: FoldModel) {
+    this.#foldModel = foldModel;
+    this.#trees = foldModel.trees === null ? null : new AsyncBooster(foldModel.trees);
   }
 
   async margins(table: PairTable): Promise<Float64Array> {
-    const { weights, slope } = this.#member;
+    const { weights, slope } = this.#foldModel;
     const trees = await this.#trees?.predict(table.mirrored, 2 * table.width, 'margin');
     return linearMargins(table, weights).map(
-      (linear, row) => slope * (linear + (trees ? unmirror(trees, row) : 0)),
+      (linear, row) => slope * (linear + (trees ? symmetricMargin(trees, row) : 0)),
     );
   }
 
   /** One value per pair and column, its spread's and its level's together. A pair's values sum to its margin. */
   async shap(table: PairTable): Promise<Float64Array> {
     const { rows, width, mirrored, scaled, sourceless } = table;
-    const { weights, slope } = this.#member;
+    const { weights, slope } = this.#foldModel;
     const trees = await this.#trees?.predict(mirrored, 2 * width, 'shap');
     const stride = 2 * width + 1;
     const values = new Float64Array(rows * width);

@@ -7,9 +7,9 @@ import { modelFile } from '../../neural/model-files.ts';
 import { loadOnnxRuntime, openSession } from '../../neural/onnx.ts';
 import { countLetters } from '../../text/characters.ts';
 import { english } from '../../text/english.ts';
-import { countWords } from '../finish/budget.ts';
+import { countWords } from '../postprocess/budget.ts';
 import { EncoderDecoder } from './encoder-decoder.ts';
-import { type Assignment, mostTokens, type Writer } from './writer.ts';
+import { type GenerationRequest, mostTokens, type TextGenerator } from './generator.ts';
 
 const DEFAULT_MODEL = 'Xenova/t5-small';
 
@@ -43,7 +43,7 @@ export function likeliest(
 }
 
 /** Greedy decoding on one thread. */
-class OnnxWriter implements Writer {
+class OnnxGenerator implements TextGenerator {
   readonly #model: EncoderDecoder;
   readonly #tokenizer: Tokenizer;
   readonly #settings: ModelSettings;
@@ -58,11 +58,11 @@ class OnnxWriter implements Writer {
     this.#window = settings.max_position_embeddings ?? settings.n_positions ?? 512;
   }
 
-  async write(assignment: Assignment): Promise<string> {
-    const { opening, fewestWords, mostWords, vocabulary } = assignment;
+  async generate(request: GenerationRequest): Promise<string> {
+    const { opening, fewestWords, mostWords, vocabulary } = request;
     const { decoder_start_token_id: start, forced_bos_token_id: first, eos_token_id } = this.#settings;
     const ends = [eos_token_id].flat();
-    const step = await this.#model.begin(this.#read(assignment));
+    const step = await this.#model.begin(this.#read(request));
     const forced = this.#tokenizer.encode(opening, { add_special_tokens: false }).ids;
     const written = [start, ...(first == null ? [] : [first]), ...forced].slice(0, this.#window);
     let text = opening;
@@ -88,7 +88,7 @@ class OnnxWriter implements Writer {
   }
 
   /** The input's pieces, cut to the model's window but still ending as an input does. */
-  #read({ prefix, text, vocabulary }: Assignment): number[] {
+  #read({ prefix, text, vocabulary }: GenerationRequest): number[] {
     const input = (prefix ?? this.#summaryPrefix) + text.slice(0, CHARACTERS_PER_PIECE * this.#window);
     const { ids } = this.#tokenizer.encode(input);
     // English may quote a foreign name. In another language, lost letters mean that the model never saw it.
@@ -104,7 +104,7 @@ class OnnxWriter implements Writer {
   }
 }
 
-export async function openOnnxWriter({ summarize, encoder: { cache } }: Config): Promise<Writer> {
+export async function openOnnxGenerator({ summarize, encoder: { cache } }: Config): Promise<TextGenerator> {
   const { model = DEFAULT_MODEL, precision, prefix } = summarize;
   const read = async (name: string): Promise<Buffer> => readFile(await modelFile(model, name, cache));
   const readJson = async (name: string): Promise<object> => JSON.parse(String(await read(name)));
@@ -119,7 +119,7 @@ export async function openOnnxWriter({ summarize, encoder: { cache } }: Config):
     const open = async (graph: string): Promise<InferenceSession> =>
       openSession(onnx, await read(`onnx/${graph}${suffix}.onnx`));
     const graphs = new EncoderDecoder(onnx, await open('encoder_model'), await open('decoder_model_merged'));
-    return new OnnxWriter(graphs, tokenizer, settings as ModelSettings, prefix);
+    return new OnnxGenerator(graphs, tokenizer, settings as ModelSettings, prefix);
   } catch (cause) {
     throw new PlumblineError('seq2seq-unavailable', `Cannot load the model ${model}: ${messageOf(cause)}.`, {
       cause,

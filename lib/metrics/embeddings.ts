@@ -1,18 +1,18 @@
 import { cosine, type Embedding } from '../neural/embedding.ts';
 import type { Encoder } from '../neural/encoder.ts';
-import type { Background } from './background.ts';
+import type { PromptIndex } from './prompt-index.ts';
 
-const NOTHING: Embedding = { whole: new Float32Array(0), sentences: [] };
+const EMPTY: Embedding = { whole: new Float32Array(0), sentences: [] };
 
 /** The embeddings of a prompt. What it lacks is empty. */
-export interface PromptMeaning {
+export interface PromptEmbeddings {
   source: Embedding;
   references: readonly Embedding[];
   title: Embedding;
   query: Embedding;
 }
 
-export interface Meaning extends PromptMeaning {
+export interface Embeddings extends PromptEmbeddings {
   text: Embedding;
   /** For each sentence of the text, its cosine to the nearest one of the source. */
   support: number[];
@@ -20,18 +20,18 @@ export interface Meaning extends PromptMeaning {
   coverage: number[];
 }
 
-export async function embedPrompt(background: Background, encoder: Encoder): Promise<PromptMeaning> {
+export async function embedPrompt(promptIndex: PromptIndex, encoder: Encoder): Promise<PromptEmbeddings> {
   const embed = async (raw: string): Promise<Embedding> =>
-    raw === '' ? NOTHING : encoder.embed(raw, background.prompt.language);
+    raw === '' ? EMPTY : encoder.embed(raw, promptIndex.prompt.language);
   return {
-    source: await embed(background.source.text.raw),
-    references: await Promise.all(background.references.map(({ raw }) => embed(raw))),
-    title: await embed(background.title.raw),
-    query: await embed(background.query.raw),
+    source: await embed(promptIndex.source.text.raw),
+    references: await Promise.all(promptIndex.references.map(({ raw }) => embed(raw))),
+    title: await embed(promptIndex.title.raw),
+    query: await embed(promptIndex.query.raw),
   };
 }
 
-export function relateMeaning(text: Embedding, prompt: PromptMeaning): Meaning {
+export function alignEmbeddings(text: Embedding, prompt: PromptEmbeddings): Embeddings {
   const support = text.sentences.map(() => 0);
   const coverage = prompt.source.sentences.map((theirs) => {
     let nearest = 0;
@@ -46,9 +46,9 @@ export function relateMeaning(text: Embedding, prompt: PromptMeaning): Meaning {
 }
 
 /** For the `fast` profile, none of whose metrics reads it. */
-export const NO_MEANING: Meaning = relateMeaning(NOTHING, {
-  source: NOTHING,
+export const NO_EMBEDDINGS: Embeddings = alignEmbeddings(EMPTY, {
+  source: EMPTY,
   references: [],
-  title: NOTHING,
-  query: NOTHING,
+  title: EMPTY,
+  query: EMPTY,
 });

@@ -10,17 +10,20 @@ export const IN_OPENING = 4;
 export const IN_ENDING = 8;
 
 /** A negation applies to the next term of its sentence, if that comes within this many words. */
-const NEGATION_REACH = 3;
-/** A term is followed into this many sentences at most, which keeps matching linear on huge texts. */
+const NEGATION_SCOPE = 3;
+/** At most this many sentences are searched per term, which keeps matching linear on huge texts. */
 const MOST_POSTINGS = 512;
 
-/** Which terms a text has in which sentences, and how it uses them. Terms go by their ids in `content`. */
-export class Outline {
+/**
+ * An inverted index of a text: which terms (stemmed content words) occur in which sentences, and how they are
+ * used. Terms are identified by their ids in `content`.
+ */
+export class TermIndex {
   readonly content: Ngrams;
   /** Per term, the bits above. The opening and the ending are the first and last quarter of the words. */
   readonly uses: Int32Array;
-  /** The traits of all its words together. */
-  readonly traits: number;
+  /** The union of its words' flags. */
+  readonly flags: number;
   /** The distinct terms of each sentence in turn: those of sentence s begin at `bounds[s]`. */
   readonly entries: Int32Array;
   readonly bounds: Int32Array;
@@ -45,15 +48,15 @@ export class Outline {
     const latest = integers(content.size);
     const terms = content.at[0];
     const quarter = Math.ceil(words.length / 4);
-    let traits = 0;
+    let flags = 0;
     let size = 0;
     for (let s = 0; s < sentenceCount; s++) {
       let negatedUntil = -1;
       for (let i = sentenceBounds[s]; i < sentenceBounds[s + 1]; i++) {
         const term = terms[i];
-        const own = vocabulary.traits(words[i]);
-        traits |= own;
-        if (own & NEGATION) negatedUntil = i + NEGATION_REACH;
+        const own = vocabulary.flags(words[i]);
+        flags |= own;
+        if (own & NEGATION) negatedUntil = i + NEGATION_SCOPE;
         if (term === NONE) continue;
         const isNew = this.uses[term] === 0;
         this.uses[term] |=
@@ -70,7 +73,7 @@ export class Outline {
       }
       this.bounds[s + 1] = size;
     }
-    this.traits = traits;
+    this.flags = flags;
   }
 
   /** The number of distinct terms in a sentence. */
@@ -82,7 +85,7 @@ export class Outline {
    * Of our sentences before `limit`, the first that shares the most terms with a sentence of `other`,
    * or −1 if none shares any. `ids` turns the other's terms into ours.
    */
-  closest(other: Outline, sentence: number, ids: Int32Array, limit: number): Match {
+  closest(other: TermIndex, sentence: number, ids: Int32Array, limit: number): SentenceMatch {
     const match = { sentence: -1, shared: 0 };
     this.#count(other, sentence, ids, limit, match);
     this.#count(other, sentence, ids, limit, null);
@@ -90,7 +93,13 @@ export class Outline {
   }
 
   /** Counts shared terms per sentence and keeps the best in `match`; without one, clears the counts again. */
-  #count(other: Outline, sentence: number, ids: Int32Array, limit: number, match: Match | null): void {
+  #count(
+    other: TermIndex,
+    sentence: number,
+    ids: Int32Array,
+    limit: number,
+    match: SentenceMatch | null,
+  ): void {
     for (let at = other.bounds[sentence]; at < other.bounds[sentence + 1]; at++) {
       const term = ids[other.entries[at]];
       if (term === NONE) continue;
@@ -110,7 +119,7 @@ export class Outline {
   }
 }
 
-export interface Match {
+export interface SentenceMatch {
   sentence: number;
   /** How many distinct terms the two sentences share. */
   shared: number;

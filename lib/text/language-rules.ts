@@ -1,11 +1,11 @@
 /** What the metrics know of a language. All words are in lower case. */
 export interface Language {
-  /** Words that say little about the subject. */
+  /** Function words, which carry little content. */
   stopWords: ReadonlySet<string>;
   negations: ReadonlySet<string>;
   /** Words whose full stop does not end a sentence. */
   abbreviations: ReadonlySet<string>;
-  /** Words that lean on an earlier sentence, so that a text should not open with one. */
+  /** Words that refer back to an earlier sentence, so that a text should not open with one. */
   backReferences: ReadonlySet<string>;
   /** The forms of each personal pronoun. */
   pronouns: readonly ReadonlySet<string>[];

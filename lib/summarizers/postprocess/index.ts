@@ -1,9 +1,9 @@
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Deletion, Rewrite } from '../../../schemas/config/summarize.ts';
-import type { Writer } from '../generate/writer.ts';
+import type { TextGenerator } from '../generate/generator.ts';
 import type { Sentence, Source } from '../source.ts';
 import { fillBudget, firstSentences, joinSentences } from './budget.ts';
-import { arrange } from './order.ts';
+import { orderSentences } from './order.ts';
 import { rewrite } from './rewrite.ts';
 import { deleteAsides } from './simplify.ts';
 
@@ -12,12 +12,12 @@ export function isRewrite(step: string): step is Rewrite {
 }
 
 /** Turns a ranking into a summary: shortens sentences, takes those that fit, orders them, rewrites them. */
-export async function finish(
+export async function postprocess(
   ranking: readonly Sentence[],
   source: Source,
   words: number,
   { baseline, summarize: { order, simplify: steps } }: Config,
-  writer: Writer | null,
+  generator: TextGenerator | null,
 ): Promise<string> {
   const { vocabulary } = source;
   const deletions = steps.filter((step): step is Deletion => !isRewrite(step));
@@ -27,11 +27,11 @@ export async function finish(
     inSequence: baseline === 'lead',
     simplify: (raw) => deleteAsides(raw, deletions, vocabulary),
   });
-  const texts = arrange(whole, order, source).map(({ text }) => text);
+  const texts = orderSentences(whole, order, source).map(({ text }) => text);
   for (const kind of steps.filter(isRewrite)) {
     for (const [i, text] of texts.entries())
-      texts[i] = await rewrite(text, kind, writer as Writer, vocabulary);
+      texts[i] = await rewrite(text, kind, generator as TextGenerator, vocabulary);
   }
   const summary = joinSentences([...texts, ...cut.map(({ text }) => text)]);
-  return writer ? firstSentences(summary, words, vocabulary) : summary;
+  return generator ? firstSentences(summary, words, vocabulary) : summary;
 }
