@@ -1,2 +1,2 @@
-/** A flag for the processes that are ours. Left alone, V8 lets its heap grow to four times what is in use. */
+/** A Node flag for the processes that we start. By default V8's heap grows to four times what is in use. */
 export const FRUGAL_HEAP = '--heap-growing-percent=30';

@@ -55,9 +55,9 @@ function downsampleTargeted(pairs: readonly CandidatePair[]): void {
   const unlabelled = pairs.filter(({ outcomes }) => outcomes.length === 0);
   const unvoted = unlabelled.filter(({ targetedVotes }) => targetedVotes === 0);
   const targeted = unlabelled.filter(({ targetedVotes }) => targetedVotes > 0);
-  const [typical, seen] = [unvoted, targeted].map(coverageOf);
+  const [expected, seen] = [unvoted, targeted].map(coverageOf);
   for (const [name, count] of seen) {
-    const kept = (typical.get(name) ?? 0) / unvoted.length / (count / targeted.length);
+    const kept = (expected.get(name) ?? 0) / unvoted.length / (count / targeted.length);
     for (const { randomKey, picks, spreads } of targeted) {
       if (randomKey >= kept && picks.delete(name)) spreads.delete(name);
     }

@@ -6,11 +6,7 @@ import { mean, sumBy } from '../statistics/aggregates.ts';
 import { byRequest } from '../statistics/by-request.ts';
 import { mostCommonFirst } from '../statistics/counts.ts';
 import { Z_95 } from '../statistics/interval.ts';
-import {
-  type PredictionPoweredMean,
-  predictionPowered,
-  type Unit,
-} from '../statistics/prediction-powered.ts';
+import { type PpiEstimate, predictionPowered, type Unit } from '../statistics/prediction-powered.ts';
 import { pearson } from '../statistics/ranks.ts';
 import { type CandidatePair, coverageOf, findCandidatePairs } from './candidate-pairs.ts';
 import type { VotedPair } from './voted-pair.ts';
@@ -42,9 +38,7 @@ function meanOf<Item>(items: readonly Item[], numberOf: (item: Item) => number):
 const isVoted = ({ outcomes }: CandidatePair): boolean => outcomes.length > 0;
 const outcomeOf = ({ outcomes }: CandidatePair): number => meanOf(outcomes, Number);
 
-/**
- * The judge with the most coverage, then the scorer, then the other judges. Outcomes do not affect the order.
- */
+/** The judge with most coverage, then the scorer, then other judges. Outcomes do not affect the order. */
 function choosePredictors(pairs: readonly CandidatePair[], asked: readonly string[] | undefined): string[] {
   const covered = coverageOf(pairs);
   const unknown = asked?.find((name) => !covered.has(name));
@@ -95,7 +89,7 @@ function unitOf(pairs: readonly CandidatePair[], predictors: readonly Predictor[
 
 /** The total of voted requests needed for the interval to exclude 50%, if the gap is real. */
 function requestsNeeded(
-  { perLabel, floor }: Pick<PredictionPoweredMean, 'perLabel' | 'floor'>,
+  { perLabel, floor }: Pick<PpiEstimate, 'perLabel' | 'floor'>,
   gap: number,
   available: number,
 ): number {
@@ -105,7 +99,7 @@ function requestsNeeded(
   return within > 0 && within <= available ? within : (perLabel + floor * available) / target;
 }
 
-function warningsOf(estimate: PredictionPoweredMean | null, predictors: readonly Predictor[]): string[] {
+function warningsOf(estimate: PpiEstimate | null, predictors: readonly Predictor[]): string[] {
   const skewed = estimate?.predictors.find(({ imbalance }) => Math.abs(imbalance) > SUSPECT_IMBALANCE);
   if (skewed === undefined) return [];
   return [

@@ -64,7 +64,7 @@ export class ConnectedComponent<M extends Match = Match> {
 }
 
 /** Splits matches into connected components by union-find, the largest first. */
-export function connectedComponents<M extends Match>(
+export function findComponents<M extends Match>(
   matches: readonly M[],
   anchor: string,
 ): ConnectedComponent<M>[] {

@@ -6,12 +6,7 @@ import { sumBy } from '../statistics/aggregates.ts';
 import { BradleyTerry } from '../statistics/bradley-terry.ts';
 import { byRequest, groupBy } from '../statistics/by-request.ts';
 import { countBy } from '../statistics/counts.ts';
-import {
-  type ConnectedComponent,
-  connectedComponents,
-  type Match,
-  playersOf,
-} from './connected-components.ts';
+import { type ConnectedComponent, findComponents, type Match, playersOf } from './connected-components.ts';
 import { pickOfChoice } from './picks.ts';
 import { MIN_REQUESTS } from './sample-size.ts';
 import { comparesTwoSystems, systemsOf } from './systems.ts';
@@ -24,14 +19,8 @@ interface VotedMatch extends Match {
 function votedMatches(votes: readonly Vote[], lengthAdvantageOf: (pair: Pair) => number): VotedMatch[] {
   const matches = votes.filter(comparesTwoSystems).map((vote): VotedMatch => {
     const [a, b] = systemsOf(vote);
-    return {
-      a,
-      b,
-      outcome: pickOfChoice(vote.choice),
-      weight: 1,
-      covariate: lengthAdvantageOf(vote),
-      request: vote.request,
-    };
+    const [outcome, covariate] = [pickOfChoice(vote.choice), lengthAdvantageOf(vote)];
+    return { a, b, outcome, weight: 1, covariate, request: vote.request };
   });
   for (const ofRequest of byRequest(matches)) {
     if (ofRequest.length === 1) continue;
@@ -83,18 +72,17 @@ export function leaderboard(
   lengthAdvantageOf: (pair: Pair) => number,
   config: Config,
 ): Map<string, SystemStanding> {
-  const voted = connectedComponents(votedMatches(votes, lengthAdvantageOf), config.anchor);
+  const voted = findComponents(votedMatches(votes, lengthAdvantageOf), config.anchor);
   const standings = new Map(voted.flatMap(votedStandings));
   const references = [config.anchor, ...voted.map(({ players }) => players[0])];
   const predicted = new Map<string, { rate: number; pairs: number }>();
-  for (const component of connectedComponents(predictedMatches(evidence), config.anchor)) {
+  for (const component of findComponents(predictedMatches(evidence), config.anchor)) {
     const shared = references.find((system) => component.players.includes(system)) ?? component.players[0];
     for (const system of component.players) {
       const standing = standings.get(system) ?? unvoted(shared);
       standings.set(system, standing);
-      const pairs = sumBy(component.matches, ({ a, b, weight }) =>
-        a === system || b === system ? weight : 0,
-      );
+      const own = component.matches.filter(({ a, b }) => a === system || b === system);
+      const pairs = sumBy(own, ({ weight }) => weight);
       predicted.set(system, { rate: component.chance(system, standing.against), pairs });
     }
     references.push(shared);
@@ -106,13 +94,10 @@ export function leaderboard(
     const { rate, pairs } = predicted.get(system) ?? { rate: Number.NaN, pairs: 0 };
     return [system, { ...standing, predictedWinRate: Number.isNaN(rate) ? null : rate, pairs }];
   });
-  const componentRank = ({ against }: SystemStanding): number =>
+  const rank = ({ against }: SystemStanding): number =>
     references.includes(against) ? references.indexOf(against) : references.length;
   const sortKey = (standing: SystemStanding): number =>
     standing.winRate ?? (standing.predictedWinRate ?? 0) - 1;
-  return new Map(
-    rows.sort(
-      ([p, x], [q, y]) => componentRank(x) - componentRank(y) || sortKey(y) - sortKey(x) || (p < q ? -1 : 1),
-    ),
-  );
+  rows.sort(([p, x], [q, y]) => rank(x) - rank(y) || sortKey(y) - sortKey(x) || (p < q ? -1 : 1));
+  return new Map(rows);
 }

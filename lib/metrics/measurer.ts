@@ -20,11 +20,13 @@ export interface Measurement {
   isReference: boolean;
 }
 
+type OnFault = (metric: string) => void;
+
 export interface MeasurerOptions {
   /** Custom metrics beside those that the config names. */
   metrics?: readonly CustomMetric[];
   /** Called when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
-  onFault?(metric: string): void;
+  onFault?: OnFault;
 }
 
 /** Computes every metric for texts, in this thread. Calls may overlap. */
@@ -34,20 +36,15 @@ export class Measurer {
   readonly encoder: Encoder | undefined;
   readonly #set: MetricSet;
   readonly #rouge: MetricSettings['rouge'];
-  readonly #onFault: MeasurerOptions['onFault'];
+  readonly #onFault: OnFault | undefined;
   readonly #sources: SourceIndex[] = [];
 
-  constructor(
-    set: MetricSet,
-    config: MetricSettings,
-    encoder: Encoder | undefined,
-    options: MeasurerOptions,
-  ) {
+  constructor(set: MetricSet, { rouge }: MetricSettings, encoder?: Encoder, onFault?: OnFault) {
     this.metrics = set.ids;
     this.encoder = encoder;
     this.#set = set;
-    this.#rouge = config.rouge;
-    this.#onFault = options.onFault;
+    this.#rouge = rouge;
+    this.#onFault = onFault;
   }
 
   async measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
@@ -63,19 +60,15 @@ export class Measurer {
       const embeddings = promptEmbeddings
         ? alignEmbeddings(await encoder.embed(raw, prompt.language), promptEmbeddings)
         : NO_EMBEDDINGS;
-      const context = new MetricContext(
-        new Text(raw, promptIndex.vocabulary),
-        promptIndex,
-        embeddings,
-        this.#rouge,
-      );
+      const text = new Text(raw, promptIndex.vocabulary);
+      const context = new MetricContext(text, promptIndex, embeddings, this.#rouge);
       const values = new Float64Array(this.metrics.length).fill(Number.NaN);
       for (let m = 0; m < builtIn.length; m++)
         if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(context);
       for (const [c, metric] of custom.entries()) {
         if (canMeasure(metric)) values[builtIn.length + c] = await this.#measureCustom(metric, prompt, raw);
       }
-      measured.set(raw, { values, isReference: promptIndex.isReference(context.text) });
+      measured.set(raw, { values, isReference: promptIndex.isReference(text) });
     }
     return texts.map((raw) => measured.get(raw) as Measurement);
   }
@@ -114,9 +107,6 @@ export class Measurer {
 
 export async function openMeasurer(config: MetricSettings, options: MeasurerOptions = {}): Promise<Measurer> {
   const set = await selectMetrics(config, options.metrics);
-  const encoder =
-    config.profile === 'standard'
-      ? await (await import('../neural/encoder.ts')).openEncoder(config)
-      : undefined;
-  return new Measurer(set, config, encoder, options);
+  const neural = config.profile === 'standard' ? await import('../neural/encoder.ts') : undefined;
+  return new Measurer(set, config, await neural?.openEncoder(config), options.onFault);
 }

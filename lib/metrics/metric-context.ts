@@ -23,7 +23,7 @@ export class MetricContext {
   readonly alignment: SentenceMatch[] = [];
   readonly fragments: readonly Fragment[];
   readonly #rouge: Rouge;
-  readonly #rougeScores: RougeScore[] = [];
+  readonly #rougeScores = new Map<unknown, RougeScore>();
 
   constructor(text: Text, promptIndex: PromptIndex, embeddings: Embeddings, rouge: RougeOptions) {
     const { source } = promptIndex;
@@ -42,17 +42,15 @@ export class MetricContext {
       if (theirs >= 0) this.covered[theirs] = 1;
     }
     for (let s = 0; s < text.sentenceCount; s++) {
-      this.alignment.push(
-        source.termIndex.closest(this.termIndex, s, this.termsInSource, source.text.sentenceCount),
-      );
+      this.alignment.push(source.termIndex.closest(this.termIndex, s, this.termsInSource));
     }
     this.fragments = source.fragments(text.words, this.inSource);
     this.#rouge = new Rouge(text, promptIndex.references, rouge);
   }
 
   /** Computes a kind of ROUGE once for its F1, precision and recall. */
-  rouge(kind: number, compute: (rouge: Rouge) => RougeScore): RougeScore {
-    this.#rougeScores[kind] ??= compute(this.#rouge);
-    return this.#rougeScores[kind];
+  rouge(compute: (rouge: Rouge) => RougeScore): RougeScore {
+    if (!this.#rougeScores.has(compute)) this.#rougeScores.set(compute, compute(this.#rouge));
+    return this.#rougeScores.get(compute) as RougeScore;
   }
 }

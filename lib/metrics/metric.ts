@@ -48,8 +48,9 @@ export interface Metric {
 type Defaults = Pick<Metric, 'needs' | 'range' | 'usesEncoder' | 'roles'>;
 
 /** A metric within its family, whose defaults it may override. */
-export type Declaration = Omit<Metric, 'family' | keyof Defaults> & Partial<Defaults>;
+export type Declaration = Omit<Metric, 'name' | 'family' | keyof Defaults> & Partial<Defaults>;
 
-export function family(name: string, defaults: Defaults, metrics: readonly Declaration[]): Metric[] {
-  return metrics.map((metric) => ({ family: name, ...defaults, ...metric }));
+/** Takes the metrics by name, in column order. */
+export function family(family: string, defaults: Defaults, metrics: Record<string, Declaration>): Metric[] {
+  return Object.entries(metrics).map(([name, metric]) => ({ name, family, ...defaults, ...metric }));
 }

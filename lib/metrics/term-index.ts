@@ -85,7 +85,7 @@ export class TermIndex {
    * Of our sentences before `limit`, the first that shares the most terms with a sentence of `other`,
    * or −1 if none shares any. `ids` turns the other's terms into ours.
    */
-  closest(other: TermIndex, sentence: number, ids: Int32Array, limit: number): SentenceMatch {
+  closest(other: TermIndex, sentence: number, ids: Int32Array, limit = this.#shared.length): SentenceMatch {
     const match = { sentence: -1, shared: 0 };
     this.#count(other, sentence, ids, limit, match);
     this.#count(other, sentence, ids, limit, null);

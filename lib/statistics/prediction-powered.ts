@@ -11,7 +11,8 @@ export interface Unit {
   label: { value: number; trials: number; predictions: readonly number[] } | null;
 }
 
-export interface PredictionPoweredMean extends Estimate {
+/** A mean by prediction-powered inference (PPI). */
+export interface PpiEstimate extends Estimate {
   /** With n labelled units the variance is about `perLabel` / n + `floor`. Only more units lower the floor. */
   perLabel: number;
   floor: number;
@@ -40,7 +41,7 @@ const dot = (x: ArrayLike<number>, y: readonly number[]): number => sumBy(y, (va
 function columnOf(index: number, units: readonly Unit[], labels: NonNullable<Unit['label']>[]): Column {
   const known = units.map(({ predictions }) => predictions[index]).filter(Number.isFinite);
   const mean = sum(known) / known.length;
-  const variance = sum(known.map((value) => (value - mean) ** 2)) / known.length;
+  const variance = sumBy(known, (value) => (value - mean) ** 2) / known.length;
   const covered = labels.map(({ predictions }) => Number.isFinite(predictions[index]));
   const centred = labels.map(({ predictions }, i) => (covered[i] ? predictions[index] - mean : 0));
   const imbalance = sum(centred) / Math.sqrt(variance * covered.filter(Boolean).length);
@@ -58,7 +59,7 @@ function informative(columns: readonly Column[], size: number): Column[] {
       rest = rest.map((value, i) => value - along * axis[i]);
     }
     const squares = dot(rest, rest);
-    const support = squares ** 2 / sum(rest.map((value) => value ** 4));
+    const support = squares ** 2 / sumBy(rest, (value) => value ** 4);
     if (!(squares > 1e-9 * dot(centred, centred) && support >= MIN_SUPPORT)) return false;
     basis.push(rest.map((value) => value / Math.sqrt(squares)));
     return true;
@@ -73,7 +74,7 @@ function informative(columns: readonly Column[], size: number): Column[] {
  * estimate. A predictor's bias cancels in the centring, and a useless one gets no weight. Predictors come in
  * order of trust, since few labels can only afford the first few. There must be at least two labels.
  */
-export function predictionPowered(units: readonly Unit[]): PredictionPoweredMean {
+export function predictionPowered(units: readonly Unit[]): PpiEstimate {
   const labels = units.flatMap(({ label }) => label ?? []);
   const size = labels.length;
   const offered = units[0].predictions.map((_, index) => columnOf(index, units, labels));
@@ -94,16 +95,16 @@ export function predictionPowered(units: readonly Unit[]): PredictionPoweredMean
 
   // The means that the predictions were centred on are estimates too, and share their units.
   const shifts = columns.map(({ index, covered, mean, count }, k) => {
-    const sensitivity = coefficients[k + 1] * sum(solved.map((row, i) => (covered[i] ? row[0] : 0)));
+    const sensitivity = coefficients[k + 1] * sumBy(solved, (row, i) => (covered[i] ? row[0] : 0));
     return { index, mean, scale: sensitivity / count };
   });
   const influences = units.map(({ predictions }) =>
-    sum(shifts.map(({ index, mean, scale }) => scale * (predictions[index] - mean) || 0)),
+    sumBy(shifts, ({ index, mean, scale }) => scale * (predictions[index] - mean) || 0),
   );
   const floor = dot(influences, influences);
 
   const value = clamp(coefficients[0], 0, 1);
-  const trials = sum(labels.map((label) => label.trials));
+  const trials = sumBy(labels, (label) => label.trials);
   return {
     ...shareInterval({ value, variance: fromLabels + floor, requests: size, trials }),
     perLabel: fromLabels * size,

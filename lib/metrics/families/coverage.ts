@@ -55,49 +55,46 @@ function topicFocus({ source, termsInSource }: MetricContext): number {
   return topical && topical / termsInSource.length;
 }
 
-export const coverageMetrics: Metric[] = family('coverage', { needs: ['source'], range: SHARE }, [
+export const coverageMetrics: Metric[] = family(
+  'coverage',
+  { needs: ['source'], range: SHARE },
   {
-    name: 'source_coverage',
-    description: "Share of the source's distinct content words that the text has.",
-    measure: (context) => recallOfUse(context, ~0),
+    source_coverage: {
+      description: "Share of the source's distinct content words that the text has.",
+      measure: (context) => recallOfUse(context, ~0),
+    },
+    weighted_coverage: {
+      description:
+        "Share of the source's content words that the text has, each counted as often as the source uses it.",
+      measure: weightedRecall,
+    },
+    opening_coverage: {
+      description: "Share of the content words in the source's first quarter that the text has.",
+      measure: (context) => recallOfUse(context, IN_OPENING),
+    },
+    ending_coverage: {
+      description: "Share of the content words in the source's last quarter that the text has.",
+      measure: (context) => recallOfUse(context, IN_ENDING),
+    },
+    sentence_coverage: {
+      description:
+        "Share of a source sentence's content words that the text has, averaged over the sentences.",
+      measure: sentenceRecall,
+    },
+    title_coverage: {
+      needs: ['title'],
+      description: "Share of the title's content words that the text has.",
+      measure: ({ text, promptIndex }) => recall(text, promptIndex.title),
+    },
+    reference_coverage: {
+      needs: ['references'],
+      description: "Share of a reference's content words that the text has, averaged over the references.",
+      measure: ({ text, promptIndex }) =>
+        mean(promptIndex.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
+    },
+    topic_focus: {
+      description: "Share of the text's distinct content words that the source uses more than once.",
+      measure: topicFocus,
+    },
   },
-  {
-    name: 'weighted_coverage',
-    description:
-      "Share of the source's content words that the text has, each counted as often as the source uses it.",
-    measure: weightedRecall,
-  },
-  {
-    name: 'opening_coverage',
-    description: "Share of the content words in the source's first quarter that the text has.",
-    measure: (context) => recallOfUse(context, IN_OPENING),
-  },
-  {
-    name: 'ending_coverage',
-    description: "Share of the content words in the source's last quarter that the text has.",
-    measure: (context) => recallOfUse(context, IN_ENDING),
-  },
-  {
-    name: 'sentence_coverage',
-    description: "Share of a source sentence's content words that the text has, averaged over the sentences.",
-    measure: sentenceRecall,
-  },
-  {
-    name: 'title_coverage',
-    needs: ['title'],
-    description: "Share of the title's content words that the text has.",
-    measure: ({ text, promptIndex }) => recall(text, promptIndex.title),
-  },
-  {
-    name: 'reference_coverage',
-    needs: ['references'],
-    description: "Share of a reference's content words that the text has, averaged over the references.",
-    measure: ({ text, promptIndex }) =>
-      mean(promptIndex.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
-  },
-  {
-    name: 'topic_focus',
-    description: "Share of the text's distinct content words that the source uses more than once.",
-    measure: topicFocus,
-  },
-]);
+);

@@ -12,8 +12,12 @@ function shareFound(ids: Int32Array, start: number, end: number): number {
 }
 
 /** Missing for a text too short to have such an n-gram; 0 for one with no words, like any overlap. */
-function supported({ text, inSource }: MetricContext, n: number): number {
-  return text.words.length && shareFound(inSource[n - 1], 0, inSource[n - 1].length);
+function supported(n: number, units: string): Declaration {
+  return {
+    description: `Share of the text's ${units} that are in the source.`,
+    measure: ({ text, inSource }) =>
+      text.words.length && shareFound(inSource[n - 1], 0, inSource[n - 1].length),
+  };
 }
 
 function weakestSentence({ text, inSource }: MetricContext): number {
@@ -93,69 +97,63 @@ function negationMismatches({ termIndex, source, termsInSource }: MetricContext)
   return sumBy(termsInSource, (theirs, term) => Number(isMismatch(theirs, term)));
 }
 
-export const faithfulnessMetrics: Metric[] = family('faithfulness', { needs: ['source'], range: SHARE }, [
-  ...['words', 'bigrams', 'trigrams'].map(
-    (units, i): Declaration => ({
-      name: `supported_${units}`,
-      description: `Share of the text's ${units} that are in the source.`,
-      measure: (context) => supported(context, i + 1),
-    }),
-  ),
+export const faithfulnessMetrics: Metric[] = family(
+  'faithfulness',
+  { needs: ['source'], range: SHARE },
   {
-    name: 'weakest_support',
-    description: "Share of bigrams that are in the source, for the text's worst sentence.",
-    measure: weakestSentence,
+    supported_words: supported(1, 'words'),
+    supported_bigrams: supported(2, 'bigrams'),
+    supported_trigrams: supported(3, 'trigrams'),
+    weakest_support: {
+      description: "Share of bigrams that are in the source, for the text's worst sentence.",
+      measure: weakestSentence,
+    },
+    grounding: {
+      description:
+        "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
+      measure: (context) => mean(groundings(context)),
+    },
+    weakest_grounding: {
+      description:
+        "Share of content words that a single source sentence holds, for the text's worst sentence.",
+      measure: (context) => min(groundings(context)),
+    },
+    copy_density: {
+      range: AMOUNT,
+      description:
+        'Length of the run copied from the source that a word is part of, averaged over the words.',
+      measure: ({ text, fragments }) =>
+        sumBy(fragments, ({ length }) => length * length) / (text.words.length || 1),
+    },
+    splices: {
+      range: AMOUNT,
+      description: 'How often a sentence joins phrases copied from different source sentences, on average.',
+      measure: splices,
+    },
+    unsupported_numbers: {
+      roles: ['defect'],
+      range: AMOUNT,
+      description: 'Numbers in the text that the source lacks.',
+      measure: unsupportedNumbers,
+    },
+    unsupported_names: {
+      roles: ['defect'],
+      range: AMOUNT,
+      description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
+      measure: unsupportedNames,
+    },
+    unsupported_pronouns: {
+      roles: ['defect'],
+      range: [0, 5],
+      description:
+        'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
+      measure: unsupportedPronouns,
+    },
+    negation_mismatches: {
+      roles: ['defect'],
+      range: AMOUNT,
+      description: 'Content words that the text negates and the source only affirms, or the reverse.',
+      measure: negationMismatches,
+    },
   },
-  {
-    name: 'grounding',
-    description:
-      "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
-    measure: (context) => mean(groundings(context)),
-  },
-  {
-    name: 'weakest_grounding',
-    description: "Share of content words that a single source sentence holds, for the text's worst sentence.",
-    measure: (context) => min(groundings(context)),
-  },
-  {
-    name: 'copy_density',
-    range: AMOUNT,
-    description: 'Length of the run copied from the source that a word is part of, averaged over the words.',
-    measure: ({ text, fragments }) =>
-      sumBy(fragments, ({ length }) => length * length) / (text.words.length || 1),
-  },
-  {
-    name: 'splices',
-    range: AMOUNT,
-    description: 'How often a sentence joins phrases copied from different source sentences, on average.',
-    measure: splices,
-  },
-  {
-    name: 'unsupported_numbers',
-    roles: ['defect'],
-    range: AMOUNT,
-    description: 'Numbers in the text that the source lacks.',
-    measure: unsupportedNumbers,
-  },
-  {
-    name: 'unsupported_names',
-    roles: ['defect'],
-    range: AMOUNT,
-    description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
-    measure: unsupportedNames,
-  },
-  {
-    name: 'unsupported_pronouns',
-    roles: ['defect'],
-    range: [0, 5],
-    description: 'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
-    measure: unsupportedPronouns,
-  },
-  {
-    name: 'negation_mismatches',
-    roles: ['defect'],
-    range: AMOUNT,
-    description: 'Content words that the text negates and the source only affirms, or the reverse.',
-    measure: negationMismatches,
-  },
-]);
+);

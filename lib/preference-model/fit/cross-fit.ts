@@ -42,9 +42,7 @@ function fitWeights(set: TrainingSet, heldOutFold: number | null): FoldModel['we
   return [fit(0), fit(1)];
 }
 
-/**
- * Uses the default hyperparameters: searched ones were chosen on these folds, and would inflate the figures.
- */
+/** With the default hyperparameters: those searched on these folds would inflate the figures. */
 export function crossFit(set: TrainingSet, trainer: TreeTrainer): CrossFit {
   const fit: CrossFit = { foldModels: [], linear: [], margins: new Float64Array(set.table.rows) };
   for (let fold = 0; fold < FOLDS; fold++) {

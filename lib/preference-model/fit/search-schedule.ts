@@ -7,9 +7,7 @@ import type { Hyperparameters } from './trees.ts';
 /** What a refit remembers for the next. Plain JSON. */
 export interface FitState {
   format: 1;
-  /**
-   * The last search: the hyperparameters found, the votes in its window, and hashes of a sample of their ids.
-   */
+  /** The last search: its hyperparameters, its window's size, and hashes of a sample of the votes' ids. */
   search: { recipe: Hyperparameters; votes: number; sample: number[] } | null;
 }
 

@@ -11,9 +11,7 @@ export interface Trained {
   hyperparameters: Hyperparameters;
 }
 
-/**
- * Trains the fold models, then the whole model, with given hyperparameters or a budget to search for them.
- */
+/** Trains the fold models, then the whole model with given hyperparameters, or searched ones. */
 export function train(set: TrainingSet, plan: Hyperparameters | SearchBudget): Trained {
   using trainer = new TreeTrainer(set);
   const fit = crossFit(set, trainer);

@@ -3,8 +3,7 @@ import type { Encoder } from '../../neural/encoder.ts';
 import { clamp, sum } from '../../statistics/aggregates.ts';
 import { groupBy } from '../../statistics/by-request.ts';
 import { seededRandom } from '../../statistics/random.ts';
-import type { Sentence, Source } from '../source.ts';
-import { totalWords } from '../source.ts';
+import { type Sentence, type Source, totalWords } from '../source.ts';
 import { byScore, sentencesToCluster } from './rankings.ts';
 
 const MOST_ROUNDS = 25;

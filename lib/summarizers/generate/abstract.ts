@@ -3,8 +3,7 @@ import type { Config } from '../../../schemas/config/index.ts';
 import type { Classifier } from '../learn/classifier.ts';
 import { keywordsFor } from '../learn/tagger.ts';
 import { countWords, firstSentences, MIN_FILL } from '../postprocess/budget.ts';
-import type { Source } from '../source.ts';
-import { totalWords } from '../source.ts';
+import { type Source, totalWords } from '../source.ts';
 import type { TextGenerator } from './generator.ts';
 
 const OPENINGS = new Map([

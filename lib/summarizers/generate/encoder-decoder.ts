@@ -1,6 +1,5 @@
 import type { InferenceSession, Tensor } from 'onnxruntime-web';
-import type { OnnxRuntime } from '../../neural/onnx.ts';
-import { rowTensor } from '../../neural/onnx.ts';
+import { type OnnxRuntime, rowTensor } from '../../neural/onnx.ts';
 
 /** Reads the decoder's next pieces, and gives the logits of the piece after them. */
 export type Step = (pieces: readonly number[]) => Promise<Float32Array>;
@@ -21,14 +20,9 @@ export class EncoderDecoder {
 
   /** Encodes an input, and starts decoding. */
   async begin(input: readonly number[]): Promise<Step> {
-    const mask = rowTensor(
-      this.#onnx,
-      input.map(() => 1),
-    );
-    const encoded = await this.#encoder.run({
-      input_ids: rowTensor(this.#onnx, input),
-      attention_mask: mask,
-    });
+    const ids = rowTensor(this.#onnx, input);
+    const mask = rowTensor(this.#onnx, new Array(input.length).fill(1));
+    const encoded = await this.#encoder.run({ input_ids: ids, attention_mask: mask });
     const feeds: Record<string, Tensor> = {
       encoder_attention_mask: mask,
       encoder_hidden_states: encoded.last_hidden_state,

@@ -80,7 +80,7 @@ describe('the scorer', () => {
       { request: 'new', a, b: a },
       { request: 'new', a: changed(a, 2, a.values[2] + 3), b: a },
     ]);
-    expect(same).toEqual({ probabilityA: 0.5, reasons: [] });
+    expect(same).toEqual({ probabilityA: 0.5, reasons: [], model: scorer.status.id });
     expect(better.probabilityA).toBeGreaterThan(0.8);
     expect(better.reasons[0].metric).toBe('jaccard_1');
   });

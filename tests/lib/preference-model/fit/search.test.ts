@@ -35,7 +35,7 @@ describe('TPE', () => {
 });
 
 describe('the search', () => {
-  it('finds a better recipe where the default underfits, and prunes on the way', () => {
+  it('finds better hyperparameters where the defaults underfit, and prunes on the way', () => {
     const { hyperparameters, trials, pruned } = search(mixedTaste, { trials: 16, seconds: 100 });
     expect(hyperparameters).not.toBe(DEFAULT_HYPERPARAMETERS);
     expect(trials).toBe(16);
