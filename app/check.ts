@@ -4,7 +4,8 @@ import type { Admin } from 'kafkajs';
 import type { Config } from '../schemas/config/index.ts';
 import { hasErrorCode, messageOf, PlumblineError, REMEDIES } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
-import { chosenOperators } from '../topologies/runtime.ts';
+import { topologyFor } from '../topologies/graph.ts';
+import { chosenNodes } from '../topologies/runtime.ts';
 import { checkExposure } from './http/access.ts';
 import { openLog } from './http/log.ts';
 
@@ -52,6 +53,7 @@ async function tryModel(config: Config): Promise<string> {
 async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
   const { createClient, explain } = await import('../topologies/kafka/client.ts');
   const { createTopics, topicFaults, topicsOf } = await import('../topologies/kafka/topics.ts');
+  const wanted = topicsOf(topologyFor({ config, metrics: [] }), config);
   const withAdmin = (query: (admin: Admin) => Promise<string>) => async (): Promise<string> => {
     const admin = createClient(config).admin();
     try {
@@ -70,10 +72,10 @@ async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
     return username === undefined ? addresses : `${addresses}, logged in as ${username}`;
   });
   const topics = withAdmin(async (admin) => {
-    const faults = await topicFaults(admin, config);
+    const faults = await topicFaults(admin, config, wanted);
     if (faults.length > 0) throw new PlumblineError('kafka-topic', `${faults.join('; ')}.`);
-    const missing = await createTopics(admin, config, { dryRun: true });
-    if (missing.length === 0) return `all ${topicsOf(config).size} exist`;
+    const missing = await createTopics(admin, config, wanted, { dryRun: true });
+    if (missing.length === 0) return `all ${wanted.size} exist`;
     return `serve will create ${missing.join(', ')}`;
   });
   if (await attempt('broker', login)) await attempt('topics', topics);
@@ -81,7 +83,13 @@ async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
 
 /** Continues after a failure, so that one run shows every problem. It changes nothing in Kafka. */
 export async function check(config: Config): Promise<void> {
-  print('ok', 'config', `profile ${config.profile}; ${chosenOperators(config).join(', ')}`);
+  print(
+    'ok',
+    'config',
+    `profile ${config.profile}; ${chosenNodes(topologyFor({ config, metrics: [] }), config)
+      .map(({ name }) => name)
+      .join(', ')}`,
+  );
   const failed: string[] = [];
   const attempt: Attempt = async (name, probe) => {
     try {

@@ -1,9 +1,10 @@
 import type { Config } from '../schemas/config/index.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
-import { InstantScorer } from '../topologies/instant-scorer.ts';
-import { chosenOperators, type Runtime, type RuntimeListener } from '../topologies/runtime.ts';
+import { topologyFor } from '../topologies/graph.ts';
+import { chosenNodes, type Runtime, type RuntimeListener } from '../topologies/runtime.ts';
 import { checkExposure } from './http/access.ts';
+import { InstantScorer } from './http/instant-scorer.ts';
 import { errorFields, openLog } from './http/log.ts';
 import { createServer, listen } from './http/server.ts';
 
@@ -17,10 +18,11 @@ export interface Serving {
 /** Listens first, so that probes are answered while a model downloads or a group forms. */
 export async function startServing(config: Config, { simulated = false } = {}): Promise<Serving> {
   checkExposure(config);
-  const operators = chosenOperators(config);
   const onKafka = config.kafka.brokers.length > 0;
   const log = openLog(config);
   const context = await createContext(config, { replay: false, log });
+  const topology = topologyFor(context);
+  const nodes = chosenNodes(topology, config);
   const scorer = new InstantScorer(context);
 
   let running: Runtime | undefined;
@@ -44,10 +46,14 @@ export async function startServing(config: Config, { simulated = false } = {}): 
   });
 
   try {
-    const listener: RuntimeListener = { models: (entries) => scorer.hear(entries), failed: fail };
+    const listener: RuntimeListener = {
+      follows: ['models'],
+      changed: (entries) => scorer.follow(entries),
+      failed: fail,
+    };
     running = onKafka
-      ? await (await import('../topologies/kafka/runtime.ts')).openKafka(context, operators, listener)
-      : await (await import('../topologies/embedded/runtime.ts')).openEmbedded(context, listener);
+      ? await (await import('../topologies/kafka/runtime.ts')).openKafka(topology, nodes, context, listener)
+      : await (await import('../topologies/embedded/runtime.ts')).openEmbedded(topology, context, listener);
   } catch (error) {
     health.stopping = true;
     settle.reject(new PlumblineError('shutting-down', 'The server could not start.'));
@@ -55,7 +61,15 @@ export async function startServing(config: Config, { simulated = false } = {}): 
     throw error;
   }
   settle.resolve(running);
-  log.info({ url, runtime: onKafka ? 'kafka' : 'embedded', operators, profile: config.profile }, 'ready');
+  log.info(
+    {
+      url,
+      runtime: onKafka ? 'kafka' : 'embedded',
+      operators: nodes.map(({ name }) => name),
+      profile: config.profile,
+    },
+    'ready',
+  );
 
   async function close(): Promise<void> {
     health.stopping = true;

@@ -1,23 +1,17 @@
-import type { RecordBatch } from 'apache-arrow';
+import type { VotedPair } from '../lib/evaluation/voted-pair.ts';
+import type { ModelFile } from '../lib/preference-model/model-file.ts';
+import type { Tables } from '../lib/state/state-store.ts';
 import type { Config } from '../schemas/config/index.ts';
 import type { MetricId } from '../schemas/rows.ts';
+import type { SampledPair, SampleOptions } from '../schemas/sample.ts';
+import type { Summary } from '../schemas/summary/index.ts';
+import type { Batches } from '../schemas/topics.ts';
+import type { Command, TaskEvent } from './events.ts';
 
-export type Topic =
-  | 'records'
-  | 'cleaned'
-  | 'featurized'
-  | 'paired'
-  | 'scored'
-  | 'feedback'
-  | 'rejected'
-  | 'models'
-  | 'state'
-  | 'alerts';
+/** What one call takes or gives: batches for topics, and events for the operators of the same task. */
+export type Streams = Batches & { events?: readonly TaskEvent[] };
 
-/** At most one batch per topic. A topic with nothing to say is absent. */
-export type Batches = Partial<Record<Topic, RecordBatch>>;
-
-/** For each input stream that a call consumes (`topic/partition`, or `inbox`), the offset to read next. */
+/** For each input stream (`topic/partition`, or `inbox`), an offset in it. */
 export type Offsets = ReadonlyMap<string, number>;
 
 /** Fields must never hold users' text. */
@@ -38,14 +32,40 @@ export interface Context {
   readonly log: Log;
 }
 
-/** Knows nothing of Kafka, HTTP or files. */
+export interface StatefulContext extends Context {
+  readonly state: Tables;
+}
+
+/** A record's or a feedback's id, as in `record\tc1`. The two kinds do not share ids. */
+export type IdKey = string;
+
+/** All that the rest of the program can ask of the operators. Answers reflect only committed state. */
+export interface Queries {
+  summary(): Summary;
+  /** The model that is scoring. */
+  model(): ModelFile;
+  sample(options: SampleOptions): SampledPair[];
+  /** Every stored pair, newest first. It is read lazily, so ask only once the input has ended. */
+  pairs(): Iterable<VotedPair>;
+  /** The content hash of each id that is known. */
+  hashes(keys: readonly IdKey[]): (string | undefined)[];
+}
+
+/** Knows nothing of Kafka, HTTP or files. Its calls never overlap, unless its node is `concurrent`. */
 export interface Operator {
+  /** Called once, before any input. */
+  start?(): Promise<Streams>;
   /**
-   * Calls never overlap, unless the topology marks the operator `concurrent`. A bad record is a row
-   * in `rejected`; a thrown error means that the batch was not processed and the runtime must stop.
+   * A bad record is a row in `rejected`; a thrown error undoes the call's changes to the state, and stops the
+   * runtime. On Kafka, `offset` is where a partition's input begins.
    */
-  process(input: Batches, offsets?: Offsets): Promise<Batches>;
-  /** Called about once a second in a live pipeline, between calls to `process`. */
-  tick?(): Promise<Batches>;
-  close(): Promise<void>;
+  process(input: Streams, offset?: number): Promise<Streams>;
+  /** Called about once a second when live, and at each checkpoint of a replay. */
+  tick?(): Promise<Streams>;
+  /** With state per partition: the `offset` from which input must be read again to rebuild it. Null if it is empty. */
+  replayFrom?(): number | null;
+  /** Whether it holds what the command names. A command that no operator recognises is refused, and changes nothing. */
+  recognises?(command: Command): boolean;
+  readonly queries?: Partial<Queries>;
+  close?(): Promise<void>;
 }

@@ -1,4 +1,4 @@
-// What the retrainer knows once feedback has met its records. Models, findings and monitors read these.
+// What is known once feedback has joined its records. Models, findings and monitors read these.
 import type { Choice, Numbers, Side, Thumb } from './rows.ts';
 
 /** Two measured texts about one source: all that the preference model needs. */
@@ -21,7 +21,7 @@ export interface KnownPair extends Pair {
   prediction: number;
 }
 
-/** The vote that stands for one rater and one pair. */
+/** One rater's latest vote on one pair. */
 export interface Vote extends KnownPair {
   /** Stays the same when the rater changes their mind. */
   id: string;
@@ -58,7 +58,7 @@ export interface SystemTally {
   texts: number;
   /**
    * Per metric and user score, and under `quality` and `beats_baseline`: how many texts had a value,
-   * their mean, and a mean that leans on the last thousand or so.
+   * their mean, and a moving average over about the last thousand.
    */
   means: ReadonlyMap<string, { count: number; mean: number; recent: number }>;
   /** Per rival system: the pairs scored, and in `predictedWins` the sum of P(this system is preferred). */

@@ -30,7 +30,7 @@ export interface RawRow extends Position {
   positionId: string;
   /** When the runtime received it. NaN in a replay, where clean stamps the last time seen. */
   received: number;
-  /** Set when the reader already had to give up on this record. */
+  /** Set when the reader could not read this record. */
   fault: { code: string; reason: string } | null;
 }
 
@@ -51,7 +51,7 @@ interface Identity extends Position {
 }
 
 /** What people and judges said, on a record itself or in feedback about it. */
-export interface Remarks {
+export interface Judgments {
   rater: string | null;
   choice: Choice | null;
   thumb: Thumb | null;
@@ -60,13 +60,13 @@ export interface Remarks {
   targeted: boolean;
 }
 
-/** An output keeps its marks in `a`, as does feedback about one. */
+/** A text's scores and ratings. An output has them in `a`, as does feedback about one. */
 export interface Marks {
   scores: Numbers;
   ratings: Numbers;
 }
 
-export interface FeedbackRow extends Identity, Remarks {
+export interface FeedbackRow extends Identity, Judgments {
   /** One record's id, or two outputs' ids, which `choice`, `a` and `b` take in this order. */
   about: readonly string[];
   /** Its scores or ratings named no side, so it must be about one output. */
@@ -75,7 +75,7 @@ export interface FeedbackRow extends Identity, Remarks {
   b: Marks;
 }
 
-export interface RecordHead extends Identity, Remarks {
+export interface RecordHead extends Identity, Judgments {
   request: string;
   tags: ReadonlyMap<string, string>;
 }
@@ -127,13 +127,15 @@ export interface Reason {
  * A row of `featurized`, `paired` and `scored`; each operator fills in more.
  * - `comparison`: both sides.
  * - `output`: side `a`, and in `b` the built-in baseline's summary when one is configured.
- * - `pair`: two outputs that pair met. It follows the later one's row in the same batch, and shares
+ * - `pair`: two outputs that pair matched. It follows the later one's row in the same batch, and shares
  *   that row's position.
  */
 export interface MeasuredRow extends RecordHead {
   kind: 'comparison' | 'output' | 'pair';
   /** For a `pair`, the ids of its outputs `a` and `b`; otherwise empty. */
   outputs: readonly string[];
+  /** For a `pair`, the content hash of the earlier output; otherwise empty. */
+  rivalHash: string;
   a: Side;
   b: Side | null;
   probabilityA: number;

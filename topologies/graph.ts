@@ -1,49 +1,60 @@
-import type { Context, Operator, Topic } from '../operators/operator.ts';
+import type { Context } from '../operators/operator.ts';
+import { topicsFor } from '../schemas/topics.ts';
+import type { Node, Topology } from './topology.ts';
 
-export type OperatorName = 'clean' | 'featurize' | 'pair' | 'score' | 'retrain';
-
-export interface Node {
-  reads: readonly Topic[];
-  writes: readonly Topic[];
-  /** A compacted topic that every copy of the operator reads whole. */
-  follows?: Topic;
-  /** Several calls to `process` may be under way at once. */
-  concurrent?: boolean;
-  /** `store` is the folder for durable state. Imports are lazy, so a process loads only what it runs. */
-  open(context: Context, store: string): Promise<Operator>;
+/** The pipeline. Both runtimes, the list of Kafka topics and the docs' diagram are made from it. */
+export function topologyFor({ config, metrics }: Pick<Context, 'config' | 'metrics'>): Topology {
+  const nodes: Node[] = [
+    {
+      name: 'clean',
+      reads: ['records'],
+      writes: ['cleaned', 'feedback', 'rejected'],
+      // Each batch becomes a message on every partition of three topics: unpaced, a trickle would fill a core.
+      pace: 200,
+      open: async (context) => (await import('../operators/clean/clean.ts')).openClean(context),
+    },
+    {
+      name: 'featurize',
+      reads: ['cleaned'],
+      writes: ['featurized'],
+      concurrent: true,
+      open: async (context) => (await import('../operators/featurize/featurize.ts')).openFeaturize(context),
+    },
+    {
+      name: 'pair',
+      reads: ['featurized'],
+      follows: ['state'],
+      writes: ['paired'],
+      state: { scope: 'partition' },
+      open: async (context) => new (await import('../operators/pair/pair.ts')).PairOperator(context),
+    },
+    {
+      name: 'score',
+      reads: ['paired'],
+      follows: ['models'],
+      writes: config.kafka.jsonScores ? ['scored', 'scored-json'] : ['scored'],
+      open: async (context) => new (await import('../operators/score/score.ts')).ScoreOperator(context),
+    },
+    {
+      name: 'retrain',
+      reads: ['scored', 'feedback', 'rejected'],
+      writes: ['models', 'state', 'alerts', 'rejected'],
+      // Each batch is a flush to disk.
+      pace: 250,
+      state: {
+        scope: 'single',
+        file: 'store.mdb',
+        changelogs: ['state', 'models'],
+        upgrade: async (published, context) =>
+          (await import('./migrations/state-v1.ts')).upgradeTopics(published, context),
+      },
+      open: async (context) => (await import('./retrain-task.ts')).openRetrainTask(context),
+    },
+  ];
+  return {
+    nodes,
+    topics: topicsFor(metrics),
+    migrate: async (folder, context) =>
+      (await import('./migrations/store-v1.ts')).migrateStore(folder, context),
+  };
 }
-
-/** The pipeline, upstream first. Both runtimes, the topic list and the docs' diagram are made from it. */
-export const TOPOLOGY = {
-  clean: {
-    reads: ['records'],
-    writes: ['cleaned', 'feedback', 'rejected'],
-    open: async (context: Context) => (await import('../operators/clean/clean.ts')).openClean(context),
-  },
-  featurize: {
-    reads: ['cleaned'],
-    writes: ['featurized', 'rejected'],
-    concurrent: true,
-    open: async (context: Context) =>
-      (await import('../operators/featurize/featurize.ts')).openFeaturize(context),
-  },
-  pair: {
-    reads: ['featurized'],
-    writes: ['paired'],
-    open: async (context: Context) => (await import('../operators/pair/pair.ts')).openPair(context),
-  },
-  score: {
-    reads: ['paired'],
-    follows: 'models',
-    writes: ['scored'],
-    open: async (context: Context) => (await import('../operators/score/score.ts')).openScore(context),
-  },
-  retrain: {
-    reads: ['scored', 'feedback', 'rejected'],
-    writes: ['models', 'state', 'alerts', 'rejected'],
-    open: async (context: Context, store: string) =>
-      (await import('../operators/retrain/retrain.ts')).openRetrain(context, store),
-  },
-} as const satisfies Record<OperatorName, Node>;
-
-export const OPERATOR_NAMES = Object.keys(TOPOLOGY) as OperatorName[];

@@ -1,17 +1,16 @@
 import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { RecordBatch } from 'apache-arrow';
-import { openClean } from '../operators/clean/clean.ts';
+import { keyOf } from '../lib/state/table.ts';
 import type { Payload } from '../operators/clean/payload.ts';
-import type { Batches, Context, Operator } from '../operators/operator.ts';
-import { number, struct, text } from '../schemas/arrow/columns.ts';
-import { rawLayout, rejectedLayout } from '../schemas/arrow/layouts.ts';
+import type { Context, IdKey } from '../operators/operator.ts';
+import { feedbackLayout, rawLayout, rejectedLayout } from '../schemas/arrow/layouts.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
 import type { RawRow } from '../schemas/rows.ts';
+import type { Batches } from '../schemas/topics.ts';
 import type { Meter } from './meter.ts';
 
 export type Incoming = Payload & { line: number };
-export type Kind = 'record' | 'feedback';
 
 /** The answer to a POST: read = accepted + duplicate + rejected. */
 export interface Receipt {
@@ -22,8 +21,8 @@ export interface Receipt {
   rejections: { line: number; code: string; reason: string }[];
 }
 
-/** What clean made of one batch of records, whose last sequence is `end` - 1. */
-export interface Wave {
+/** What the first node made of one batch of records, whose last sequence is `end` - 1. */
+export interface CleanedBatch {
   batches: Batches;
   records: number;
   end: number;
@@ -36,10 +35,14 @@ export interface Sink {
   readonly firstSequence: number;
   /** Accepted and not processed yet, as far as that burdens this process. */
   readonly backlog: { records: number; bytes: number };
-  /** The content hash that an id is known by, if it is. */
-  hashOf(id: string, kind: Kind): string | undefined;
-  /** Resolves once the waves would survive a crash. */
-  append(waves: Wave[]): Promise<void>;
+  /** The content hash of each id that is known. */
+  hashes(keys: readonly IdKey[]): Promise<(string | undefined)[]>;
+  /** Resolves once the parts would survive a crash. */
+  append(parts: CleanedBatch[]): Promise<void>;
+}
+
+interface Source {
+  process(input: Batches): Promise<Batches>;
 }
 
 interface Submission {
@@ -50,18 +53,18 @@ interface Submission {
 }
 
 interface Identity {
-  id: string;
+  key: IdKey;
   hash: string;
   line: number;
   sequence: number;
 }
 
-const identity = struct<Identity>({ id: text, hash: text, line: number, sequence: number });
-
-/** Reads the ids of a wave, and leaves its texts undecoded. */
-export function identitiesIn({ cleaned, feedback }: Batches): (Identity & { kind: Kind })[] {
-  const read = (batch: RecordBatch | undefined, kind: Kind): (Identity & { kind: Kind })[] =>
-    batch ? identity.decode(batch.data).map((row) => ({ ...row, kind })) : [];
+/** Reads the ids of records and feedback, and leaves the texts undecoded. */
+export function identitiesIn({ cleaned, feedback }: Batches): Identity[] {
+  const read = (batch: RecordBatch | undefined, kind: string): Identity[] =>
+    feedbackLayout
+      .select(batch, 'id', 'hash', 'line', 'sequence')
+      .map(({ id, ...rest }) => ({ key: keyOf(kind, id), ...rest }));
   return [...read(cleaned, 'record'), ...read(feedback, 'feedback')];
 }
 
@@ -74,7 +77,7 @@ export class Intake {
   readonly #context: Context;
   readonly #sink: Sink;
   readonly #meter: Meter;
-  readonly #clean: Operator;
+  readonly #source: Source;
   /** Keeps the ids that we give out apart from those of any other run, and from users' own. */
   readonly #run = randomBytes(6).toString('hex');
   readonly #pending = { records: 0, bytes: 0 };
@@ -82,11 +85,11 @@ export class Intake {
   #sequence: number;
   #writing: Promise<void> = Promise.resolve();
 
-  constructor(context: Context, sink: Sink, meter: Meter) {
+  constructor(context: Context, source: Source, sink: Sink, meter: Meter) {
     this.#context = context;
     this.#sink = sink;
     this.#meter = meter;
-    this.#clean = openClean(context);
+    this.#source = source;
     this.#sequence = sink.firstSequence;
   }
 
@@ -116,9 +119,8 @@ export class Intake {
     }
   }
 
-  async close(): Promise<void> {
-    await this.#writing;
-    await this.#clean.close();
+  close(): Promise<void> {
+    return this.#writing;
   }
 
   async #writeQueue(): Promise<void> {
@@ -127,24 +129,24 @@ export class Intake {
     this.#queue = [];
     try {
       const start = this.#sequence;
-      const waves = await this.#cleanAll(submissions);
-      const receipts = this.#receipts(submissions, waves, start);
-      if (waves.length > 0) await this.#sink.append(waves);
+      const parts = await this.#cleanAll(submissions);
+      const receipts = await this.#receipts(submissions, parts, start);
+      if (parts.length > 0) await this.#sink.append(parts);
       for (const [i, { resolve }] of submissions.entries()) resolve(receipts[i]);
     } catch (error) {
       for (const { reject } of submissions) reject(error);
     }
   }
 
-  async #cleanAll(submissions: readonly Submission[]): Promise<Wave[]> {
+  async #cleanAll(submissions: readonly Submission[]): Promise<CleanedBatch[]> {
     const { batch } = this.#context.config;
-    const waves: Wave[] = [];
+    const parts: CleanedBatch[] = [];
     let rows: RawRow[] = [];
     let bytes = 0;
-    const closeWave = async (): Promise<void> => {
+    const closeBatch = async (): Promise<void> => {
       const input = { records: rawLayout.batch(rows) };
-      const batches = await this.#meter.measure(input, () => this.#clean.process(input));
-      waves.push({ batches, records: rows.length, end: this.#sequence });
+      const batches = await this.#meter.measure(input, () => this.#source.process(input));
+      parts.push({ batches, records: rows.length, end: this.#sequence });
       [rows, bytes] = [[], 0];
     };
     for (const { records, received } of submissions) {
@@ -154,17 +156,21 @@ export class Intake {
         rows.push({ json, fault, line, origin: this.#sink.origin, sequence, positionId, received });
         bytes += json.length;
         if (rows.length < batch.rows && bytes < batch.bytes) continue;
-        await closeWave();
+        await closeBatch();
         // A large body must not hold up a scrape.
         await nextTurn();
       }
     }
-    if (rows.length > 0) await closeWave();
-    return waves;
+    if (rows.length > 0) await closeBatch();
+    return parts;
   }
 
-  /** Only a forecast for the client: every row goes on, so that the store alone does the counting. */
-  #receipts(submissions: readonly Submission[], waves: readonly Wave[], start: number): Receipt[] {
+  /** These only inform the client: every row goes on, and the store does the counting. */
+  async #receipts(
+    submissions: readonly Submission[],
+    parts: readonly CleanedBatch[],
+    start: number,
+  ): Promise<Receipt[]> {
     const receipts = submissions.map(({ records }): Receipt => {
       return { read: records.length, accepted: 0, duplicate: 0, rejected: 0, rejections: [] };
     });
@@ -173,18 +179,20 @@ export class Intake {
       const receipt = owners[sequence - start];
       receipt.rejected = receipt.rejections.push({ line, code, reason });
     };
-    const seen = new Map<string, string>();
-    for (const { batches } of waves) {
-      for (const { sequence, line, code, reason } of rejectedLayout.rows(batches.rejected))
-        reject(sequence, line, code, reason);
-      for (const { id, kind, hash, line, sequence } of identitiesIn(batches)) {
-        const known = seen.get(`${kind} ${id}`) ?? this.#sink.hashOf(id, kind);
-        if (known === undefined) {
-          seen.set(`${kind} ${id}`, hash);
-          owners[sequence - start].accepted++;
-        } else if (known === hash) owners[sequence - start].duplicate++;
-        else reject(sequence, line, 'id-conflict', 'An earlier record has this id and other content.');
-      }
+    for (const { sequence, line, code, reason } of parts.flatMap(({ batches }) =>
+      rejectedLayout.rows(batches.rejected),
+    ))
+      reject(sequence, line, code, reason);
+    const identities = parts.flatMap(({ batches }) => identitiesIn(batches));
+    const stored = await this.#sink.hashes(identities.map(({ key }) => key));
+    const seen = new Map<IdKey, string>();
+    for (const [i, { key, hash, line, sequence }] of identities.entries()) {
+      const known = stored[i] ?? seen.get(key);
+      if (known === undefined) {
+        seen.set(key, hash);
+        owners[sequence - start].accepted++;
+      } else if (known === hash) owners[sequence - start].duplicate++;
+      else reject(sequence, line, 'id-conflict', 'An earlier record has this id and other content.');
     }
     for (const { rejections } of receipts) rejections.sort((x, y) => x.line - y.line);
     return receipts;

@@ -1,6 +1,6 @@
 import { Histogram } from 'prom-client';
-import type { Batches } from '../operators/operator.ts';
 import { LATENCY_BUCKETS, type Reading } from '../schemas/prometheus/health.ts';
+import type { Batches } from '../schemas/topics.ts';
 
 /** Counts and times an operator's batches. The runtime owns it, so that no operator has to measure itself. */
 export class Meter implements Reading {
@@ -16,7 +16,7 @@ export class Meter implements Reading {
   /** Input not processed yet, which the runtime sets: records when embedded, messages in Kafka. */
   lag = 0;
 
-  async measure(input: Batches, process: () => Promise<Batches>): Promise<Batches> {
+  async measure<T extends Batches>(input: Batches, process: () => Promise<T>): Promise<T> {
     const stopTimer = this.durations.startTimer();
     const output = await process();
     stopTimer();

@@ -6,7 +6,7 @@ export class Repeater {
   readonly #running: Promise<void>;
   #stopped = false;
 
-  constructor(pause: number, work: () => Promise<void>, failed: (error: unknown) => void) {
+  constructor(pause: number, work: () => Promise<unknown>, failed: (error: unknown) => void) {
     const repeat = async (): Promise<void> => {
       while (!this.#stopped) {
         await work();

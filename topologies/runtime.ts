@@ -1,59 +1,74 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Batches } from '../operators/operator.ts';
-import type { Retrainer } from '../operators/retrain/retrain.ts';
+import type { Command } from '../operators/events.ts';
+import type { Context } from '../operators/operator.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../schemas/errors/index.ts';
-import type { EntryRow } from '../schemas/rows.ts';
-import { OPERATOR_NAMES, type OperatorName } from './graph.ts';
+import type { Batches } from '../schemas/topics.ts';
 import type { Intake } from './intake.ts';
 import type { Meter } from './meter.ts';
+import type { Query } from './task.ts';
+import type { Node, Topology } from './topology.ts';
 
-/** Milliseconds between an operator's ticks. */
+/** Milliseconds between a node's ticks. */
 export const TICK = 1000;
 
-/** Enough to keep featurize's workers busy while earlier batches move on. A shutdown waits for this many. */
+/** Enough to keep a pool of workers busy while earlier batches move on. A shutdown waits for this many. */
 export const BATCHES_UNDER_WAY = 4;
 
-/** The topology, running continuously. */
+/** A topology, running continuously. */
 export interface Runtime {
   readonly intake: Intake;
-  /** Null when another process runs retrain. */
-  readonly retrainer: Retrainer | null;
-  /** Of the operators that run here. */
-  readonly meters: ReadonlyMap<OperatorName, Meter>;
+  /** Of the nodes that run here, by name. */
+  readonly meters: ReadonlyMap<string, Meter>;
   /** Why records cannot be taken just now; null if they can. */
   readonly trouble: string | null;
-  /** Changes the retrainer between batches. Resolves once the change is durable and passed on. */
-  administer(change: () => Promise<Batches>): Promise<void>;
+  /** Throws `no-retrainer` when another process has the answer. */
+  readonly query: Query;
+  /** Applies a command between batches. Resolves once the change is durable and passed on. */
+  command(command: Command): Promise<void>;
   /** Finishes the batches under way, and leaves the rest for the next start. */
   close(): Promise<void>;
 }
 
 export interface RuntimeListener {
-  /** Entries of the `models` topic, from the start on. */
-  models(entries: readonly EntryRow[]): void;
+  /** Compacted topics, which `changed` then gets whole at the start, and change by change. */
+  follows: Node['reads'];
+  changed(entries: Batches): void;
   /** The runtime cannot go on, and should be closed. */
   failed(error: unknown): void;
 }
 
-export function chosenOperators({ serve, kafka }: Config): OperatorName[] {
-  // watch runs inside retrain, on the same store.
-  const names = serve.operators.map((name) => (name === 'watch' ? 'retrain' : name));
-  const unknown = names.find((name) => !OPERATOR_NAMES.includes(name as OperatorName));
+export function chosenNodes({ nodes }: Topology, { serve, kafka }: Config): Node[] {
+  const names = nodes.map(({ name }) => name);
+  const unknown = serve.operators.find((name) => !names.includes(name));
   if (unknown !== undefined)
-    throw new PlumblineError('usage', `${unknown} is not an operator: use ${OPERATOR_NAMES.join(', ')}.`);
-  const chosen = OPERATOR_NAMES.filter((name) => names.length === 0 || names.includes(name));
-  if (kafka.brokers.length === 0 && chosen.length < OPERATOR_NAMES.length)
+    throw new PlumblineError('usage', `${unknown} is not an operator: use ${names.join(', ')}.`);
+  const chosen = nodes.filter(({ name }) => serve.operators.length === 0 || serve.operators.includes(name));
+  if (kafka.brokers.length === 0 && chosen.length < nodes.length)
     throw new PlumblineError('usage', 'A part of the topology needs --kafka, to reach the other parts.');
   return chosen;
 }
 
-/** Makes a folder under `serve.data`, for this user's eyes only. */
+/** Makes a folder under `serve.data` that only this user can read. */
 export async function dataFolder({ serve }: Config, name: 'store' | 'inbox'): Promise<string> {
   const folder = join(serve.data, name);
   await mkdir(folder, { recursive: true, mode: 0o700 }).catch((cause) => {
     throw new PlumblineError('store-write', `Cannot create ${folder}: ${messageOf(cause)}`, { cause });
   });
   return folder;
+}
+
+/** Takes the folder of the stores for this process, and migrates them. */
+export async function openStores(
+  topology: Topology,
+  context: Context,
+): Promise<{ folder: string; unlock(): void }> {
+  const folder = await dataFolder(context.config, 'store');
+  const unlock = (await import('../lib/state/lock.ts')).lockFolder(folder);
+  await topology.migrate?.(folder, context).catch((error) => {
+    unlock();
+    throw error;
+  });
+  return { folder, unlock };
 }

@@ -1,10 +1,10 @@
 import { tmpdir } from 'node:os';
 import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
-import type { Log } from '../../operators/operator.ts';
+import { rejectionsIn } from '../../operators/events.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RejectedRow } from '../../schemas/rows.ts';
 import { createContext } from '../../topologies/context.ts';
-import { type ReplayOptions, replay } from '../../topologies/replay.ts';
+import { type ReplayOptions, replay } from '../../topologies/embedded/replay.ts';
 import { readRecords } from '../read/index.ts';
 import { plural } from '../report/format.ts';
 import { Progress } from '../run/progress.ts';
@@ -21,17 +21,13 @@ export async function withStoredPairs<T>(
 ): Promise<T> {
   const progress = new Progress();
   const note = (message: string): void => progress.note(`plumbline: ${message}`);
-  const terminal = terminalLog(progress);
-  // The monitors run here too, but their incidents are for `run` to report.
-  const warn: Log['warn'] = (fields, message) =>
-    'incident' in fields ? undefined : terminal.warn(fields, message);
-  const context = await createContext(config, { replay: true, log: { ...terminal, warn } });
+  const context = await createContext(config, { replay: true, log: terminalLog(progress) });
   let first: RejectedRow | undefined;
   const options: ReplayOptions = {
     refit: false,
     passed: (records) => progress.done(records),
-    admitted: (_, rejected): void => {
-      first ??= rejected[0];
+    events: (events): void => {
+      first ??= rejectionsIn(events)[0];
     },
   };
   return replay(
@@ -39,9 +35,9 @@ export async function withStoredPairs<T>(
     tmpdir(),
     readRecords(files, config, { notice: note }),
     options,
-    ({ retrainer }): T => {
+    async ({ query }): Promise<T> => {
       progress.say('');
-      const { records, votes } = retrainer.summary();
+      const { records, votes } = await query('summary');
       if (records.accepted === 0) throw nothingUsable(records, first);
       if (first) {
         const rejected = plural(records.rejected, 'record');
@@ -50,7 +46,7 @@ export async function withStoredPairs<T>(
       const unjoined = votes.waiting + votes.expired;
       if (unjoined > 0)
         note(`${plural(unjoined, 'vote')} left out, for want of a record with the id in \`about\`.`);
-      return use(retrainer.pairs());
+      return use(await query('pairs'));
     },
   );
 }

@@ -1,19 +1,18 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { z } from 'zod';
-import { samplePairs } from '../../lib/evaluation/sample.ts';
-import type { Batches, Context } from '../../operators/operator.ts';
-import type { Retrainer } from '../../operators/retrain/retrain.ts';
+import type { Command } from '../../operators/events.ts';
+import type { Context } from '../../operators/operator.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { Side } from '../../schemas/rows.ts';
 import { parseSampleOptions } from '../../schemas/sample.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import type { InstantScorer } from '../../topologies/instant-scorer.ts';
 import type { Incoming, Receipt } from '../../topologies/intake.ts';
 import type { Runtime } from '../../topologies/runtime.ts';
 import { readBody } from '../read/body.ts';
 import { scrape } from '../scrape.ts';
 import { Bodies } from './bodies.ts';
+import type { InstantScorer } from './instant-scorer.ts';
 
 export interface Service {
   context: Context;
@@ -24,12 +23,6 @@ export interface Service {
 }
 
 const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
-
-async function retrainerOf({ runtime }: Service): Promise<Retrainer> {
-  const { retrainer } = await runtime;
-  if (retrainer) return retrainer;
-  throw new PlumblineError('no-retrainer', 'This process does not run retrain, which holds the store.');
-}
 
 function addIntakeRoutes(server: FastifyInstance, service: Service, bodies: Bodies): void {
   const { config, metrics } = service.context;
@@ -84,7 +77,7 @@ function addIntakeRoutes(server: FastifyInstance, service: Service, bodies: Bodi
 function addReadingRoutes(server: FastifyInstance, service: Service): void {
   const { config } = service.context;
   const summary = async (): Promise<Summary> => ({
-    ...(await retrainerOf(service)).summary(),
+    ...(await (await service.runtime).query('summary')),
     simulated: service.simulated,
   });
 
@@ -92,12 +85,15 @@ function addReadingRoutes(server: FastifyInstance, service: Service): void {
 
   server.get('/v1/sample', async (request) => {
     const options = parseSampleOptions(request.query);
-    return samplePairs((await retrainerOf(service)).pairs(), config, options);
+    return (await service.runtime).query('sample', options);
   });
 
   server.get('/metrics', async (_, reply) => {
-    const { retrainer, meters } = await service.runtime;
-    const text = await scrape({ summary: retrainer ? await summary() : undefined, meters });
+    const { meters } = await service.runtime;
+    const held = await summary().catch((error) =>
+      error.code === 'no-retrainer' ? undefined : Promise.reject(error),
+    );
+    const text = await scrape({ summary: held, meters });
     return reply.type(PROMETHEUS_TEXT).send(text);
   });
 
@@ -112,7 +108,7 @@ function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodie
   function action<Shape extends z.ZodRawShape>(
     name: string,
     shape: Shape,
-    act: (retrainer: Retrainer, given: z.output<z.ZodObject<Shape>>) => Promise<Batches>,
+    commandFor: (given: z.output<z.ZodObject<Shape>>) => Command,
   ): void {
     const schema = z.strictObject(shape);
     const parse = async (body: Buffer): Promise<z.output<typeof schema>> => {
@@ -123,9 +119,8 @@ function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodie
       }
     };
     server.post(`/v1/admin/${name}`, async (request) => {
-      const retrainer = await retrainerOf(service);
       const given = await bodies.read(request.raw, parse);
-      await (await service.runtime).administer(() => act(retrainer, given));
+      await (await service.runtime).command(commandFor(given));
       service.context.log.info({ action: name }, 'an administrator acted');
       return { done: name };
     });
@@ -133,12 +128,10 @@ function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodie
 
   const id = z.string().min(1).max(1000);
   const reason = z.string().max(1000).default('');
-  action('accept', { incident: id, reason }, (retrainer, given) =>
-    retrainer.accept(given.incident, given.reason),
-  );
-  action('pin', { model: id }, (retrainer, { model }) => retrainer.pin(model));
-  action('unpin', {}, (retrainer) => retrainer.pin(null));
-  action('delete', { id }, (retrainer, given) => retrainer.delete(given.id));
+  action('accept', { incident: id, reason }, (given) => ({ type: 'accept', ...given }));
+  action('pin', { model: id }, (given) => ({ type: 'pin', ...given }));
+  action('unpin', {}, () => ({ type: 'pin', model: null }));
+  action('delete', { id }, (given) => ({ type: 'delete', ...given }));
 }
 
 export function addRoutes(server: FastifyInstance, service: Service): void {

@@ -1,11 +1,12 @@
 import { tmpdir } from 'node:os';
 import { readPayload } from '../../operators/clean/payload.ts';
+import { rejectionsIn } from '../../operators/events.ts';
 import type { Config, Settings } from '../../schemas/config/index.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { RawRow, RejectedRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
-import { replay } from '../../topologies/replay.ts';
+import { type ReplayOptions, replay } from '../../topologies/embedded/replay.ts';
 import type { Found } from '../read/frame.ts';
 import { readRecords } from '../read/index.ts';
 import { withPositionIds } from '../read/position-ids.ts';
@@ -46,10 +47,10 @@ export async function runTopology(input: RunInput, { out, ...settings }: RunOpti
   if (out !== undefined) return runToFolder(config, rows, out);
   const context = await createContext(config, { replay: true, log: processLog });
   let first: RejectedRow | undefined;
-  const admitted = (_: unknown, rejected: readonly RejectedRow[]): void => {
-    first ??= rejected[0];
+  const events: ReplayOptions['events'] = (all) => {
+    first ??= rejectionsIn(all)[0];
   };
-  const summary = await replay(context, tmpdir(), rows, { admitted }, ({ retrainer }) => retrainer.summary());
+  const summary = await replay(context, tmpdir(), rows, { events }, ({ query }) => query('summary'));
   if (summary.records.accepted === 0) throw nothingUsable(summary.records, first);
   return summary;
 }

@@ -1,7 +1,8 @@
 import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { rejectionsIn, type TaskEvent } from '../../operators/events.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
-import type { MeasuredRow, MetricId, RejectedRow, Side } from '../../schemas/rows.ts';
+import type { MetricId, RejectedRow, Side } from '../../schemas/rows.ts';
 
 const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
 
@@ -21,7 +22,9 @@ export class RowFiles {
     this.#keys = metrics.map(({ name }, m) => `${m === 0 ? '' : ','}${JSON.stringify(name)}:`);
   }
 
-  write(scored: readonly MeasuredRow[], rejected: readonly RejectedRow[]): void {
+  write(events: readonly TaskEvent[]): void {
+    const scored = events.flatMap((event) => (event.type === 'record' ? event.scored : []));
+    const rejected = rejectionsIn(events);
     let [texts, pairs, rejections] = ['', '', ''];
     for (const row of scored) {
       if (row.kind === 'output') texts += this.#textLine(row.id, '', row.a);

@@ -6,7 +6,7 @@ import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { RawRow, RejectedRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
-import { replay } from '../../topologies/replay.ts';
+import { replay } from '../../topologies/embedded/replay.ts';
 import { renderReport } from '../report/index.ts';
 import { scrape } from '../scrape.ts';
 import { Progress } from './progress.ts';
@@ -54,14 +54,14 @@ async function runInto(
   const write = (name: string, content: string): void => writeFileSync(join(draft, name), content);
   try {
     const listener = {
-      admitted: files.write.bind(files),
+      events: files.write.bind(files),
       passed: (records: number) => progress.done(records),
       finishing: () => progress.say('Fitting the final model…'),
     };
-    return await replay(context, draft, counted(rows, progress), listener, async ({ retrainer, meters }) => {
-      const summary = { ...retrainer.summary(), simulated };
+    return await replay(context, draft, counted(rows, progress), listener, async ({ query, meters }) => {
+      const summary = { ...(await query('summary')), simulated };
       write('summary.json', `${JSON.stringify(summary, null, 1)}\n`);
-      write('model.json', JSON.stringify(retrainer.model()));
+      write('model.json', JSON.stringify(await query('model')));
       write('metrics.prom', await scrape({ summary, meters }));
       write('report.html', await renderReport(summary, { traceUrl: config.traceUrl }));
       return [summary, files];

@@ -1,7 +1,7 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../schemas/evidence.ts';
 import { OTHER } from '../../schemas/names.ts';
-import { TIERS, type Tier } from '../../schemas/tiers.ts';
+import { isTier, TIERS, type Tier } from '../../schemas/tiers.ts';
 import { countBy, mostCommonFirst } from '../statistics/counts.ts';
 import { pickOfChoice } from './picks.ts';
 import { comparesTwoSystems, systemsOf } from './systems.ts';
@@ -152,4 +152,9 @@ export function describeSegment(name: string, { segments }: Config): string {
   if (tier < 0) return name === 'all' ? 'every pair' : `pairs tagged ${name}`;
   if (segments === 'score') return `the ${['lowest', 'middle', 'highest'][tier]} third by predicted quality`;
   return `pairs within the ${['weakest', 'middle', 'strongest'][tier]} tier of systems, by win rate`;
+}
+
+/** False for the segments of a tag that the settings no longer name. */
+export function isSegmentInUse(segment: string, { segmentTags }: Config): boolean {
+  return segment === 'all' || isTier(segment) || segmentTags.some((tag) => segment.startsWith(`${tag}=`));
 }

@@ -1,6 +1,6 @@
 import { cleanedLayout, feedbackLayout, rawLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
 import type { CleanedRow, FeedbackRow, RawRow, RejectedRow } from '../../schemas/rows.ts';
-import type { Batches, Context, Operator } from '../operator.ts';
+import type { Context, Operator, Streams } from '../operator.ts';
 import { conform } from './conform.ts';
 import { limitCheck } from './limits.ts';
 import { Refusal } from './refusal.ts';
@@ -32,7 +32,7 @@ export function openClean(context: Context): Operator {
   }
 
   return {
-    async process({ records }): Promise<Batches> {
+    async process({ records }): Promise<Streams> {
       const cleaned: CleanedRow[] = [];
       const feedback: FeedbackRow[] = [];
       const rejected: RejectedRow[] = [];
@@ -48,6 +48,5 @@ export function openClean(context: Context): Operator {
         ...(rejected.length > 0 && { rejected: rejectedLayout.batch(rejected) }),
       };
     },
-    async close(): Promise<void> {},
   };
 }

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { hash32 } from '../../lib/statistics/hash.ts';
-import { cleanedLayout, type Layout, measuredLayout } from '../../schemas/arrow/layouts.ts';
+import type { Layout } from '../../schemas/arrow/layout.ts';
+import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
-import type { Batches, Context, Operator } from '../operator.ts';
+import type { Context, Operator, Streams } from '../operator.ts';
 import { ABSENT, IS_REFERENCE, type Job, type Results } from './messages.ts';
 import { type Route, Router } from './router.ts';
 import { Thread } from './thread.ts';
@@ -11,6 +12,9 @@ import { Thread } from './thread.ts';
 const WORTH_A_WORKER = { fast: 200_000, standard: 10_000 } as const;
 const WARNING_INTERVAL = 60_000;
 const NO_MARKS = { scores: new Map<string, number>(), ratings: new Map<string, number>() };
+
+type Row = Pick<CleanedRow, 'request' | 'prompt' | 'a' | 'b'>;
+type Measured = Pick<MeasuredRow, 'kind' | 'a' | 'b'>;
 
 /** Rows of one batch that have the same prompt, by their places in it. */
 interface Group {
@@ -22,15 +26,15 @@ function size(texts: readonly string[]): number {
   return texts.reduce((sum, text) => sum + text.length, 0);
 }
 
-/** Equal for equal sources, from a glance at them. Two that are confused only share a worker. */
-function fingerprint({ prompt, request }: CleanedRow): number {
+/** A cheap hash of a source. A collision only makes two sources share a worker. */
+function fingerprint({ prompt, request }: Row): number {
   const [first = request] = prompt.source;
   const middle = Math.max(0, (first.length >> 1) - 32);
   return (hash32(first.slice(middle, middle + 64)) + first.length) >>> 2;
 }
 
 /** Groups of one source come out next to each other, so a worker reads it once. */
-function groupByPrompt(rows: readonly CleanedRow[]): Group[] {
+function groupByPrompt(rows: readonly Row[]): Group[] {
   const bySource = new Map<number, Group[]>();
   rows.forEach((row, place) => {
     const source = fingerprint(row);
@@ -41,18 +45,6 @@ function groupByPrompt(rows: readonly CleanedRow[]): Group[] {
     bySource.set(source, groups);
   });
   return [...bySource.values()].flat();
-}
-
-/** Text ends here: the row keeps its ids and remarks, and each side its numbers. */
-function withoutText(row: CleanedRow, a: Side, b: Side | null): MeasuredRow {
-  const { id, hash, time, stamped, origin, line, sequence, request, tags } = row;
-  const { rater, choice, thumb, verdicts, targeted } = row;
-  const kind = row.b === null ? 'output' : 'comparison';
-  // biome-ignore format: spelt out because a rest pattern is several times slower
-  return {
-    kind, id, hash, time, stamped, origin, line, sequence, request, tags, rater, choice, thumb, verdicts, targeted,
-    outputs: [], a, b, probabilityA: Number.NaN, reasons: [], model: null,
-  };
 }
 
 /** Measures each text of `cleaned` on a pool of workers, which start as the work calls for them. */
@@ -89,9 +81,9 @@ export class Featurize implements Operator {
     }
   }
 
-  async process({ cleaned }: Batches): Promise<Batches> {
-    const rows = cleanedLayout.rows(cleaned);
-    if (rows.length === 0) return {};
+  async process({ cleaned }: Streams): Promise<Streams> {
+    const rows = cleanedLayout.select(cleaned, 'request', 'prompt', 'a', 'b');
+    if (!cleaned) return {};
     const shares = new Map<number, { groups: Group[]; jobs: Job[]; routes: Route[] }>();
     for (const group of groupByPrompt(rows)) {
       const job = this.#jobFor(group, rows);
@@ -103,16 +95,17 @@ export class Featurize implements Operator {
       share.routes.push(route);
       shares.set(route.worker, share);
     }
-    const measured = new Array<MeasuredRow>(rows.length);
+    const measured = new Array<Measured>(rows.length);
     await Promise.all(
       [...shares].map(async ([worker, { groups, jobs, routes }]) => {
         const results = await this.#thread(worker).run(jobs);
         for (const route of routes) this.#router.release(route);
-        this.#account(results);
+        this.#logFaults(results);
         this.#fill(measured, rows, groups, results);
       }),
     );
-    return { featurized: this.#layout.batch(measured) };
+    // Text ends here: the batch keeps the columns of ids and judgments, and each side becomes its numbers.
+    return { featurized: this.#layout.extend(cleaned, this.#layout.encode(measured, 'kind', 'a', 'b')) };
   }
 
   async close(): Promise<void> {
@@ -124,11 +117,11 @@ export class Featurize implements Operator {
     return this.#threads[worker];
   }
 
-  #wantsBaseline({ b, prompt }: CleanedRow): boolean {
+  #wantsBaseline({ b, prompt }: Row): boolean {
     return b === null && this.#context.config.baseline !== undefined && prompt.source.length > 0;
   }
 
-  #jobFor({ places }: Group, rows: readonly CleanedRow[]): Job {
+  #jobFor({ places }: Group, rows: readonly Row[]): Job {
     const job: Job = { prompt: rows[places[0]].prompt, texts: [], baselineFor: [] };
     for (const place of places) {
       const row = rows[place];
@@ -140,12 +133,7 @@ export class Featurize implements Operator {
   }
 
   /** Reads the results in the order that `#jobFor` asked for them. */
-  #fill(
-    measured: MeasuredRow[],
-    rows: readonly CleanedRow[],
-    groups: Group[],
-    { states, values }: Results,
-  ): void {
+  #fill(measured: Measured[], rows: readonly Row[], groups: Group[], { states, values }: Results): void {
     const width = this.#context.metrics.length;
     const baseline = { system: `baseline:${this.#context.config.baseline}`, ...NO_MARKS };
     let next = 0;
@@ -160,7 +148,7 @@ export class Featurize implements Operator {
     for (const { places } of groups) {
       for (const place of places) {
         const row = rows[place];
-        measured[place] = withoutText(row, take(row.a), row.b && take(row.b));
+        measured[place] = { kind: row.b ? 'comparison' : 'output', a: take(row.a), b: row.b && take(row.b) };
       }
       for (const place of places) {
         if (!this.#wantsBaseline(rows[place])) continue;
@@ -171,7 +159,7 @@ export class Featurize implements Operator {
   }
 
   /** Errors' messages may quote a text, so only names and codes are logged. */
-  #account({ windows, metricFaults, baselineFaults }: Results): void {
+  #logFaults({ windows, metricFaults, baselineFaults }: Results): void {
     this.windows += windows;
     for (const [metric, texts] of metricFaults) {
       this.#warn(

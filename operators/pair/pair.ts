@@ -1,131 +1,128 @@
-import { type Layout, measuredLayout } from '../../schemas/arrow/layouts.ts';
-import type { MeasuredRow, Side } from '../../schemas/rows.ts';
-import type { Batches, Context, Offsets, Operator } from '../operator.ts';
-import { pairId, withinReach } from './meeting.ts';
+import type { RecordBatch } from 'apache-arrow';
+import { Clock } from '../../lib/clock.ts';
+import { keyOf } from '../../lib/state/table.ts';
+import { appendRun, type Run } from '../../schemas/arrow/gather.ts';
+import type { Layout } from '../../schemas/arrow/layout.ts';
+import { entryLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
+import { pairId } from '../../schemas/pair-id.ts';
+import type { MeasuredRow } from '../../schemas/rows.ts';
+import { DELETED } from '../events.ts';
+import type { Operator, StatefulContext, Streams } from '../operator.ts';
+import { type HeldOutput, HeldOutputs } from './held-outputs.ts';
 
-/** An output that waits for rivals. */
-interface Held {
-  id: string;
-  request: string;
-  time: number;
-  stamped: boolean;
-  side: Side;
-  /** An offset at or before its message. */
-  offset: number | null;
+type Output = Omit<HeldOutput, 'order'>;
+
+/** The output in row `row` of the batch, and an earlier one. */
+interface Match {
+  row: number;
+  output: Output;
+  rival: Output;
 }
 
-function areRivals(x: Held, y: Held): boolean {
-  return x.side.system === null || x.side.system !== y.side.system;
-}
-
-function pairRow(row: MeasuredRow, later: Held, earlier: Held): MeasuredRow {
-  const [a, b] = later.id < earlier.id ? [later, earlier] : [earlier, later];
-  const remarks = { rater: null, choice: null, thumb: null };
-  return {
-    ...row,
-    ...remarks,
-    kind: 'pair',
-    id: pairId([a.id, b.id]),
-    outputs: [a.id, b.id],
-    a: a.side,
-    b: b.side,
-  };
-}
+const UNJUDGED_PAIR = { kind: 'pair', rater: null, choice: null, thumb: null } as const;
 
 /** Passes every row on, and after each output adds its pairs with earlier outputs of the same request. */
 export class PairOperator implements Operator {
-  readonly #context: Context;
+  readonly #context: StatefulContext;
   readonly #layout: Layout<MeasuredRow>;
-  readonly #byRequest = new Map<string, Held[]>();
-  /** Oldest first, from `#head` on. */
-  #queue: Held[] = [];
-  #head = 0;
-  #watermark = 0;
-  /** Where the previous call's input ended, and so where this one's begins. */
-  #next: number | undefined;
+  readonly #clock: Clock;
+  readonly #held: HeldOutputs;
+  /** Not stored, because a followed topic is delivered whole at each start. */
+  readonly #deleted = new Set<string>();
 
-  constructor(context: Context) {
+  constructor(context: StatefulContext) {
     this.#context = context;
     this.#layout = measuredLayout(context.metrics);
+    this.#clock = new Clock(context, context.state);
+    this.#held = new HeldOutputs(context);
   }
 
-  async process({ featurized }: Batches, offsets?: Offsets): Promise<Batches> {
-    const [next] = offsets?.values() ?? [];
-    const offset = next === undefined ? null : (this.#next ?? next - 1);
-    this.#next = next;
+  async process({ featurized, state }: Streams, offset?: number): Promise<Streams> {
+    const prefix = keyOf(DELETED, '');
+    for (const { key } of entryLayout.select(state, 'key'))
+      if (key.startsWith(prefix)) this.#delete(key.slice(prefix.length));
     if (featurized === undefined) return {};
-    const rows: MeasuredRow[] = [];
-    for (const row of this.#layout.rows(featurized)) {
-      rows.push(row);
-      if (row.kind === 'output') this.#meet(row, offset, rows);
+
+    const rows = this.#layout.select(featurized, 'kind', 'id', 'hash', 'request', 'time', 'stamped');
+    const sides = rows.some(({ kind }) => kind === 'output') ? this.#layout.select(featurized, 'a') : [];
+    const arrived = this.#context.now();
+    const matches: Match[] = [];
+    for (const [row, { kind, id, hash, request, time, stamped }] of rows.entries()) {
+      this.#clock.observe({ time, stamped });
+      if (kind !== 'output' || this.#deleted.has(id)) continue;
+      // A copy, or one held output would keep its whole batch in memory.
+      const side = { ...sides[row].a, values: new Float32Array(sides[row].a.values) };
+      const output = { id, hash, request, time, stamped, side, arrived, offset: offset ?? null };
+      for (const rival of this.#admit(output)) matches.push({ row, output, rival });
     }
-    return { paired: rows.length === featurized.numRows ? featurized : this.#layout.batch(rows) };
+    this.#held.expire(this.#clock);
+    return { paired: matches.length === 0 ? featurized : this.#withPairs(featurized, matches) };
   }
 
-  /** Takes back outputs that were waiting before a restart, oldest first. */
-  resume(outputs: Iterable<Pick<MeasuredRow, 'id' | 'request' | 'time' | 'stamped' | 'a'>>): void {
-    for (const { id, request, time, stamped, a } of outputs) {
-      this.#hold({ id, request, time, stamped, side: a, offset: null });
-    }
+  replayFrom(): number | null {
+    return this.#held.oldest()?.offset ?? null;
   }
 
-  /** Replaying from this offset rebuilds all that is held. Null when nothing is. */
-  oldestHeld(): number | null {
-    return this.#queue[this.#head]?.offset ?? null;
+  #delete(id: string): void {
+    this.#deleted.add(id);
+    const output = this.#held.get(id);
+    if (output) this.#held.remove(output);
   }
 
-  async close(): Promise<void> {}
-
-  #meet(row: MeasuredRow, offset: number | null, into: MeasuredRow[]): void {
-    const { config } = this.#context;
-    const earlier = this.#byRequest.get(row.request) ?? [];
+  /** Holds the output, and returns its rivals, the latest first. */
+  #admit(output: Output): Output[] {
+    const known = this.#held.get(output.id);
+    // join will reject it as `id-conflict`.
+    if (known && known.hash !== output.hash) return [];
+    const earlier = this.#held.of(output.request);
+    const { system } = output.side;
+    const rivals: Output[] = [];
     // A redelivered output makes its pairs again, in case their first delivery never got through.
-    const known = earlier.findIndex(({ id }) => id === row.id);
-    // A copy, or one waiting output would keep its whole batch in memory.
-    const side = { ...row.a, values: Float32Array.from(row.a.values) };
-    const { id, request, time, stamped } = row;
-    const output = known < 0 ? { id, request, time, stamped, side, offset } : earlier[known];
-    let pairs = 0;
-    for (let i = (known < 0 ? earlier.length : known) - 1; i >= 0 && pairs < config.pair.rivals; i--) {
-      if (!areRivals(output, earlier[i]) || !withinReach(output, earlier[i], config)) continue;
-      into.push(pairRow(row, output, earlier[i]));
-      pairs += 1;
+    let place = known ? earlier.indexOf(known) : earlier.length;
+    while (--place >= 0 && rivals.length < this.#context.config.pair.rivals) {
+      const other = earlier[place];
+      if ((system === null || system !== other.side.system) && this.#clock.withinRetention(output, other))
+        rivals.push(other);
     }
-    if (known < 0) this.#hold(output);
+    if (!known) this.#held.add(output);
+    return rivals;
   }
 
-  #hold(output: Held): void {
-    const { config, replay } = this.#context;
-    const held = this.#byRequest.get(output.request);
-    if (held === undefined) this.#byRequest.set(output.request, [output]);
-    // One system repeating one request must not make each new output search a longer list.
-    else if (held.push(output) > 8 * config.pair.rivals) held.shift();
-    this.#queue.push(output);
-
-    // Files may hold one system after another, so a replay lets outputs go only for lack of room.
-    if (!replay) this.#watermark = Math.max(this.#watermark, Math.min(output.time, this.#context.now()));
-    const cutoff = replay ? Number.NEGATIVE_INFINITY : this.#watermark - config.retention.records;
-    const isLate = output.time < cutoff;
-    while (this.#head < this.#queue.length) {
-      const full = this.#queue.length - this.#head > config.pair.capacity;
-      // A backfill is old as it arrives; its outputs must still meet each other.
-      if (!full && (isLate || this.#queue[this.#head].time >= cutoff)) break;
-      this.#release(this.#queue[this.#head++]);
+  /** A pair's row repeats its later output's row, but for the columns that describe the pair. */
+  #withPairs(batch: RecordBatch, matches: readonly Match[]): RecordBatch {
+    const layout = this.#layout;
+    const rows = matches.map(({ output, rival }) => {
+      const [a, b] = output.id < rival.id ? [output, rival] : [rival, output];
+      const outputs = [a.id, b.id];
+      return { ...UNJUDGED_PAIR, id: pairId(outputs), outputs, rivalHash: rival.hash, a: a.side, b: b.side };
+    });
+    const own = layout.encode(
+      rows,
+      'kind',
+      'rater',
+      'choice',
+      'thumb',
+      'id',
+      'outputs',
+      'rivalHash',
+      'a',
+      'b',
+    );
+    const pairs = layout.extend(
+      layout.take(
+        batch,
+        matches.map(({ row }) => row),
+      ),
+      own,
+    );
+    const runs: Run[] = [];
+    let next = 0;
+    for (const [i, { row }] of matches.entries()) {
+      appendRun(runs, 0, next, row + 1);
+      appendRun(runs, 1, i);
+      next = row + 1;
     }
-    if (this.#head > 1024 && this.#head * 8 > this.#queue.length) {
-      this.#queue = this.#queue.slice(this.#head);
-      this.#head = 0;
-    }
+    appendRun(runs, 0, next, batch.numRows);
+    return layout.gather([batch, pairs], runs);
   }
-
-  #release(output: Held): void {
-    const held = this.#byRequest.get(output.request);
-    if (held?.[0] !== output) return;
-    held.shift();
-    if (held.length === 0) this.#byRequest.delete(output.request);
-  }
-}
-
-export function openPair(context: Context): PairOperator {
-  return new PairOperator(context);
 }

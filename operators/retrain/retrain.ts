@@ -1,277 +1,140 @@
-import type { ModelFile } from '../../lib/preference-model/model-file.ts';
-import { feedbackLayout, type Layout, measuredLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
-import { PlumblineError } from '../../schemas/errors/index.ts';
-import type { KnownPair, Vote } from '../../schemas/evidence.ts';
-import type { MeasuredRow, RejectedRow } from '../../schemas/rows.ts';
-import type { Summary } from '../../schemas/summary/index.ts';
-import type { Batches, Context, Offsets, Operator } from '../operator.ts';
-import type { PairOperator } from '../pair/pair.ts';
-import { Journal } from './journal.ts';
-import { keyOf } from './ledger/books.ts';
-import { Ledger } from './ledger/ledger.ts';
-import { erase, sweep } from './ledger/removal.ts';
-import { enterWindows } from './ledger/windows.ts';
-import { Monitoring } from './monitoring.ts';
-import { analyse, type RefitResult } from './refit/analyse.ts';
-import { analyseInChild } from './refit/in-child.ts';
-import { type Mark, Refits } from './refit/refits.ts';
-import { StoredWindows } from './refit/stored-windows.ts';
-import { Roster } from './roster.ts';
-import { PART } from './store/database.ts';
-import { Store } from './store/store.ts';
-import { summaryOf } from './summary.ts';
+import type { SegmentState } from '../../lib/evaluation/segments.ts';
+import type { Scorers } from '../../lib/preference-model/scorers.ts';
+import type { Analysis, Summary } from '../../schemas/summary/index.ts';
+import type { Command, JoinTotals } from '../events.ts';
+import type { Operator, StatefulContext, Streams } from '../operator.ts';
+import { analyse, type RefitJob, type RefitResult } from './analyse.ts';
+import { analyseInChild } from './in-child.ts';
+import { ModelRegistry } from './model-registry.ts';
+import { type Progress, RefitLog } from './refit-log.ts';
+import { ROWS_PER_CHUNK, Windows } from './windows.ts';
 
-/** Hears of each row once, after it is stored: no duplicate or redelivery gets this far. */
-export type Admitted = (
-  scored: readonly MeasuredRow[],
-  rejected: readonly RejectedRow[],
-) => void | Promise<void>;
+type Finished = { began: Progress; result: RefitResult } | { began: Progress; error: unknown };
 
-type Ended = { mark: Mark; result: RefitResult } | { mark: Mark; error: unknown };
-
-/**
- * The stateful end of the pipeline: the ledger, the refits and the monitors, on one store. Every change
- * is one transaction, and returns the entries to publish.
- */
-export class Retrainer implements Operator {
-  onAdmitted: Admitted | undefined;
-  readonly #context: Context;
-  readonly #layout: Layout<MeasuredRow>;
-  readonly #store: Store;
-  readonly #journal: Journal;
-  readonly #ledger: Ledger;
-  readonly #refits: Refits;
-  readonly #windows: StoredWindows;
-  readonly #roster: Roster;
-  readonly #monitoring: Monitoring;
-  readonly #unlock: () => void;
+/** Keeps the windows, refits on them, and promotes a model that does better than the last. */
+export class Retrain implements Operator {
+  readonly #context: StatefulContext;
+  readonly #totals: () => JoinTotals;
+  readonly #windows: Windows;
+  readonly #registry: ModelRegistry;
+  readonly #log: RefitLog;
+  readonly #segments: { bounds: SegmentState | null };
   readonly #closing = new AbortController();
-  #turn: Promise<unknown> = Promise.resolve();
-  /** A live refit: under way, or ended and not yet taken in. */
-  #refit: Promise<void> | null = null;
-  #ended: Ended | null = null;
-  #swept = false;
+  /** A live refit: under way, or finished and not yet applied. */
+  #running: Promise<void> | null = null;
+  #finished: Finished | null = null;
 
-  constructor(context: Context, folder: string, unlock: () => void) {
+  private constructor(context: StatefulContext, scorers: Scorers, totals: () => JoinTotals) {
     this.#context = context;
-    this.#unlock = unlock;
-    this.#layout = measuredLayout(context.metrics);
-    this.#store = new Store(folder, context.metrics, !context.replay);
-    this.#journal = new Journal(this.#store);
-    this.#ledger = new Ledger(context, this.#store);
-    this.#refits = new Refits(this.#ledger);
-    this.#windows = new StoredWindows(this.#store, (work) => this.#inTurn(work));
-    this.#roster = new Roster(context, this.#store, this.#journal);
-    this.#monitoring = new Monitoring(context, this.#store, this.#journal);
+    this.#totals = totals;
+    this.#windows = new Windows(context);
+    this.#registry = new ModelRegistry(context, scorers);
+    this.#log = new RefitLog(context);
+    this.#segments = context.state.value('retrain/segments', { bounds: null }, { changelog: 'state' });
   }
 
-  async start(): Promise<void> {
-    await this.#change(() => this.#store.stamp());
-    await this.#roster.load();
-    const [job] = this.#refits.begin(this.#roster.champion(), null, false);
-    this.#refits.analysis ??= (await analyse(job, [])).analysis;
+  /** From here on it decides which model the `scorers` hold. */
+  static async open(context: StatefulContext, scorers: Scorers, totals: () => JoinTotals): Promise<Retrain> {
+    const retrain = new Retrain(context, scorers, totals);
+    await retrain.#registry.load();
+    retrain.#log.analysis ??= (await analyse(retrain.#job(false), [])).analysis;
+    return retrain;
   }
 
-  async process(input: Batches, offsets: Offsets = new Map()): Promise<Batches> {
-    const { scorers } = this.#roster;
-    const { books } = this.#ledger;
-    const rows = [
-      this.#layout.rows(input.scored),
-      feedbackLayout.rows(input.feedback),
-      rejectedLayout.rows(input.rejected),
-    ] as const;
-    const [posting, output] = await this.#change(async () => {
-      const posted = this.#ledger.post(...rows, scorers.file.status.id);
-      await enterWindows(books, posted.entries, (votes) => scorers.predict(votes));
-      this.#monitoring.observe(posted.entries);
-      for (const [stream, offset] of offsets) books.counts.offsets.set(stream, offset);
-      return posted;
-    });
-    await this.onAdmitted?.(posting.scored, posting.rejected);
-    return posting.refused.length === 0
-      ? output
-      : { ...output, rejected: rejectedLayout.batch(posting.refused) };
+  async process({ events = [] }: Streams): Promise<Streams> {
+    for (const event of events) {
+      if (this.#windows.apply(event)) this.#log.countChange();
+      else if (event.type === 'pin') await this.#registry.pin(event.model);
+    }
+    this.#windows.trim(ROWS_PER_CHUNK);
+    return events.at(-1)?.type === 'end' ? this.#refitNow(true) : {};
   }
 
-  /** A replay refits here and now, when one is due. A live pipeline starts one, and takes it in at a later tick. */
-  async tick(): Promise<Batches> {
-    if (this.#context.replay) return this.#refits.isDue() ? this.#refitNow(false) : {};
-    const [swept, output] = await this.#change(async () => {
-      if (this.#ended) await this.#takeIn(this.#ended);
-      this.#monitoring.watch.tick();
-      return sweep(this.#ledger);
-    });
-    if (this.#swept && !swept) await this.#inTurn(() => this.#store.database.compact());
-    this.#swept = swept;
-    if (this.#refit === null && this.#refits.isDue()) await this.#startRefit();
+  /** A replay refits here and now, when one is due. A live pipeline starts a refit, and applies it at a later tick. */
+  async tick(): Promise<Streams> {
+    const isDue = (): boolean => this.#log.isDue(this.#totals().accepted);
+    if (this.#context.replay) return isDue() ? this.#refitNow(false) : {};
+    const output = this.#finished ? await this.#apply(this.#finished) : {};
+    this.#windows.trim(ROWS_PER_CHUNK);
+    if (this.#running === null && isDue()) this.#startRefit();
     return output;
   }
 
-  /** Ends a replay with a thorough refit. */
-  async finish(): Promise<Batches> {
-    this.#monitoring.watch.finish();
-    return this.#refitNow(true);
+  recognises(command: Command): boolean {
+    if (command.type === 'pin') return this.#registry.canPin(command.model);
+    return command.type === 'delete' && this.#windows.rowsAbout(command.id).length > 0;
   }
 
-  summary(): Summary {
-    return summaryOf(this.#ledger, this.#refits, this.#roster, this.#monitoring.watch);
-  }
-
-  /** The model that is scoring. */
-  model(): ModelFile {
-    return this.#roster.scorers.file;
-  }
-
-  offsets(): Offsets {
-    return new Map(this.#ledger.books.counts.offsets);
-  }
-
-  hashOf(id: string, kind: 'record' | 'feedback'): string | undefined {
-    return this.#store.ids.get(keyOf(kind, id))?.[0];
-  }
-
-  /** Every stored pair with its standing votes, newest first. Read it without awaiting in between. */
-  pairs(): Iterable<{ pair: KnownPair; votes: Vote[] }> {
-    return this.#ledger.pairs();
-  }
-
-  /** The outputs that pair was holding when the store was last written, oldest first. */
-  waitingOutputs(): Parameters<PairOperator['resume']>[0] {
-    const outputs = [];
-    const { capacity } = this.#context.config.pair;
-    for (const [, { sides, ...record }] of this.#store.records.entries({
-      reverse: true,
-      limit: 2 * capacity,
-    })) {
-      if (sides.length === 1 && outputs.push({ ...record, a: sides[0] }) === capacity) break;
-    }
-    return outputs.reverse();
-  }
-
-  /** All of `models` and `state`, and the open incidents, in case the last changes were never published. */
-  announce(): Batches {
-    const open = this.#monitoring.watch.incidents().filter(({ status }) => status === 'open');
-    return this.#journal.whole(
-      open.map((incident) => ({ key: incident.id, value: JSON.stringify(incident) })),
-    );
-  }
-
-  /** Takes baselines, cut points, pins, deletions and models from the topics, if the store is behind them. */
-  async restore(batches: Batches): Promise<void> {
-    await this.#change(async () => {
-      if (!this.#journal.adopt(batches)) return;
-      this.#monitoring.reset();
-      await this.#roster.load();
-      for (const [key] of this.#store.durable.under('deleted')) erase(this.#ledger, key.split(PART)[1]);
-    });
-  }
-
-  async recordGap(gap: Summary['gaps'][number]): Promise<void> {
-    const { counts } = this.#ledger.books;
-    await this.#change(() => {
-      const others = counts.gaps.filter(({ stream, from }) => stream !== gap.stream || from !== gap.from);
-      counts.gaps = [...others, gap].slice(-100);
-    });
-  }
-
-  accept(incident: string, reason: string): Promise<Batches> {
-    return this.#command(() => {
-      if (this.#monitoring.watch.accept(incident, reason)) return;
-      throw new PlumblineError('unknown-incident', 'No open incident has that id.');
-    });
-  }
-
-  pin(model: string | null): Promise<Batches> {
-    return this.#command(async () => {
-      if (this.#context.config.model !== undefined)
-        throw new PlumblineError('usage', 'The `model` setting fixes the model.');
-      await this.#roster.pin(model);
-      this.#monitoring.watch.modelPinned();
-    });
-  }
-
-  delete(id: string): Promise<Batches> {
-    return this.#command(() => {
-      if (id === '' || id.length > 256 || !erase(this.#ledger, id)) {
-        throw new PlumblineError('unknown-record', 'The store has no record with that id.');
-      }
-      this.#journal.set(keyOf('deleted', id), true);
-      this.#monitoring.watch.forget(id);
-    });
+  status(): Pick<Summary, 'model' | 'models' | 'refits' | 'history'> & Analysis {
+    const { analysis, history } = this.#log;
+    return {
+      ...this.#registry.status(),
+      refits: this.#log.status(this.#totals().accepted),
+      ...(analysis as Analysis),
+      history,
+    };
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
-    await this.#refit;
-    await this.#inTurn(() => this.#store.database.close());
-    await this.#roster.scorers.close();
-    this.#unlock();
+    await this.#running;
   }
 
-  async #refitNow(thorough: boolean): Promise<Batches> {
-    const [job, mark] = this.#refits.begin(this.#roster.champion(), this.#monitoring.segmentState, thorough);
-    const result = await analyse(job, this.#windows.chunks());
-    await this.#windows.trim(result.spent);
-    return this.#command(() => this.#takeIn({ mark, result }));
+  #progress(): Progress {
+    const { accepted, votes, watermark } = this.#totals();
+    const { replay, now } = this.#context;
+    return { changes: this.#log.changes, accepted, atVote: votes, time: replay ? watermark : now() };
   }
 
-  async #startRefit(): Promise<void> {
-    const [job, mark] = await this.#inTurn(async () =>
-      this.#refits.begin(this.#roster.champion(), this.#monitoring.segmentState, true),
-    );
-    this.#refit = analyseInChild(job, this.#windows.chunks(), this.#closing.signal)
-      .then(async (result) => {
-        await this.#windows.trim(result.spent);
-        this.#ended = { mark, result };
-      })
-      .catch((error) => {
-        this.#ended = { mark, error };
+  #job(thorough: boolean): RefitJob {
+    const { config, metrics, replay } = this.#context;
+    const { scores, systems } = this.#totals();
+    return {
+      config,
+      metrics,
+      replay,
+      champion: this.#registry.champion(),
+      metricLists: this.#windows.metricLists,
+      systems: systems(),
+      scores: [...scores],
+      segmentState: this.#segments.bounds,
+      fitState: this.#log.fitState,
+      thorough,
+      time: this.#progress().time,
+    };
+  }
+
+  async #refitNow(thorough: boolean): Promise<Streams> {
+    const result = await analyse(this.#job(thorough), this.#windows.chunks());
+    const output = await this.#apply({ began: this.#progress(), result });
+    this.#windows.trim(Number.POSITIVE_INFINITY);
+    return output;
+  }
+
+  #startRefit(): void {
+    const began = this.#progress();
+    this.#running = analyseInChild(this.#job(true), this.#windows.chunks(), this.#closing.signal)
+      .then(
+        (result) => ({ began, result }),
+        (error) => ({ began, error }),
+      )
+      .then((finished) => {
+        this.#finished = finished;
       });
   }
 
-  async #takeIn(ended: Ended): Promise<void> {
-    this.#ended = null;
-    this.#refit = null;
-    if ('error' in ended) return this.#refits.fail(ended.error, ended.mark);
-    const { mark, result } = ended;
-    this.#refits.succeed(result, mark);
-    this.#monitoring.refitted(result, mark);
-    if (result.promoted) await this.#roster.promote(result.promoted);
-  }
-
-  async #command(work: () => void | Promise<void>): Promise<Batches> {
-    return (await this.#change(work))[1];
-  }
-
-  #change<T>(work: () => T | Promise<T>): Promise<[T, Batches]> {
-    return this.#inTurn(() =>
-      this.#store.database.transact(async (): Promise<[T, Batches]> => {
-        const result = await work();
-        this.#ledger.books.save();
-        if (!this.#context.replay) {
-          this.#ledger.tallies.save();
-          this.#monitoring.save();
-        }
-        return [result, this.#journal.seal()];
-      }),
-    );
-  }
-
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
-    const result = this.#turn.then(work);
-    this.#turn = result.catch(() => undefined);
-    return result;
-  }
-}
-
-export async function openRetrain(context: Context, folder: string): Promise<Retrainer> {
-  const unlock = context.replay ? () => undefined : (await import('./store/lock.ts')).lockFolder(folder);
-  try {
-    const retrainer = new Retrainer(context, folder, unlock);
-    await retrainer.start();
-    return retrainer;
-  } catch (error) {
-    unlock();
-    throw error;
+  async #apply(finished: Finished): Promise<Streams> {
+    [this.#finished, this.#running] = [null, null];
+    if ('error' in finished) {
+      this.#log.fail(finished.error, finished.began);
+      return {};
+    }
+    const { began, result } = finished;
+    const { analysis, segmentState: segments, promoted } = result;
+    this.#log.succeed(result, began);
+    this.#windows.evicted = result.evicted;
+    this.#segments.bounds = segments;
+    if (promoted) await this.#registry.promote(promoted);
+    return { events: [{ type: 'refit', analysis, segments, atVote: began.atVote, time: began.time }] };
   }
 }

@@ -1,32 +1,52 @@
+import type { Data, RecordBatch } from 'apache-arrow';
 import { SCORING_KEY, Scorers } from '../../lib/preference-model/scorers.ts';
-import { entryLayout, type Layout, measuredLayout } from '../../schemas/arrow/layouts.ts';
+import { number } from '../../schemas/arrow/columns.ts';
+import { fieldOf, type Layout, withField } from '../../schemas/arrow/layout.ts';
+import { entryLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { MeasuredRow, Side } from '../../schemas/rows.ts';
-import type { Batches, Context, Operator } from '../operator.ts';
+import type { Context, Operator, Streams } from '../operator.ts';
+import { scoredLine } from './scored-line.ts';
 
-type TwoSided = MeasuredRow & { b: Side };
+type Row = Pick<MeasuredRow, 'kind' | 'request' | 'a' | 'b' | 'probabilityA' | 'reasons' | 'model'>;
+type TwoSided = Row & { b: Side };
 
 /** Adds P(a is preferred) with its reasons to each pair, and `quality` to each text. */
 export class ScoreOperator implements Operator {
   readonly #layout: Layout<MeasuredRow>;
   readonly #scorers: Scorers;
+  readonly #copiesToJson: boolean;
 
   constructor(context: Context) {
     this.#layout = measuredLayout(context.metrics);
     this.#scorers = new Scorers(context);
+    this.#copiesToJson = context.config.kafka.jsonScores;
   }
 
-  async process({ paired, models }: Batches): Promise<Batches> {
+  async process({ paired, models }: Streams): Promise<Streams> {
     const scoring = entryLayout.rows(models).findLast(({ key }) => key === SCORING_KEY);
     if (scoring) await this.#scorers.swap(scoring.value);
     if (paired === undefined) return {};
-    const rows = this.#layout.rows(paired);
+    const layout = this.#layout;
+    const batch = layout.conform(paired);
+    const rows: Row[] = layout.select(batch, 'kind', 'request', 'a', 'b', 'probabilityA', 'reasons', 'model');
     const twoSided = rows.filter((row): row is TwoSided => row.b !== null);
     await Promise.all([
       this.#rateTexts(rows),
       this.#explainPairs(twoSided.filter(({ kind }) => kind !== 'output')),
-      this.#judgeAgainstBaseline(twoSided.filter(({ kind }) => kind === 'output')),
+      this.#compareWithBaseline(twoSided.filter(({ kind }) => kind === 'output')),
     ]);
-    return { scored: this.#layout.batch(rows) };
+    const rated = (side: 'a' | 'b'): Data =>
+      withField(
+        fieldOf(batch.data, side),
+        'quality',
+        number.encode(rows.map((row) => row[side]?.quality ?? Number.NaN)),
+      );
+    const scored = layout.extend(batch, {
+      a: rated('a'),
+      b: rated('b'),
+      ...layout.encode(rows, 'probabilityA', 'reasons', 'model'),
+    });
+    return this.#copiesToJson ? { scored, 'scored-json': this.#jsonCopy(scored) } : { scored };
   }
 
   close(): Promise<void> {
@@ -34,7 +54,7 @@ export class ScoreOperator implements Operator {
   }
 
   /** The sides of a `pair` row are skipped: each is rated in its own output's row. */
-  async #rateTexts(rows: MeasuredRow[]): Promise<void> {
+  async #rateTexts(rows: Row[]): Promise<void> {
     const texts: { request: string; side: Side }[] = [];
     for (const { kind, request, a, b } of rows) {
       if (kind !== 'pair') texts.push({ request, side: a });
@@ -49,8 +69,8 @@ export class ScoreOperator implements Operator {
     for (const [i, row] of rows.entries()) Object.assign(row, explained[i]);
   }
 
-  /** By the frozen starter, so that a refit cannot pass for a change in a system's quality. */
-  async #judgeAgainstBaseline(rows: TwoSided[]): Promise<void> {
+  /** By the frozen starter, so that a refit is not mistaken for a change in a system's quality. */
+  async #compareWithBaseline(rows: TwoSided[]): Promise<void> {
     if (rows.length === 0) return;
     const { starter } = this.#scorers;
     const probabilities = await starter.predict(rows);
@@ -59,8 +79,12 @@ export class ScoreOperator implements Operator {
       row.model = starter.status.id;
     }
   }
-}
 
-export function openScore(context: Context): ScoreOperator {
-  return new ScoreOperator(context);
+  /** A lone output has no rival, and so only its quality. */
+  #jsonCopy(scored: RecordBatch): RecordBatch {
+    const lines = this.#layout
+      .rows(scored)
+      .map((row) => scoredLine(row) ?? { id: row.id, quality: row.a.quality });
+    return entryLayout.batch(lines.map((line) => ({ key: line.id, value: JSON.stringify(line) })));
+  }
 }

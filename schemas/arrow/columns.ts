@@ -26,13 +26,13 @@ export interface Column<T> {
 
 export type Columns<T> = { [K in keyof T]-?: Column<T[K]> };
 
-function bitmap(length: number, isSet: (index: number) => boolean): Uint8Array {
+export function bitmap(length: number, isSet: (index: number) => boolean): Uint8Array {
   const bits = new Uint8Array(((length + 63) >> 6) << 3);
   for (let i = 0; i < length; i++) if (isSet(i)) bits[i >> 3] |= 1 << (i & 7);
   return bits;
 }
 
-function bit(bits: Uint8Array, index: number): boolean {
+export function bit(bits: Uint8Array, index: number): boolean {
   return (bits[index >> 3] & (1 << (index & 7))) !== 0;
 }
 

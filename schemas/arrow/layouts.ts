@@ -1,5 +1,3 @@
-import { type Data, RecordBatch, Schema, type Struct } from 'apache-arrow';
-import { PlumblineError } from '../errors/index.ts';
 import type {
   Candidate,
   Choice,
@@ -17,51 +15,12 @@ import type {
   Side,
   Thumb,
 } from '../rows.ts';
-import {
-  type Columns,
-  flag,
-  list,
-  map,
-  metricColumns,
-  nullable,
-  number,
-  struct,
-  text,
-  word,
-} from './columns.ts';
-
-/** The version of the batches in topics and in the inbox. */
-export const BATCH_FORMAT = 1;
-const FORMAT_KEY = 'plumbline.format';
-
-export interface Layout<Row> {
-  batch(rows: readonly Row[]): RecordBatch;
-  /** Fresh rows, which the caller may change. No batch gives no rows. */
-  rows(batch: RecordBatch | undefined): Row[];
-}
-
-function layout<Row extends object>(columns: Columns<Row>): Layout<Row> {
-  const row = struct(columns);
-  const schema = new Schema(row.type.children, new Map([[FORMAT_KEY, String(BATCH_FORMAT)]]));
-  return {
-    batch: (rows) => new RecordBatch(schema, row.encode(rows) as Data<Struct>),
-    rows(batch): Row[] {
-      if (batch === undefined) return [];
-      const format = Number(batch.schema.metadata.get(FORMAT_KEY));
-      if (!(format <= BATCH_FORMAT)) {
-        throw new PlumblineError(
-          'newer-format',
-          `A batch has format ${format}; this release reads ${BATCH_FORMAT}.`,
-        );
-      }
-      return row.decode(batch.data);
-    },
-  };
-}
+import { flag, list, map, metricColumns, nullable, number, struct, text, word } from './columns.ts';
+import { type Layout, layout } from './layout.ts';
 
 const position = { origin: text, line: number, sequence: number };
 const identity = { id: text, hash: text, time: number, stamped: flag, ...position };
-const remarks = {
+const judgments = {
   rater: nullable(text),
   choice: nullable(word<Choice>()),
   thumb: nullable(word<Thumb>()),
@@ -69,7 +28,7 @@ const remarks = {
   targeted: flag,
 };
 const marks = { scores: map(number), ratings: map(number) };
-const head = { ...identity, request: text, tags: map(text), ...remarks };
+const head = { ...identity, request: text, tags: map(text), ...judgments };
 const candidate = struct<Candidate>({ text, system: nullable(text), ...marks });
 
 export const rawLayout: Layout<RawRow> = layout<RawRow>({
@@ -90,7 +49,7 @@ export const feedbackLayout: Layout<FeedbackRow> = layout<FeedbackRow>({
   ...identity,
   about: list(text),
   sideless: flag,
-  ...remarks,
+  ...judgments,
   a: struct<Marks>(marks),
   b: struct<Marks>(marks),
 });
@@ -122,6 +81,7 @@ export function measuredLayout(metrics: readonly MetricId[]): Layout<MeasuredRow
     kind: word<MeasuredRow['kind']>(),
     ...head,
     outputs: list(text),
+    rivalHash: text,
     a: side,
     b: nullable(side),
     probabilityA: number,

@@ -35,6 +35,7 @@ const side = record({
 const measured = record({
   ...head,
   kind: fc.constant('pair'),
+  rivalHash: fc.string(),
   outputs: fc.array(text),
   a: side,
   b: maybe(side),
@@ -65,4 +66,21 @@ test('a batch of a later format is refused', () => {
   const batch = fromIpc(toIpc(entryLayout.batch([{ key: 'k', value: null }])));
   batch.schema.metadata.set('plumbline.format', '2');
   expect(() => entryLayout.rows(batch)).toThrow(/format 2/);
+});
+
+test('gathering rows from columns equals picking them from the decoded rows', () => {
+  const layout = measuredLayout([metric('x'), metric('y')]);
+  const batches = fc.array(fc.array(measured, { minLength: 1, maxLength: 12 }), {
+    minLength: 1,
+    maxLength: 3,
+  });
+  const property = fc.property(batches, fc.array(fc.nat()), (parts, picks) => {
+    const all = parts.flat();
+    const joined = layout.concat(parts.map((rows) => fromIpc(toIpc(layout.batch(rows)))));
+    expect(layout.rows(joined)).toEqual(all);
+    const indices = picks.map((pick) => pick % all.length);
+    const taken = fromIpc(toIpc(layout.take(joined, indices)));
+    expect(layout.rows(taken)).toEqual(indices.map((index) => all[index]));
+  });
+  fc.assert(property, { numRuns: 40 });
 });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { listSettings } from '../../schemas/config/list.ts';
+import { parseConfig } from '../../schemas/config/parse.ts';
 import { REMEDIES } from '../../schemas/errors/index.ts';
-import { OPERATOR_NAMES, TOPOLOGY } from '../../topologies/graph.ts';
+import { topologyFor } from '../../topologies/graph.ts';
 import { expectGenerated, table } from '../support/generated.ts';
 
 function shown(fallback) {
@@ -27,14 +28,15 @@ test('the table of errors is up to date', async () => {
 });
 
 test('the diagram of the topology is up to date', async () => {
-  const edges = OPERATOR_NAMES.flatMap((name) => {
-    const { reads, writes, follows } = TOPOLOGY[name];
-    return [
-      ...reads.map((topic) => `${topic}([${topic}]) --> ${name}`),
-      ...(follows ? [`${follows}([${follows}]) -.-> ${name}`] : []),
-      ...writes.map((topic) => `${name} --> ${topic}([${topic}])`),
-    ];
-  });
+  const edges = topologyFor({ config: parseConfig({}), metrics: [] }).nodes.flatMap(
+    ({ name, reads, writes, follows = [] }) => {
+      return [
+        ...reads.map((topic) => `${topic}([${topic}]) --> ${name}`),
+        ...follows.map((topic) => `${topic}([${topic}]) -.-> ${name}`),
+        ...writes.map((topic) => `${name} --> ${topic}([${topic}])`),
+      ];
+    },
+  );
   await expectGenerated(
     'docs/architecture.md',
     ['```mermaid', 'flowchart LR', ...edges.map((edge) => `  ${edge}`), '```'].join('\n'),

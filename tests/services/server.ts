@@ -7,7 +7,7 @@ import { setTimeout as pause } from 'node:timers/promises';
 
 const CLI = join(import.meta.dirname, '../../dist/app/cli.js');
 /** Long, because a busy machine may give these processes a tenth of a core. Only a failure waits it out. */
-const PATIENCE = 400_000;
+const PATIENCE = Number(process.env.TEST_PATIENCE ?? 400_000);
 export const TIMEOUTS = { testTimeout: 1.5 * PATIENCE, hookTimeout: 1.5 * PATIENCE };
 const running = new Set<() => Promise<unknown>>();
 

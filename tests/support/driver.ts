@@ -1,6 +1,9 @@
 import { onTestFinished } from 'vitest';
-import { rawLayout } from '../../schemas/arrow/layouts.ts';
-import { openPipeline } from '../../topologies/pipeline.ts';
+import { rejectionsIn } from '../../operators/events.ts';
+import { measuredLayout, rawLayout } from '../../schemas/arrow/layouts.ts';
+import { Pipeline } from '../../topologies/embedded/pipeline.ts';
+import { topologyFor } from '../../topologies/graph.ts';
+import { openStores } from '../../topologies/runtime.ts';
 import { scratch } from './cli.ts';
 import { testContext } from './context.ts';
 
@@ -23,25 +26,42 @@ export function rawRows(records, { from = 0, origin = 'test', received = Number.
 /** The production graph with no broker and a manual clock. It closes when the test ends. */
 export async function drive(
   settings = {},
-  { replay = true, folder = scratch(), from = 0, metrics = (all) => all } = {},
+  {
+    replay = true,
+    folder = scratch(),
+    from = 0,
+    metrics = (all) => all,
+    change = (topology) => topology,
+  } = {},
 ) {
-  const base = await testContext(settings, { replay });
+  const base = await testContext({ serve: { data: folder }, ...settings }, { replay });
   const context = { ...base, metrics: metrics(base.metrics) };
-  const seen = { scored: [], rejected: [], published: [] };
-  const pipeline = await openPipeline(context, folder, {
-    admitted(scored, rejected) {
-      seen.scored.push(...scored);
-      seen.rejected.push(...rejected);
+  const seen = { scored: [], rejected: [], paired: [], published: [] };
+  const topology = change(topologyFor(context));
+  const measured = measuredLayout(context.metrics);
+  const stores = replay ? { unlock() {} } : await openStores(topology, context);
+  const pipeline = await Pipeline.open(
+    topology,
+    context,
+    stores.folder ?? folder,
+    ({ events = [], ...batches }) => {
+      seen.scored.push(...events.flatMap((event) => event.scored ?? []));
+      seen.rejected.push(...rejectionsIn(events));
+      seen.paired.push(...measured.rows(batches.paired));
+      seen.published.push(batches);
     },
-    published: (batches) => void seen.published.push(batches),
+  ).catch((error) => {
+    stores.unlock();
+    throw error;
   });
   let closing = null;
   const close = () => {
-    closing ??= pipeline.close();
+    closing ??= pipeline.close().then(stores.unlock);
     return closing;
   };
   onTestFinished(close);
   let next = from;
+  const task = (name) => pipeline.task(topology.nodes.find((node) => node.name === name));
   return {
     ...seen,
     pipeline,
@@ -49,8 +69,14 @@ export async function drive(
     close,
     clock: context.clock,
     logged: context.logged,
-    summary: () => pipeline.retrainer.summary(),
-    votes: () => [...pipeline.retrainer.pairs()].flatMap(({ votes }) => votes),
+    task,
+    summary: () => task('retrain').operator.queries.summary(),
+    votes: () => [...task('retrain').operator.queries.pairs()].flatMap(({ votes }) => votes),
+    command: (command) => pipeline.command(command),
+    finish: () => pipeline.broadcast({ type: 'end' }),
+    async tick() {
+      await Promise.all(topology.nodes.map((node) => pipeline.tick(node)));
+    },
     /** `at` delivers the records again at an earlier position. */
     async send(records, at = next) {
       const received = replay ? Number.NaN : context.now();
@@ -81,4 +107,17 @@ export function output(id, more = {}) {
     system: `system-${id}`,
     ...more,
   };
+}
+
+export const DAY = 86_400_000;
+
+/** One system's outputs for the same 300 requests, ten a day. */
+export function monthOf(system, start) {
+  return Array.from({ length: 300 }, (_, i) =>
+    output(`${system}-${i}`, {
+      system,
+      request: `r${i}`,
+      time: new Date(start + (i * DAY) / 10).toISOString(),
+    }),
+  );
 }

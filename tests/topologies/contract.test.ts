@@ -7,6 +7,7 @@ import { comparison, figuresOf, QUICK } from '../services/figures.ts';
 import { freshTopics, kcat, lacksBroker, messagesIn, useBroker } from '../services/kafka.ts';
 import { flagsFor, killServers, startServer, TIMEOUTS, until } from '../services/server.ts';
 import { plumbline, scratch, writeLines } from '../support/cli.ts';
+import { DAY, monthOf, output } from '../support/driver.ts';
 import { dataSet, lacksData, lacksProgram } from '../support/needs.ts';
 
 vi.setConfig(TIMEOUTS);
@@ -95,18 +96,11 @@ for (const runtime of ['embedded', 'kafka']) {
 
     it('joins votes that come early or after a restart, and counts a changed vote once', async () => {
       const settings = fresh();
-      const output = (id, system) => ({
-        id,
-        request: 'r',
-        system,
-        text: `Summary by ${system}.`,
-        source: 'Rain.',
-      });
       const vote = (about, choice, time) => ({ about, choice, rater: 'u7', time });
       let server = await startServer(settings);
       await server.post([vote('early', 'a')]);
       expect((await server.read(1)).votes).toMatchObject({ joined: 0, waiting: 1 });
-      await server.post([comparison('early'), comparison('late'), output('o1', 'v1')]);
+      await server.post([comparison('early'), comparison('late'), output('o1')]);
       expect((await server.read(4)).votes).toMatchObject({ joined: 1, waiting: 0 });
 
       expect(await server.stop()).toBe(0);
@@ -114,11 +108,32 @@ for (const runtime of ['embedded', 'kafka']) {
       const midnight = Math.floor(Date.now() / 86_400_000) * 86_400_000 - 86_400_000;
       const [before, after] = [-60_000, 60_000].map((shift) => new Date(midnight + shift).toISOString());
       await server.post([vote('late', 'a', before), vote('late', 'a', after), vote('early', 'b')]);
-      await server.post([output('o2', 'v2')]);
+      await server.post([output('o2')]);
       expect((await server.read(8)).votes).toEqual({ joined: 2, waiting: 0, expired: 0 });
       // The two outputs met across the restart, and are the only pair left to label.
       expect((await server.call('/v1/sample?n=5')).map(({ about }) => about.toSorted())).toEqual([
         ['o1', 'o2'],
+      ]);
+    });
+
+    it('pairs a month of one system with the same month of another, sent after it', async () => {
+      const server = await startServer(fresh());
+      for (const system of ['v1', 'v2']) await server.post(monthOf(system, Date.now() - 40 * DAY));
+      await server.read(600);
+      expect(await server.call('/v1/sample?n=1000')).toHaveLength(300);
+    });
+
+    it('pairs neither a deleted output nor one whose id was taken', async () => {
+      const server = await startServer(fresh());
+      await server.post([output('kept'), output('deleted')]);
+      await server.read(2);
+      await server.call('/v1/admin/delete', JSON.stringify({ id: 'deleted' }));
+      const requests = ['q1', 'q2', 'q3', 'q4'];
+      await server.post(requests.map((request) => output('kept', { request })));
+      await server.post(['r', ...requests].map((request) => output(`new-${request}`, { request })));
+      expect((await server.read(11)).rejections).toEqual({ 'id-conflict': 4 });
+      expect((await server.call('/v1/sample?n=9')).map(({ about }) => about.toSorted())).toEqual([
+        ['kept', 'new-r'],
       ]);
     });
 

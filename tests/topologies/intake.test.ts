@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { openClean } from '../../operators/clean/clean.ts';
 import { Intake, identitiesIn } from '../../topologies/intake.ts';
 import { Meter } from '../../topologies/meter.ts';
 import { testContext } from '../support/context.ts';
@@ -11,9 +12,9 @@ function intakeTo(append) {
     origin: 'http',
     firstSequence: 70,
     backlog: { records: 0, bytes: 0 },
-    hashOf: () => undefined,
+    hashes: async () => [],
   };
-  return new Intake(context, { ...sink, append }, new Meter());
+  return new Intake(context, openClean(context), { ...sink, append }, new Meter());
 }
 
 const body = (goods) =>
@@ -24,7 +25,7 @@ it('bodies that arrive together share one write, and each hears only of its own 
   await fc.assert(
     fc.asyncProperty(bodies, async (all) => {
       const writes = [];
-      const intake = intakeTo(async (waves) => writes.push(waves));
+      const intake = intakeTo(async (parts) => writes.push(parts));
       const receipts = await Promise.all(all.map((goods) => intake.submit(body(goods))));
       expect(
         receipts.map(({ accepted, rejections }) => [accepted, rejections.map(({ line }) => line)]),

@@ -1,11 +1,11 @@
 import { open, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pack, unpack } from 'msgpackr';
-import type { Topic } from '../../operators/operator.ts';
+import type { IdKey } from '../../operators/operator.ts';
 import { fromIpc, toIpc } from '../../schemas/arrow/ipc.ts';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
-import { batchesIn } from '../batches.ts';
-import { identitiesIn, type Kind, type Wave } from '../intake.ts';
+import { batchesIn, type Topic } from '../../schemas/topics.ts';
+import { type CleanedBatch, identitiesIn } from '../intake.ts';
 
 const FORMAT = 1;
 const ENTRY_NAME = /^\d{16}\.waves$/;
@@ -13,6 +13,7 @@ const DRAFT_NAME = 'draft';
 
 interface EntryFile {
   format: number;
+  /** The field and the files' ending have this name on disk. */
   waves: { records: number; end: number; batches: [Topic, Uint8Array][] }[];
 }
 
@@ -37,18 +38,18 @@ async function flush(path: string, bytes?: Uint8Array): Promise<void> {
   }
 }
 
-async function readWaves(path: string): Promise<{ waves: Wave[]; bytes: number }> {
+async function readEntry(path: string): Promise<{ parts: CleanedBatch[]; bytes: number }> {
   let format: number | undefined;
   try {
     const bytes = await readFile(path);
     const file: EntryFile = unpack(bytes);
     format = file.format;
     if (format === FORMAT) {
-      const waves = file.waves.map(({ batches, ...wave }) => ({
-        ...wave,
+      const parts = file.waves.map(({ batches, ...part }) => ({
+        ...part,
         batches: Object.fromEntries(batches.map(([topic, ipc]) => [topic, fromIpc(new Uint8Array(ipc))])),
       }));
-      return { waves, bytes: bytes.length };
+      return { parts, bytes: bytes.length };
     }
   } catch (cause) {
     // The decoder's own message may quote the file, and so users' text.
@@ -77,28 +78,28 @@ export class Inbox {
     await flush(join(folder, '..'));
     await rm(join(folder, DRAFT_NAME), { force: true });
     for (const name of (await readdir(folder)).filter((one) => ENTRY_NAME.test(one)).sort()) {
-      const { waves, bytes } = await readWaves(join(folder, name));
-      inbox.#add(join(folder, name), waves, bytes);
+      const { parts, bytes } = await readEntry(join(folder, name));
+      inbox.#add(join(folder, name), parts, bytes);
     }
     return inbox;
   }
 
-  hashOf(id: string, kind: Kind): string | undefined {
-    return this.#hashes.get(`${kind} ${id}`);
+  hashOf(key: IdKey): string | undefined {
+    return this.#hashes.get(key);
   }
 
   /** All or nothing, even across a crash. Calls must not overlap. */
-  async append(waves: Wave[]): Promise<void> {
+  async append(parts: CleanedBatch[]): Promise<void> {
     const file: EntryFile = {
       format: FORMAT,
-      waves: waves.map(({ batches, ...wave }) => ({
-        ...wave,
+      waves: parts.map(({ batches, ...part }) => ({
+        ...part,
         batches: batchesIn(batches).map(([topic, batch]) => [topic, toIpc(batch)]),
       })),
     };
     const bytes = pack(file);
     const draft = join(this.#folder, DRAFT_NAME);
-    const path = join(this.#folder, `${String(waves[waves.length - 1].end).padStart(16, '0')}.waves`);
+    const path = join(this.#folder, `${String(parts[parts.length - 1].end).padStart(16, '0')}.waves`);
     try {
       await flush(draft, bytes);
       await rename(draft, path);
@@ -107,11 +108,11 @@ export class Inbox {
       await Promise.allSettled([rm(draft), rm(path)]);
       throw new PlumblineError('inbox-write', `Cannot write to the inbox: ${messageOf(cause)}`, { cause });
     }
-    this.#add(path, waves, bytes.length);
+    this.#add(path, parts, bytes.length);
   }
 
-  async read({ path }: Entry): Promise<Wave[]> {
-    return (await readWaves(path)).waves;
+  async read({ path }: Entry): Promise<CleanedBatch[]> {
+    return (await readEntry(path)).parts;
   }
 
   /** Deletes the entries that lie wholly before the sequence `end`. */
@@ -126,12 +127,11 @@ export class Inbox {
     await Promise.all(released.map(({ path }) => rm(path, { force: true })));
   }
 
-  #add(path: string, waves: readonly Wave[], bytes: number): void {
-    const entry: Entry = { path, end: waves[waves.length - 1].end, records: 0, bytes, keys: [] };
-    for (const { batches, records } of waves) {
+  #add(path: string, parts: readonly CleanedBatch[], bytes: number): void {
+    const entry: Entry = { path, end: parts[parts.length - 1].end, records: 0, bytes, keys: [] };
+    for (const { batches, records } of parts) {
       entry.records += records;
-      for (const { id, kind, hash } of identitiesIn(batches)) {
-        const key = `${kind} ${id}`;
+      for (const { key, hash } of identitiesIn(batches)) {
         if (this.#hashes.has(key)) continue;
         this.#hashes.set(key, hash);
         entry.keys.push(key);

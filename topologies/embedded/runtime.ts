@@ -1,55 +1,85 @@
 import type { Context } from '../../operators/operator.ts';
-import { entryLayout } from '../../schemas/arrow/layouts.ts';
+import { concatenate } from '../../schemas/topics.ts';
 import { Intake, type Sink } from '../intake.ts';
 import type { Meter } from '../meter.ts';
-import { openPipeline } from '../pipeline.ts';
 import { Repeater } from '../repeater.ts';
-import { dataFolder, type Runtime, type RuntimeListener, TICK } from '../runtime.ts';
-import { Feeder, INBOX_STREAM } from './feeder.ts';
+import { dataFolder, openStores, type Runtime, type RuntimeListener, TICK } from '../runtime.ts';
+import { type Node, subtopologies, type Topology } from '../topology.ts';
 import { Inbox } from './inbox.ts';
+import { InboxReader } from './inbox-reader.ts';
+import { Pipeline } from './pipeline.ts';
 
-/** HTTP → clean → the inbox, on disk → the rest of the pipeline → the store. */
-export async function openEmbedded(context: Context, listener: RuntimeListener): Promise<Runtime> {
-  // The store's lock guards the inbox too, so it comes first.
-  const pipeline = await openPipeline(context, await dataFolder(context.config, 'store'), {
-    published: ({ models }) => listener.models(entryLayout.rows(models)),
-  });
-  const { retrainer, meters } = pipeline;
-  const inbox = await dataFolder(context.config, 'inbox')
-    .then(Inbox.open)
-    .catch(async (error): Promise<never> => {
-      await pipeline.close();
-      throw error;
-    });
-  const stored = retrainer.offsets().get(INBOX_STREAM) ?? 0;
+/** The name under which a store keeps its place in the inbox. */
+const INBOX = 'inbox';
+
+/** HTTP → the first node → the inbox, on disk → each subtopology, at its own pace. */
+export async function openEmbedded(
+  topology: Topology,
+  context: Context,
+  listener: RuntimeListener,
+): Promise<Runtime> {
+  const { nodes, topics } = topology;
+  const [source] = nodes;
+  // The stores' lock guards the inbox too, so it comes first.
+  const { folder, unlock } = await openStores(topology, context);
+  let inbox: Inbox;
+  let pipeline: Pipeline;
+  try {
+    inbox = await Inbox.open(await dataFolder(context.config, 'inbox'));
+    pipeline = await Pipeline.open(topology, context, folder, (output) =>
+      listener.changed(concatenate([output], listener.follows, topics)),
+    );
+  } catch (error) {
+    unlock();
+    throw error;
+  }
   if (inbox.backlog.records > 0) context.log.info(inbox.backlog, 'resuming the inbox');
 
-  const feeder = new Feeder(context, inbox, pipeline, stored);
+  const positionsOf = (group: readonly Node[]): number[] =>
+    group
+      .filter(({ state }) => state?.scope === 'single')
+      .map((node) => pipeline.task(node).offsets().get(INBOX) ?? 0);
+  const groups = subtopologies(topology);
+  const readers = groups.map((group) => {
+    const positions = positionsOf(group);
+    return new InboxReader(context, inbox, positions.length > 0 ? Math.min(...positions) : 0, (parts, end) =>
+      pipeline.push(concatenate(parts, source.writes, topics), group, new Map([[INBOX, end]])),
+    );
+  });
   const sink: Sink = {
     origin: 'http',
-    firstSequence: Math.max(stored, inbox.entries.at(-1)?.end ?? 0),
+    firstSequence: Math.max(...positionsOf(nodes), inbox.entries.at(-1)?.end ?? 0),
     backlog: inbox.backlog,
-    hashOf: (id, kind) => retrainer.hashOf(id, kind) ?? inbox.hashOf(id, kind),
-    append: (waves) => inbox.append(waves).then(() => feeder.wake()),
+    async hashes(keys): Promise<(string | undefined)[]> {
+      // The inbox first: an entry leaves it only once the store has it.
+      const waiting = keys.map((key) => inbox.hashOf(key));
+      return (await pipeline.query('hashes', keys)).map((hash, i) => hash ?? waiting[i]);
+    },
+    async append(batches): Promise<void> {
+      await inbox.append(batches);
+      for (const reader of readers) reader.wake();
+    },
   };
-  const intake = new Intake(context, sink, meters.get('clean') as Meter);
-  const feeding = feeder.run().catch(listener.failed);
-  const ticker = new Repeater(TICK, () => pipeline.tick(), listener.failed);
+  const intake = new Intake(context, pipeline.task(source), sink, pipeline.meters.get(source.name) as Meter);
+  const release = (): Promise<void> => inbox.release(Math.min(...readers.map(({ done }) => done)));
+  const reading = readers.map((reader) => reader.run(release).catch(listener.failed));
+  const tickers = nodes.map((node) => new Repeater(TICK, () => pipeline.tick(node), listener.failed));
 
   return {
     intake,
-    retrainer,
     trouble: null,
+    query: pipeline.query,
+    command: (command) => pipeline.command(command),
     get meters(): Runtime['meters'] {
-      (meters.get('featurize') as Meter).lag = inbox.backlog.records;
-      return meters;
+      for (const [i, [first]] of groups.entries())
+        (pipeline.meters.get(first.name) as Meter).lag = readers[i].lag;
+      return pipeline.meters;
     },
-    administer: (change) => pipeline.command(change),
     async close(): Promise<void> {
       await intake.close();
-      feeder.stop();
-      await Promise.all([feeding, ticker.stop()]);
-      await pipeline.close();
+      for (const reader of readers) reader.stop();
+      await Promise.all([...reading, ...tickers.map((ticker) => ticker.stop())]);
+      await pipeline.close().finally(unlock);
     },
   };
 }

@@ -2,15 +2,16 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { KafkaMessage, Message } from 'kafkajs';
 import { readPayload } from '../../operators/clean/payload.ts';
-import type { Batches, Context, Topic } from '../../operators/operator.ts';
+import type { Context } from '../../operators/operator.ts';
+import { word } from '../../schemas/arrow/columns.ts';
 import { fromIpc, toIpc } from '../../schemas/arrow/ipc.ts';
-import { BATCH_FORMAT, entryLayout, rawLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
+import { BATCH_FORMAT, FORMAT_KEY, fieldOf } from '../../schemas/arrow/layout.ts';
+import { entryLayout } from '../../schemas/arrow/layouts.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { EntryRow, Position, RawRow, RejectedRow } from '../../schemas/rows.ts';
-import { concatenate, layoutsOf } from '../batches.ts';
+import { type Batches, concatenate, type Topic, type Topics } from '../../schemas/topics.ts';
 import { REQUEST_BYTES } from './produce.ts';
 
-const FORMAT = 'plumbline.format';
 const ROWS = 'plumbline.rows';
 
 export interface Delivery {
@@ -28,8 +29,8 @@ export function offsetAfter(messages: readonly KafkaMessage[]): number {
   return Number(messages[messages.length - 1].offset) + 1;
 }
 
-export function jsonMessage(key: string | null, json: string | null): Message {
-  return { key, value: json, headers: { [FORMAT]: String(BATCH_FORMAT) } };
+function jsonMessage(key: string | null, json: string | null): Message {
+  return { key, value: json, headers: { [FORMAT_KEY]: String(BATCH_FORMAT) } };
 }
 
 export function entriesIn(messages: readonly KafkaMessage[]): EntryRow[] {
@@ -39,7 +40,7 @@ export function entriesIn(messages: readonly KafkaMessage[]): EntryRow[] {
 }
 
 function isOurs({ headers }: KafkaMessage): boolean {
-  const format = Number(String(headers?.[FORMAT]));
+  const format = Number(String(headers?.[FORMAT_KEY]));
   if (format > BATCH_FORMAT)
     throw new PlumblineError('newer-format', `A message has format ${format}; we read ${BATCH_FORMAT}.`);
   return format > 0;
@@ -50,64 +51,62 @@ function positionOf(stream: string, { offset }: KafkaMessage): Position {
 }
 
 /** The nearest place to the middle that does not part a `pair` row from its output; 0 if there is none. */
-function middleOf(rows: readonly object[]): number {
-  const isPair = (row: object | undefined): boolean => !!row && 'kind' in row && row.kind === 'pair';
-  let cut = rows.length >> 1;
-  while (isPair(rows[cut])) cut++;
-  if (cut < rows.length) return cut;
+function middleOf({ data, numRows }: RecordBatch): number {
+  const column = fieldOf(data, 'kind');
+  const kinds = column ? word().decode(column) : [];
+  let cut = numRows >> 1;
+  while (kinds[cut] === 'pair') cut++;
+  if (cut < numRows) return cut;
   do cut--;
-  while (isPair(rows[cut]));
+  while (kinds[cut] === 'pair');
   return Math.max(cut, 0);
 }
 
 export class MessageFormat {
+  readonly #topics: Topics;
   readonly #context: Context;
-  readonly #layouts: ReturnType<typeof layoutsOf>;
 
-  constructor(context: Context) {
+  constructor(topics: Topics, context: Context) {
+    this.#topics = topics;
     this.#context = context;
-    this.#layouts = layoutsOf(context.metrics);
   }
 
-  /** What people and other teams read is JSON, a row to a message; the rest is Arrow IPC. */
   encode(topic: Topic, batch: RecordBatch): Message[] {
-    if (topic === 'rejected')
-      return rejectedLayout.rows(batch).map((row) => jsonMessage(null, JSON.stringify(row)));
-    if (this.#layouts[topic] === entryLayout)
-      return entryLayout.rows(batch).map(({ key, value }) => jsonMessage(key, value));
+    const { message, layout } = this.#topics[topic];
+    if (message === 'json') return layout.rows(batch).map((row) => jsonMessage(null, JSON.stringify(row)));
+    if (message === 'entry') return entryLayout.rows(batch).map(({ key, value }) => jsonMessage(key, value));
     const bytes = toIpc(batch);
-    if (bytes.length > REQUEST_BYTES) {
-      const layout = this.#layouts[topic];
-      const rows = layout.rows(batch);
-      const cut = middleOf(rows);
-      if (cut > 0)
-        return [rows.slice(0, cut), rows.slice(cut)].flatMap((half) =>
-          this.encode(topic, layout.batch(half)),
-        );
+    const cut = bytes.length > REQUEST_BYTES ? middleOf(batch) : 0;
+    if (cut > 0) {
+      const halves = [
+        layout.gather([batch], [[0, 0, cut]]),
+        layout.gather([batch], [[0, cut, batch.numRows]]),
+      ];
+      return halves.flatMap((half) => this.encode(topic, half));
     }
     const value = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
-    return [{ value, headers: { [FORMAT]: String(BATCH_FORMAT), [ROWS]: String(batch.numRows) } }];
+    return [{ value, headers: { [FORMAT_KEY]: String(BATCH_FORMAT), [ROWS]: String(batch.numRows) } }];
   }
 
-  /** One batch per topic, and a rejection for each message that a stranger wrote to a topic of ours. */
-  decode(deliveries: readonly Delivery[]): { input: Batches; strays: RejectedRow[] } {
-    const raw: RawRow[] = [];
-    const rejected: RejectedRow[] = [];
-    const strays: RejectedRow[] = [];
+  /** One batch per topic, and a rejection for each message that another program wrote to a topic of ours. */
+  decode(deliveries: readonly Delivery[]): { input: Batches; foreign: RejectedRow[] } {
+    const foreign: RejectedRow[] = [];
     const parts: Batches[] = [];
     for (const { topic, stream, messages } of deliveries) {
+      const { message: kind, layout } = this.#topics[topic];
+      const rows: object[] = [];
       for (const message of messages) {
-        if (topic === 'records') raw.push(this.#rawRow(stream, message));
+        if (kind === 'record') rows.push(this.#rawRow(stream, message));
         else if (!message.value || !isOurs(message)) {
           const reason = 'The message was not written by Plumbline.';
-          strays.push({ ...positionOf(stream, message), code: 'bad-message', reason });
-        } else if (topic === 'rejected') rejected.push(JSON.parse(message.value.toString()));
-        else parts.push({ [topic]: fromIpc(message.value) });
+          foreign.push({ ...positionOf(stream, message), code: 'bad-message', reason });
+        } else if (kind === 'arrow') parts.push({ [topic]: fromIpc(message.value) });
+        else rows.push(kind === 'json' ? JSON.parse(message.value.toString()) : entriesIn([message])[0]);
       }
+      if (rows.length > 0) parts.push({ [topic]: layout.batch(rows) });
     }
-    if (raw.length > 0) parts.push({ records: rawLayout.batch(raw) });
-    if (rejected.length > 0) parts.push({ rejected: rejectedLayout.batch(rejected) });
-    return { input: concatenate(parts, this.#layouts), strays };
+    const topics = [...new Set(deliveries.map(({ topic }) => topic))];
+    return { input: concatenate(parts, topics, this.#topics), foreign };
   }
 
   #rawRow(stream: string, message: KafkaMessage): RawRow {

@@ -1,5 +1,5 @@
 import type { Consumer, EachBatchPayload, KafkaMessage, PartitionAssigner } from 'kafkajs';
-import type { Topic } from '../../operators/operator.ts';
+import type { Topic } from '../../schemas/topics.ts';
 import { Wakeup } from '../wakeup.ts';
 import { type Cluster, streamName } from './cluster.ts';
 import { type Delivery, offsetAfter, rowsIn } from './messages.ts';
@@ -10,12 +10,12 @@ const QUEUE_BYTES = 4_000_000;
 const FETCH_BYTES = { maxBytes: 1_000_000, maxBytesPerPartition: 250_000 };
 
 /** One partition, for as long as this process owns it. Offsets name the next message. */
-export interface Claim {
+export interface OwnedPartition {
   readonly topic: Topic;
   readonly name: string;
   readonly partition: number;
   readonly stream: string;
-  owned: boolean;
+  revoked: boolean;
   /** Null before the first fetch, which then starts at the group's committed offset. */
   fetched: number | null;
   /** Everything before this has been acknowledged downstream. Null until the group's offsets are read. */
@@ -27,7 +27,7 @@ export interface Claim {
 }
 
 export interface Work extends Delivery {
-  claim: Claim;
+  owned: OwnedPartition;
   messages: KafkaMessage[];
   /** An earlier owner already passed the results on; these messages only rebuild state. */
   replayed: boolean;
@@ -45,7 +45,7 @@ export interface Subscription {
   /** Offsets kept elsewhere, by stream, which then replace the group's. */
   positions?: ReadonlyMap<string, number>;
   /** Called after each rebalance. What it throws stops the reader. */
-  assigned?(claims: readonly Claim[]): void;
+  assigned?(partitions: readonly OwnedPartition[]): void;
 }
 
 /**
@@ -53,7 +53,7 @@ export interface Subscription {
  * and heartbeats go on however long a batch takes.
  */
 export class Reader {
-  readonly claims = new Map<string, Claim>();
+  readonly partitions = new Map<string, OwnedPartition>();
   readonly #cluster: Cluster;
   readonly #subscription: Subscription;
   readonly #topics: ReadonlyMap<string, Topic>;
@@ -77,26 +77,26 @@ export class Reader {
 
   /** Resolves once the group has given this member its share, which may be nothing. */
   async join(): Promise<void> {
-    this.#running ??= this.#cluster.persist(() => this.#consume()).catch((error) => this.#fail(error));
+    this.#running ??= this.#cluster.retry(() => this.#consume()).catch((error) => this.#fail(error));
     while (!this.#joined && !this.#closed && !this.#failure) await this.#changed.wait();
     if (this.#failure) throw this.#failure;
   }
 
   /**
    * The oldest messages, up to about one batch: of one partition, or of any if `mixed`.
-   * Returns none if nothing arrives within `patience`.
+   * Returns none if nothing arrives within `timeout`.
    */
   async take(
     mixed: boolean,
-    patience: number,
+    timeout: number,
     size: BatchSize = this.#cluster.context.config.batch,
   ): Promise<Work[]> {
-    if (this.#queue.length === 0 && !this.#failure) await this.#changed.wait(patience);
+    if (this.#queue.length === 0 && !this.#failure) await this.#changed.wait(timeout);
     if (this.#failure) throw this.#failure;
     const taken: Work[] = [];
     let { rows, bytes } = size;
     for (const work of this.#queue) {
-      if (!mixed && work.claim !== this.#queue[0].claim) continue;
+      if (!mixed && work.owned !== this.#queue[0].owned) continue;
       if (rows <= 0 || bytes <= 0 || work.replayed !== this.#queue[0].replayed) break;
       let count = 0;
       for (; count < work.messages.length && rows > 0 && bytes > 0; count++) {
@@ -120,19 +120,19 @@ export class Reader {
     this.#changed.notify();
   }
 
-  /** Call once the results of `work` are acknowledged. `held` is the oldest offset still needed. */
-  done({ claim, messages, replayed }: Work, held: number | null): void {
+  /** Call once the results of `work` are acknowledged. `replayFrom` is the oldest offset that the state rests on. */
+  done({ owned, messages, replayed }: Work, replayFrom: number | null): void {
     const next = offsetAfter(messages);
     if (!replayed) {
-      claim.waiting -= messages.length;
-      claim.processed = next;
+      owned.waiting -= messages.length;
+      owned.processed = next;
     }
-    claim.resume = held ?? next;
+    owned.resume = replayFrom ?? next;
   }
 
   /** A commit that fails, as in a rebalance, costs no more than some redelivery. */
   async commit(): Promise<void> {
-    const offsets = [...this.claims.values()].flatMap(({ name, partition, resume, processed }) =>
+    const offsets = [...this.partitions.values()].flatMap(({ name, partition, resume, processed }) =>
       resume === null ? [] : { topic: name, partition, offset: String(resume), metadata: String(processed) },
     );
     const signature = JSON.stringify(offsets);
@@ -147,12 +147,12 @@ export class Reader {
 
   /** Messages not processed yet, in the partitions that this member owns. */
   async lag(): Promise<number> {
-    const marks = await this.#cluster.watermarks([...this.#topics.keys()]);
+    const ranges = await this.#cluster.offsetRanges([...this.#topics.keys()]);
     let lag = 0;
-    for (const claim of this.claims.values()) {
-      const { low, high } = marks.get(claim.stream) ?? { low: 0, high: 0 };
-      const processed = claim.processed ?? (await this.#groupPosition(claim));
-      lag += claim.waiting + Math.max(0, high - Math.max(low, processed, claim.fetched ?? 0));
+    for (const owned of this.partitions.values()) {
+      const { low, high } = ranges.get(owned.stream) ?? { low: 0, high: 0 };
+      const processed = owned.processed ?? (await this.#groupPosition(owned));
+      lag += owned.waiting + Math.max(0, high - Math.max(low, processed, owned.fetched ?? 0));
     }
     return lag;
   }
@@ -190,8 +190,8 @@ export class Reader {
     });
     // This also follows a batch of nothing but transaction markers, which eachBatch never sees.
     consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload: { topic, partition, lastOffset } }) => {
-      const claim = this.claims.get(streamName(topic, partition));
-      if (claim) claim.fetched = Number(lastOffset) + 1;
+      const owned = this.partitions.get(streamName(topic, partition));
+      if (owned) owned.fetched = Number(lastOffset) + 1;
     });
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       try {
@@ -216,29 +216,29 @@ export class Reader {
   /** A partition that stays goes on from where it was, so a rebalance repeats no work there. */
   #reassign(consumer: Consumer, assignment: Record<string, number[]>): void {
     const { group, positions, assigned } = this.#subscription;
-    for (const claim of this.claims.values()) {
-      claim.owned = assignment[claim.name]?.includes(claim.partition) ?? false;
-      if (!claim.owned) this.claims.delete(claim.stream);
+    for (const owned of this.partitions.values()) {
+      owned.revoked = !assignment[owned.name]?.includes(owned.partition);
+      if (owned.revoked) this.partitions.delete(owned.stream);
     }
-    this.#queue = this.#queue.filter(({ claim }) => claim.owned);
+    this.#queue = this.#queue.filter(({ owned }) => !owned.revoked);
     for (const [name, topic] of this.#topics) {
       for (const partition of assignment[name] ?? []) {
         const stream = streamName(name, partition);
         const start = positions ? (positions.get(stream) ?? 0) : null;
-        const fresh = { topic, name, partition, stream, owned: true, resume: null, waiting: 0 };
-        const claim = this.claims.get(stream) ?? { ...fresh, fetched: start, processed: start };
-        this.claims.set(stream, claim);
-        if (claim.fetched !== null) consumer.seek({ topic: name, partition, offset: String(claim.fetched) });
+        const fresh = { topic, name, partition, stream, revoked: false, resume: null, waiting: 0 };
+        const owned = this.partitions.get(stream) ?? { ...fresh, fetched: start, processed: start };
+        this.partitions.set(stream, owned);
+        if (owned.fetched !== null) consumer.seek({ topic: name, partition, offset: String(owned.fetched) });
       }
     }
-    assigned?.([...this.claims.values()]);
-    this.#cluster.context.log.info({ group, partitions: [...this.claims.keys()] }, 'joined a group');
+    assigned?.([...this.partitions.values()]);
+    this.#cluster.context.log.info({ group, partitions: [...this.partitions.keys()] }, 'joined a group');
     this.#joined = true;
     this.#changed.notify();
   }
 
-  /** How far the group had processed: a commit's metadata says so, since pair commits an earlier offset. */
-  async #groupPosition({ name, partition }: Claim): Promise<number> {
+  /** How far the group had processed: a commit's metadata says so, since a node with state per partition commits an earlier offset. */
+  async #groupPosition({ name, partition }: OwnedPartition): Promise<number> {
     const groupId = this.#subscription.group;
     const [{ partitions }] = await this.#cluster.admin.fetchOffsets({ groupId, topics: [name] });
     const commit = partitions.find((one) => one.partition === partition);
@@ -250,14 +250,14 @@ export class Reader {
       await this.#changed.wait(250);
       await heartbeat();
     }
-    const claim = this.claims.get(streamName(batch.topic, batch.partition));
-    if (!claim) return;
-    claim.processed ??= await this.#groupPosition(claim);
-    const { processed, topic, stream } = claim;
+    const owned = this.partitions.get(streamName(batch.topic, batch.partition));
+    if (!owned) return;
+    owned.processed ??= await this.#groupPosition(owned);
+    const { processed, topic, stream } = owned;
     for (const replayed of [true, false]) {
       const messages = batch.messages.filter(({ offset }) => Number(offset) < processed === replayed);
-      if (messages.length > 0) this.#queue.push({ claim, topic, stream, messages, replayed });
-      if (!replayed) claim.waiting += messages.length;
+      if (messages.length > 0) this.#queue.push({ owned, topic, stream, messages, replayed });
+      if (!replayed) owned.waiting += messages.length;
     }
     this.#changed.notify();
   }

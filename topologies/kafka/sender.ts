@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../../schemas/config/index.ts';
+import { topicsFor } from '../../schemas/topics.ts';
 import { connectProducer, createClient, explain } from './client.ts';
 import { produce } from './produce.ts';
 import { createTopics, topicName } from './topics.ts';
@@ -20,11 +21,11 @@ export async function openSender(config: Config): Promise<Sender> {
   const admin = client.admin();
   await admin
     .connect()
-    .then(() => createTopics(admin, config, { topics: new Map([[topic, 'records' as const]]) }))
+    .then(() => createTopics(admin, config, new Map([[topic, topicsFor([]).records]])))
     .catch(fail)
     .finally(() => admin.disconnect());
   const producer = await connectProducer(client).catch(fail);
-  // One key is one partition, which keeps a file's order: of two votes with no time, the later stands.
+  // One key is one partition, which keeps a file's order: of two votes with no time, the later wins.
   const key = randomUUID();
   return {
     send(jsonRecords): Promise<void> {

@@ -1,20 +1,16 @@
 import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promises';
-import type { Batches, Offsets } from '../../operators/operator.ts';
+import type { Offsets, Streams } from '../../operators/operator.ts';
 import { rejectedLayout } from '../../schemas/arrow/layouts.ts';
-import { type Node, type OperatorName, TOPOLOGY } from '../graph.ts';
+import type { Batches } from '../../schemas/topics.ts';
 import { Meter } from '../meter.ts';
 import { BATCHES_UNDER_WAY, TICK } from '../runtime.ts';
+import type { Node } from '../topology.ts';
 import type { Cluster } from './cluster.ts';
 import { offsetAfter } from './messages.ts';
 import { type BatchSize, Reader, type Subscription, type Work } from './reader.ts';
 import type { Writer } from './writer.ts';
 
-/**
- * The least milliseconds between two batches that are not full. Each batch of clean becomes a message on every
- * partition of three topics, and each of retrain is a flush to disk: unpaced, a trickle would fill a core.
- */
-const PACE: Partial<Record<OperatorName, number>> = { clean: 200, retrain: 250 };
-/** clean splits its batch among the partitions, so it takes up to this many at once. */
+/** A node whose output is split among the partitions takes up to this many batches at once. */
 const MOST_SPLIT = 4;
 
 export interface Connections {
@@ -22,51 +18,51 @@ export interface Connections {
   writer: Writer;
 }
 
-/** An operator as a stage runs it. */
+/** A node's task, or its task for each partition. */
 export interface Handler {
-  process(input: Batches, offsets: Offsets, work: readonly Work[]): Promise<Batches>;
-  /** The oldest offset of that partition which the operator's state still rests on. */
-  held?(work: Work): number | null;
-  tick?(): Promise<Batches>;
+  process(input: Batches, ends: Offsets, work: readonly Work[]): Promise<Streams>;
+  /** Takes entries of the topics that the node follows. */
+  follow(entries: Batches): Promise<unknown>;
+  /** The offset from which that partition must be read again to rebuild the state. */
+  replayFrom?(work: Work): number | null;
+  /** The output for each partition, if it has one. */
+  tick(): Promise<[output: Streams, partition?: number][]>;
   close(): Promise<void>;
 }
 
-/** One operator between its topics. An offset is committed only after its results are acknowledged. */
+/** One node between its topics. An offset is committed only after its results are acknowledged. */
 export class Stage {
-  readonly meter: Meter;
+  readonly node: Node;
+  readonly meter = new Meter();
   readonly reader: Reader;
-  readonly #node: Node;
-  readonly #handler: Handler;
+  readonly handler: Handler;
   readonly #writer: Writer;
-  readonly #depth: number;
   readonly #mixesPartitions: boolean;
   readonly #size: BatchSize;
-  readonly #pace: number;
   #calls: Promise<unknown> = Promise.resolve();
   #published: Promise<void> = Promise.resolve();
   #running: Promise<void> | undefined;
   #stopping = false;
 
   constructor(
-    name: OperatorName,
+    node: Node,
     handler: Handler,
     { cluster, writer }: Connections,
-    { meter = new Meter(), ...subscription }: Partial<Subscription> & { meter?: Meter } = {},
+    subscription: Partial<Subscription> = {},
   ) {
     const { kafka, batch } = cluster.context.config;
-    this.#node = TOPOLOGY[name];
-    this.meter = meter;
-    this.#handler = handler;
+    const routes = node.writes.map((topic) => cluster.topology.topics[topic].partitioning);
+    this.node = node;
+    this.handler = handler;
     this.#writer = writer;
-    // Any other operator takes its next batch while the last one's results are being written.
-    this.#depth = this.#node.concurrent ? BATCHES_UNDER_WAY : 2;
-    // The operators between these two write to the partition that they read from.
-    this.#mixesPartitions = name === 'clean' || name === 'retrain';
-    const split = name === 'clean' ? Math.min(kafka.partitions, MOST_SPLIT) : 1;
+    this.#mixesPartitions = !routes.includes('input') && node.state?.scope !== 'partition';
+    const split = routes.includes('request') ? Math.min(kafka.partitions, MOST_SPLIT) : 1;
     this.#size = { rows: split * batch.rows, bytes: split * batch.bytes };
-    this.#pace = PACE[name] ?? 0;
-    const group = `${kafka.prefix}.${name}`;
-    this.reader = new Reader(cluster, { group, topics: this.#node.reads, ...subscription });
+    this.reader = new Reader(cluster, {
+      group: `${kafka.prefix}.${node.name}`,
+      topics: node.reads,
+      ...subscription,
+    });
   }
 
   /** Resolves when the stage is stopped, and rejects if it cannot go on. */
@@ -75,9 +71,11 @@ export class Stage {
     return this.#running;
   }
 
-  /** Makes a call between batches, and resolves once its output is on the topics. */
-  interpose(call: () => Promise<Batches>): Promise<void> {
-    return this.#inOrder(this.#call(call), (output) => this.#writer.publish(output));
+  /** Makes a call between two batches, and resolves once its outputs are on the topics. */
+  betweenBatches(call: Handler['tick']): Promise<void> {
+    return this.#inOrder(this.#call(call), async (outputs) => {
+      for (const [output, partition] of outputs) await this.#writer.publish(output, partition);
+    });
   }
 
   /** Finishes the batches under way. What is only queued is left to the next owner. */
@@ -88,21 +86,24 @@ export class Stage {
     await Promise.allSettled([this.#calls]);
     await this.reader.commit();
     await this.reader.close();
-    await this.#handler.close();
+    await this.handler.close();
   }
 
   async #loop(): Promise<void> {
+    const { pace, concurrent } = this.node;
+    // Even a node that is not concurrent takes its next batch while the last one's results are being written.
+    const depth = concurrent ? BATCHES_UNDER_WAY : 2;
     const underWay: Promise<void>[] = [];
     let ticked = performance.now();
     while (!this.#stopping) {
       const work = await this.reader.take(this.#mixesPartitions, TICK, this.#size);
-      const rest = this.#pace > 0 && work.length > 0 && this.reader.isDrained && pause(this.#pace);
+      const rest = pace && work.length > 0 && this.reader.isDrained && pause(pace);
       if (work.length > 0) underWay.push(this.#process(work));
       if (performance.now() - ticked >= TICK) {
         ticked = performance.now();
-        underWay.push(this.interpose(async () => (await this.#handler.tick?.()) ?? {}));
+        underWay.push(this.betweenBatches(() => this.handler.tick()));
       }
-      while (underWay.length >= this.#depth) await underWay.shift();
+      while (underWay.length >= depth) await underWay.shift();
       await rest;
       await nextTurn();
     }
@@ -110,23 +111,23 @@ export class Stage {
   }
 
   #process(work: Work[]): Promise<void> {
-    const { input, strays } = this.#writer.format.decode(work);
-    const offsets = new Map(work.map(({ stream, messages }) => [stream, offsetAfter(messages)]));
+    const { input, foreign } = this.#writer.format.decode(work);
+    const ends = new Map(work.map(({ stream, messages }) => [stream, offsetAfter(messages)]));
     const result = this.#call(async () => ({
-      output: await this.meter.measure(input, () => this.#handler.process(input, offsets, work)),
-      held: this.#handler.held?.(work[0]) ?? null,
+      output: await this.meter.measure(input, () => this.handler.process(input, ends, work)),
+      replayFrom: this.handler.replayFrom?.(work[0]) ?? null,
     }));
-    return this.#inOrder(result, async ({ output, held }) => {
+    return this.#inOrder(result, async ({ output, replayFrom }) => {
       if (!work[0].replayed) {
-        if (strays.length > 0) await this.#writer.publish({ rejected: rejectedLayout.batch(strays) });
-        await this.#writer.publish(output, work[0].claim.partition);
+        if (foreign.length > 0) await this.#writer.publish({ rejected: rejectedLayout.batch(foreign) });
+        await this.#writer.publish(output, work[0].owned.partition);
       }
-      for (const one of work) this.reader.done(one, held);
+      for (const one of work) this.reader.done(one, replayFrom);
     });
   }
 
   #call<T>(call: () => Promise<T>): Promise<T> {
-    const result = this.#node.concurrent ? call() : this.#calls.then(call);
+    const result = this.node.concurrent ? call() : this.#calls.then(call);
     this.#calls = result;
     return result;
   }
@@ -134,7 +135,7 @@ export class Stage {
   /** Results are published in the order of their calls. After a failure nothing more is. */
   #inOrder<T>(result: Promise<T>, publish: (result: T) => Promise<void>): Promise<void> {
     this.#published = Promise.all([result, this.#published]).then(([value]) => publish(value));
-    // The loop hears of the failure when it comes to this batch.
+    // The loop learns of the failure when it comes to this batch.
     this.#published.catch(() => this.reader.interrupt());
     return this.#published;
   }

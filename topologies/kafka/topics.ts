@@ -1,44 +1,40 @@
 import kafkajs, { type Admin, type ITopicConfig } from 'kafkajs';
-import type { Topic } from '../../operators/operator.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { TOPOLOGY } from '../graph.ts';
+import type { Topic, TopicSpec } from '../../schemas/topics.ts';
+import type { Topology } from '../topology.ts';
 
-/** The topology's topics, and the copy of the scores for other teams. */
-export type KafkaTopic = Topic | 'scored-json';
+/** By their names in Kafka. */
+export type KafkaTopics = ReadonlyMap<string, TopicSpec>;
 
-const COMPACTED: readonly KafkaTopic[] = ['models', 'state'];
-/** Small, and read in order by one consumer. */
-const UNPARTITIONED: readonly KafkaTopic[] = [...COMPACTED, 'alerts', 'feedback', 'rejected'];
 const DAY = 86_400_000;
 
-export function topicName({ kafka }: Config, topic: KafkaTopic): string {
+export function topicName({ kafka }: Config, topic: Topic): string {
   return `${kafka.prefix}.${topic}`;
 }
 
 /** The Kafka topics behind one topic of the topology, which for `records` may be several. */
-export function topicNames(config: Config, topic: KafkaTopic): string[] {
+export function topicNames(config: Config, topic: Topic): string[] {
   return [...new Set([topicName(config, topic), ...(topic === 'records' ? config.kafka.inputs : [])])];
 }
 
-/** Every Kafka topic that this config uses, by name. */
-export function topicsOf(config: Config): Map<string, KafkaTopic> {
-  const topics: KafkaTopic[] = Object.values(TOPOLOGY).flatMap(({ reads, writes }) => [...reads, ...writes]);
-  if (config.kafka.jsonScores) topics.push('scored-json');
-  return new Map(topics.flatMap((topic) => topicNames(config, topic).map((name) => [name, topic])));
+/** Every Kafka topic that the topology uses. */
+export function topicsOf({ nodes, topics }: Topology, config: Config): KafkaTopics {
+  const used = nodes.flatMap(({ reads, writes }) => [...reads, ...writes]);
+  return new Map(used.flatMap((topic) => topicNames(config, topic).map((name) => [name, topics[topic]])));
 }
 
-function specify({ kafka }: Config, name: string, topic: KafkaTopic, brokers: number): ITopicConfig {
+function specify({ kafka }: Config, name: string, spec: TopicSpec, brokers: number): ITopicConfig {
   // Kafka deletes and compacts whole segments only, and by default keeps one open for a week.
   const entries = {
     'max.message.bytes': kafka.messageBytes,
     'segment.ms': Math.min(kafka.retention, DAY),
-    ...(COMPACTED.includes(topic)
+    ...(spec.compacted
       ? { 'cleanup.policy': 'compact', 'segment.bytes': Math.max(64_000_000, kafka.messageBytes) }
       : { 'retention.ms': kafka.retention }),
   };
   return {
     topic: name,
-    numPartitions: UNPARTITIONED.includes(topic) ? 1 : kafka.partitions,
+    numPartitions: spec.partitioning === 'single' ? 1 : kafka.partitions,
     replicationFactor: kafka.replicas ?? Math.min(3, brokers),
     configEntries: Object.entries(entries).map(([key, value]) => ({ name: key, value: String(value) })),
   };
@@ -48,14 +44,15 @@ function specify({ kafka }: Config, name: string, topic: KafkaTopic, brokers: nu
 export async function createTopics(
   admin: Admin,
   config: Config,
-  { topics = topicsOf(config), dryRun = false } = {},
+  topics: KafkaTopics,
+  { dryRun = false } = {},
 ): Promise<string[]> {
   const existing = new Set(await admin.listTopics());
   const missing = [...topics].filter(([name]) => !existing.has(name));
   if (missing.length === 0) return [];
   const { brokers } = await admin.describeCluster();
   await admin.createTopics({
-    topics: missing.map(([name, topic]) => specify(config, name, topic, brokers.length)),
+    topics: missing.map(([name, spec]) => specify(config, name, spec, brokers.length)),
     validateOnly: dryRun,
     // kafkajs gives up if a KRaft broker has not heard of the topic yet; later calls retry by themselves.
     waitForLeaders: false,
@@ -64,10 +61,10 @@ export async function createTopics(
 }
 
 /** What is wrong with the settings of topics that someone else created. */
-export async function topicFaults(admin: Admin, config: Config): Promise<string[]> {
+export async function topicFaults(admin: Admin, config: Config, topics: KafkaTopics): Promise<string[]> {
   const existing = new Set(await admin.listTopics());
   const written = new Map(
-    [...topicsOf(config)].filter(([name, topic]) => existing.has(name) && topic !== 'records'),
+    [...topics].filter(([name, { message }]) => existing.has(name) && message !== 'record'),
   );
   if (written.size === 0) return [];
   const { resources } = await admin.describeConfigs({
@@ -76,11 +73,11 @@ export async function topicFaults(admin: Admin, config: Config): Promise<string[
   });
   return resources.flatMap(({ resourceName: name, configEntries }) => {
     const settings = new Map(configEntries.map(({ configName, configValue }) => [configName, configValue]));
-    const topic = written.get(name) as KafkaTopic;
+    const spec = written.get(name) as TopicSpec;
     const [policy, bytes] = [settings.get('cleanup.policy'), Number(settings.get('max.message.bytes'))];
-    const wanted = COMPACTED.includes(topic) ? 'compact' : 'delete';
+    const wanted = spec.compacted ? 'compact' : 'delete';
     const faults = policy === wanted ? [] : [`${name} has cleanup.policy ${policy}, not ${wanted}`];
-    if (bytes < config.kafka.messageBytes && (topic === 'models' || topic === 'cleaned'))
+    if (bytes < config.kafka.messageBytes && spec.large)
       faults.push(`${name} has max.message.bytes ${bytes}, less than kafka.messageBytes`);
     return faults;
   });

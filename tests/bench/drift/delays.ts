@@ -1,4 +1,4 @@
-import type { World } from '../../operators/watch/simulation.ts';
+import type { World } from '../../operators/monitor/simulation.ts';
 import { Recording, runPeers } from './peers.ts';
 import { medianOf, printHeader, printRow, seeds } from './table.ts';
 

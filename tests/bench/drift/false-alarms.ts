@@ -1,4 +1,4 @@
-import type { Setup, Simulation } from '../../operators/watch/simulation.ts';
+import type { Setup, Simulation } from '../../operators/monitor/simulation.ts';
 import { Recording, runPeers } from './peers.ts';
 import { printHeader, printRow } from './table.ts';
 
@@ -34,7 +34,7 @@ export function measure({ name, setup, feed }: Scenario, votes: number): void {
       feed(simulation);
       // An open incident would take in later false alarms, and hide them from the count.
       for (const { id, status } of simulation.incidents()) {
-        if (status === 'open' && simulation.watch.accept(id, 'A false alarm.')) incidents++;
+        if (status === 'open' && simulation.accept(id, 'A false alarm.')) incidents++;
       }
     }
     if (seed <= PEER_STREAMS) streams.push(simulation.stream);

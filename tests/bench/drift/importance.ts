@@ -1,6 +1,6 @@
 import { MetricSpace } from '../../../lib/metrics/metric-space.ts';
 import { sigmoid } from '../../../lib/statistics/logistic.ts';
-import { Refitting } from '../../operators/watch/refitting.ts';
+import { Refitting } from '../../operators/monitor/refitting.ts';
 import { realVotes } from './real-votes.ts';
 import { medianOf, printHeader, printRow, seeds } from './table.ts';
 

@@ -1,5 +1,5 @@
 import { normal } from '../../../lib/statistics/random.ts';
-import { Simulation } from '../../operators/watch/simulation.ts';
+import { Simulation } from '../../operators/monitor/simulation.ts';
 import { printHeader, printRow, seeds } from './table.ts';
 
 type Phase = (simulation: Simulation, votes: number) => void;

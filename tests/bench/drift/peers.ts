@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import type { Vote } from '../../../schemas/evidence.ts';
-import { Simulation } from '../../operators/watch/simulation.ts';
+import { Simulation } from '../../operators/monitor/simulation.ts';
 
 /** Also writes down how each metric agreed with each vote, so that the peers get the very same stream. */
 export class Recording extends Simulation {

@@ -4,7 +4,7 @@ import { hash32 } from '../../../lib/statistics/hash.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import type { Vote } from '../../../schemas/evidence.ts';
 import type { MetricId } from '../../../schemas/rows.ts';
-import { SEGMENTS, type Simulation } from '../../operators/watch/simulation.ts';
+import { SEGMENTS, type Simulation } from '../../operators/monitor/simulation.ts';
 import { comparisonVotes, readDataSet } from '../labelled-votes.ts';
 import { CHUNK, measure, TITLES } from './false-alarms.ts';
 import { printHeader } from './table.ts';

@@ -1,4 +1,4 @@
-import { DAY, Simulation } from '../../operators/watch/simulation.ts';
+import { DAY, Simulation } from '../../operators/monitor/simulation.ts';
 import { medianOf, printHeader, printRow, seeds } from './table.ts';
 
 function daysToAlarm(simulation: Simulation): number {

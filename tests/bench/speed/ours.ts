@@ -2,51 +2,32 @@
 // the built package, so that no TypeScript loader is timed with it.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
+import { availableParallelism, tmpdir } from 'node:os';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 
 const built = (path: string) => import(`#built/${path}.js`);
 const linesOf = (path: string) => readFileSync(path, 'utf8').trimEnd().split('\n');
 
-/** The embedded pipeline as far as one operator; those after it only count what reaches them. */
+/** The embedded pipeline as far as one operator. */
 async function upTo(last: string, profile: string, path: string) {
-  const [
-    { parseConfig },
-    { createContext },
-    { OPERATOR_NAMES, TOPOLOGY },
-    { Pipeline },
-    { feed },
-    { readRecords },
-  ] = await Promise.all(
-    [
-      'schemas/config/parse',
-      'topologies/context',
-      'topologies/graph',
-      'topologies/pipeline',
-      'topologies/replay',
-      'app/read/index',
-    ].map(built),
-  );
+  const [{ parseConfig }, { createContext }, { topologyFor }, { replay }, { readRecords }] =
+    await Promise.all(
+      [
+        'schemas/config/parse',
+        'topologies/context',
+        'topologies/graph',
+        'topologies/embedded/replay',
+        'app/read/index',
+      ].map(built),
+    );
   const context = await createContext(parseConfig({ profile }), {
     replay: true,
     log: { ...console, info() {} },
   });
-  let count = 0;
-  const sink = {
-    async process({ featurized, scored }) {
-      count += (featurized ?? scored)?.numRows ?? 0;
-      return {};
-    },
-    async close() {},
-  };
-  const opened = OPERATOR_NAMES.map(async (name, place) => [
-    name,
-    place <= OPERATOR_NAMES.indexOf(last) ? await TOPOLOGY[name].open(context) : sink,
-  ]);
-  const pipeline = new Pipeline(Object.fromEntries(await Promise.all(opened)), {});
-  await feed(pipeline, context, readRecords([path], context.config), { refit: false });
-  await pipeline.close();
-  return count;
+  const { nodes, topics } = topologyFor(context);
+  const topology = { topics, nodes: nodes.slice(0, nodes.findIndex(({ name }) => name === last) + 1) };
+  const rows = readRecords([path], context.config);
+  return replay(context, tmpdir(), rows, { topology, refit: false }, ({ meters }) => meters.get(last).rows);
 }
 
 /** One thread of the bare runtime: it takes the next window until none is left. */

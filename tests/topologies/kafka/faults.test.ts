@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
-import { OPERATOR_NAMES } from '../../../topologies/graph.ts';
+import { topologyFor } from '../../../topologies/graph.ts';
 import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
 import { freshTopics, kcat, lacksOwnBroker } from '../../services/kafka.ts';
@@ -13,6 +13,7 @@ import { lacksProgram } from '../../support/needs.ts';
 
 vi.setConfig(TIMEOUTS);
 
+const OPERATOR_NAMES = topologyFor({ config: parseConfig({}), metrics: [] }).nodes.map(({ name }) => name);
 const RECORDS = [...simulateTraffic({ count: 900, shapes: ['comparison', 'output', 'feedback'] })];
 for (const at of [100, 400, 700]) RECORDS[at] = 'not JSON';
 const THIRDS = [0, 300, 600].map((start) => RECORDS.slice(start, start + 300));

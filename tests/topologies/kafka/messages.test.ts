@@ -2,13 +2,14 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { fromIpc } from '../../../schemas/arrow/ipc.ts';
 import { measuredLayout } from '../../../schemas/arrow/layouts.ts';
+import { topicsFor } from '../../../schemas/topics.ts';
 import { MessageFormat } from '../../../topologies/kafka/messages.ts';
 import { produce, REQUEST_BYTES } from '../../../topologies/kafka/produce.ts';
 import { testContext } from '../../support/context.ts';
 
 const context = await testContext();
 const layout = measuredLayout(context.metrics);
-const format = new MessageFormat(context);
+const format = new MessageFormat(topicsFor(context.metrics), context);
 const none = new Map();
 const a = {
   system: null,
@@ -19,6 +20,7 @@ const a = {
 };
 const blank = {
   hash: '',
+  rivalHash: '',
   origin: '',
   tags: none,
   verdicts: none,

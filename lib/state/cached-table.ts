@@ -1,0 +1,44 @@
+import { keyOf, type Table } from './table.ts';
+
+/** A table that is held whole in memory, in insertion order. A commit writes only the entries that changed. */
+export class CachedTable<T, K extends string | number = string> {
+  readonly #name: string;
+  readonly #table: Table<string, T> | null;
+  readonly #entries: Map<K, T>;
+  readonly #changed = new Set<K>();
+
+  /** With no `table` nothing is stored. Stored entries come back sorted by `order`. */
+  constructor(name: string, table: Table<string, T> | null, order: (value: T) => number = () => 0) {
+    this.#name = name;
+    this.#table = table;
+    const stored = (table?.under(name) ?? []).sort(([, a], [, b]) => order(a) - order(b));
+    this.#entries = new Map(stored.map(([key, value]) => [JSON.parse(key.slice(name.length + 1)), value]));
+  }
+
+  get entries(): ReadonlyMap<K, T> {
+    return this.#entries;
+  }
+
+  set(key: K, value: T): void {
+    this.#entries.set(key, value);
+    this.touch(key);
+  }
+
+  /** Says that the entry was changed in place. */
+  touch(key: K): void {
+    if (this.#table) this.#changed.add(key);
+  }
+
+  delete(key: K): void {
+    if (this.#entries.delete(key)) this.touch(key);
+  }
+
+  flush(): void {
+    for (const key of this.#changed) {
+      const [stored, value] = [keyOf(this.#name, JSON.stringify(key)), this.#entries.get(key)];
+      if (value === undefined) this.#table?.remove(stored);
+      else this.#table?.put(stored, value);
+    }
+    this.#changed.clear();
+  }
+}

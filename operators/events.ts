@@ -1,0 +1,47 @@
+// What the operators of one task tell each other, in input order.
+import type { SegmentState } from '../lib/evaluation/segments.ts';
+import type { Opinion, SystemTally, Vote } from '../schemas/evidence.ts';
+import type { MeasuredRow, RejectedRow } from '../schemas/rows.ts';
+import type { Analysis, Summary } from '../schemas/summary/index.ts';
+
+/** What an administrator asks for. A `model` of null ends a pin. */
+export type Command =
+  | { type: 'accept'; incident: string; reason: string }
+  | { type: 'pin'; model: string | null }
+  | { type: 'delete'; id: string };
+
+export type TaskEvent =
+  | Command
+  // From the runtime: input that was lost unread, and the end of a replay.
+  | { type: 'gap'; gap: Summary['gaps'][number] }
+  | { type: 'end' }
+  // From join, once each, however often their rows are delivered.
+  | { type: 'watermark'; time: number; lateness: number }
+  /** `row` has its systems as they are reported. `scored` is the row as it came, and its pairs. */
+  | { type: 'record'; row: MeasuredRow; scored: MeasuredRow[] }
+  | { type: 'rejection'; row: RejectedRow; upstream: boolean }
+  /** Feedback has brought scores or verdicts of these names. */
+  | { type: 'scores'; names: string[]; time: number }
+  /** `previous` is the same vote before it changed, or before a late score reached its pair. */
+  | { type: 'vote'; vote: Vote; previous: Vote | null; atVote: number }
+  | { type: 'vote-withdrawn'; id: string }
+  | { type: 'opinion'; opinion: Opinion; previous: Opinion | null }
+  // From retrain.
+  | { type: 'refit'; analysis: Analysis; segments: SegmentState; atVote: number; time: number };
+
+export function rejectionsIn(events: readonly TaskEvent[]): RejectedRow[] {
+  return events.flatMap((event) => (event.type === 'rejection' ? event.row : []));
+}
+
+/** What join has counted so far, which a refit needs beside its windows. */
+export interface JoinTotals {
+  accepted: number;
+  votes: number;
+  watermark: number;
+  /** The names of the user's scores, sorted. */
+  scores: readonly string[];
+  systems(): Map<string, SystemTally>;
+}
+
+/** A deletion reaches other tasks as an entry of the `state` topic, under this name and the record's id. */
+export const DELETED = 'deleted';

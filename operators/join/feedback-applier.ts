@@ -1,0 +1,121 @@
+import { keyOf } from '../../lib/state/table.ts';
+import { splitPairId } from '../../schemas/pair-id.ts';
+import type { FeedbackRow, Numbers } from '../../schemas/rows.ts';
+import { type EventOrder, orderOf, writeIfLater } from './event-order.ts';
+import type { JoinState } from './join-state.ts';
+import { OpinionTable } from './opinion-table.ts';
+import type { SystemTotals } from './system-totals.ts';
+import type { StoredRecord } from './tables.ts';
+import { type PairRecords, sortedPair, type VoteTable } from './vote-table.ts';
+
+/** What becomes of feedback. A `mismatch` says why it cannot be about those records. */
+export type Outcome = 'joined' | 'waiting' | 'expired' | 'dropped' | { mismatch: string };
+
+function mismatchOf(
+  { choice, thumb, verdicts, b, sideless }: FeedbackRow,
+  records: StoredRecord[],
+): string | null {
+  const sides = records.reduce((count, record) => count + record.sides.length, 0);
+  if (sides > 2) return 'Feedback about two ids needs two outputs, but one of them is a comparison.';
+  if (sides === 2 && sideless) return 'Scores or ratings about two texts must be under `a` or `b`.';
+  if (sides === 2) return thumb === null ? null : 'A thumb is about one output, but this is about two texts.';
+  const needsTwo = choice !== null || verdicts.size + b.scores.size + b.ratings.size > 0;
+  return needsTwo ? 'A choice, a verdict or a side `b` needs two texts, but this is about one output.' : null;
+}
+
+/** Applies votes, verdicts, thumbs, ratings and late scores to the records that they are about. */
+export class FeedbackApplier {
+  readonly #votes: VoteTable;
+  readonly #opinions: OpinionTable;
+  readonly #state: JoinState;
+  readonly #systems: SystemTotals;
+
+  constructor(state: JoinState, votes: VoteTable, systems: SystemTotals) {
+    this.#state = state;
+    this.#systems = systems;
+    this.#votes = votes;
+    this.#opinions = new OpinionTable(state, votes);
+  }
+
+  join(row: FeedbackRow): Outcome {
+    const state = this.#state;
+    const isKnown = (id: string): boolean => state.slotOf(id) !== undefined;
+    const halves = row.about.length === 1 && !isKnown(row.about[0]) ? splitPairId(row.about[0]) : null;
+    const ids = halves?.every(isKnown) ? halves : row.about;
+    if (ids.some((id) => state.isDeleted(id))) return 'dropped';
+    if (!ids.every(isKnown)) return 'waiting';
+    const records = ids.map((id) => state.find(id)).filter((record) => record !== undefined);
+    const inTime = records.some((record) => state.clock.withinRetention(row, record));
+    if (records.length < ids.length || !inTime) return 'expired';
+    const mismatch = mismatchOf(row, records);
+    if (mismatch !== null) return { mismatch };
+    this.apply(row, records, `feedback ${row.id}`, Number.NaN);
+    return 'joined';
+  }
+
+  /** `records` are in the row's order. `anonymous` names the voter if the row names no rater. */
+  apply(
+    row: Omit<FeedbackRow, 'about' | 'sideless'>,
+    records: StoredRecord[],
+    anonymous: string,
+    prediction: number,
+  ): void {
+    const order = orderOf(row);
+    const voter = row.rater === null ? anonymous : `rater ${row.rater}`;
+    const current = [...records];
+    const rated = new Set<number>();
+    for (const [i, { scores, ratings }] of [row.a, row.b].entries()) {
+      const [r, side] = records.length === 2 ? [i, 0] : [0, i];
+      const thumb = i === 0 ? row.thumb : null;
+      if (scores.size > 0) current[r] = this.#score(current[r], side, scores, order);
+      if (thumb !== null || ratings.size > 0) {
+        current[r] = this.#opinions.add(current[r], side, voter, thumb, ratings, order);
+      }
+      if (ratings.size > 0) rated.add(r);
+    }
+    for (const r of rated) this.#opinions.voteByRatings(current[r], order);
+
+    const pair: PairRecords = current.length === 2 ? sortedPair(current[0], current[1]) : [current[0]];
+    const swapped = pair[0] !== current[0];
+    if (row.verdicts.size > 0) this.#votes.addVerdicts(pair, row.verdicts, swapped, order);
+    if (row.choice !== null) {
+      this.#votes.cast(pair, {
+        voter,
+        choice: row.choice,
+        swapped,
+        targeted: row.targeted,
+        order,
+        prediction,
+      });
+    }
+  }
+
+  /** A late score replaces one that came with the record, and reaches the votes and opinions on its text. */
+  #score(record: StoredRecord, side: number, late: Numbers, order: EventOrder): StoredRecord {
+    const key = keyOf('scores', record.id, side);
+    const latest = this.#state.latest<number>(key);
+    const text = record.sides[side];
+    const scores = new Map(text.scores);
+    for (const [name, value] of late) {
+      if (!writeIfLater(latest, name, value, order)) continue;
+      if (!scores.has(name)) this.#systems.addScore(text.system, name, value);
+      scores.set(name, value);
+    }
+    this.#state.putLatest(key, latest);
+    const updated = { ...record, sides: record.sides.with(side, { ...text, scores }) };
+    this.#state.replace(updated);
+
+    for (const records of this.#votes.pairsWith(record)) {
+      const now = records.map((one) => (one === record ? updated : one)) as unknown as PairRecords;
+      this.#votes.refresh(now, this.#votes.votesOn(records));
+    }
+    for (const previous of this.#opinions.on(record, side)) {
+      this.#state.events.push({
+        type: 'opinion',
+        opinion: { ...previous, text: { ...previous.text, scores } },
+        previous,
+      });
+    }
+    return updated;
+  }
+}

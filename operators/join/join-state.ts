@@ -1,0 +1,121 @@
+import { Clock, type Timed } from '../../lib/clock.ts';
+import { keyOf } from '../../lib/state/table.ts';
+import type { Summary } from '../../schemas/summary/index.ts';
+import { DELETED, type TaskEvent } from '../events.ts';
+import type { StatefulContext } from '../operator.ts';
+import type { Latest } from './event-order.ts';
+import {
+  type BatchIndex,
+  type JoinTables,
+  type LastingTable,
+  openJoinTables,
+  type StoredRecord,
+} from './tables.ts';
+
+export type FeedbackKind = 'votes' | 'opinions' | 'lateScores';
+
+export interface Counts {
+  records: { accepted: number; duplicate: number; rejected: number };
+  rejections: Map<string, number>;
+  /** `expired` leaves out what is overdue but still stored. */
+  feedback: Record<FeedbackKind, Summary['votes']>;
+  gaps: Summary['gaps'];
+  /** The names of the user's scores, and of their pairwise judges. */
+  scores: string[];
+  judges: string[];
+  /** The next record's slot, the next batch's number, and the next vote's or opinion's `arrival`. */
+  slots: number;
+  batches: number;
+  arrivals: number;
+}
+
+function noCounts(): Counts {
+  const none = (): Summary['votes'] => ({ joined: 0, waiting: 0, expired: 0 });
+  return {
+    records: { accepted: 0, duplicate: 0, rejected: 0 },
+    rejections: new Map(),
+    feedback: { votes: none(), opinions: none(), lateScores: none() },
+    gaps: [],
+    scores: [],
+    judges: [],
+    slots: 0,
+    batches: 0,
+    arrivals: 0,
+  };
+}
+
+/** What all parts of join share: its tables, counts and clock, and the current batch's index and events. */
+export class JoinState {
+  readonly context: StatefulContext;
+  readonly tables: JoinTables;
+  readonly counts: Counts;
+  readonly clock: Clock;
+  batch: BatchIndex;
+  events: TaskEvent[] = [];
+  #latestTime = 0;
+
+  constructor(context: StatefulContext) {
+    this.context = context;
+    this.tables = openJoinTables(context);
+    this.counts = context.state.value('join/counts', noCounts());
+    this.clock = new Clock(context, context.state);
+    this.batch = this.#newBatch();
+  }
+
+  /** Notes a key for removal once the ids of this batch are forgotten. */
+  expireLater(table: LastingTable, key: string): void {
+    this.batch.kept[table].push(key);
+  }
+
+  observe(row: Timed): void {
+    const { clock } = this;
+    this.#latestTime = Math.max(this.#latestTime, clock.capped(row.time));
+    if (clock.observe(row))
+      this.events.push({ type: 'watermark', time: clock.watermark, lateness: clock.lateness });
+  }
+
+  slotOf(id: string): number | undefined {
+    return this.tables.ids.get(keyOf('record', id))?.[3];
+  }
+
+  find(id: string): StoredRecord | undefined {
+    const slot = this.slotOf(id);
+    const record = slot === undefined ? undefined : this.tables.records.get(slot);
+    // A record that was deleted before it arrived has left its slot to the next.
+    return record?.id === id ? record : undefined;
+  }
+
+  replace(record: StoredRecord): void {
+    this.tables.records.put(this.slotOf(record.id) as number, record);
+  }
+
+  isDeleted(id: string): boolean {
+    return this.tables.changelog.has(keyOf(DELETED, id));
+  }
+
+  latest<T>(key: string): Latest<T> {
+    return (this.tables.latest.get(key) as Latest<T> | undefined) ?? new Map();
+  }
+
+  putLatest(key: string, latest: Latest<unknown>): void {
+    if (!this.tables.latest.has(key)) this.expireLater('standing', key);
+    this.tables.latest.put(key, latest);
+  }
+
+  /** Stores the batch's index and returns its events. Nothing expires in a replay, which needs no index. */
+  endBatch(): TaskEvent[] {
+    const { batch, counts, context, events } = this;
+    if (!context.replay && Object.values(batch.kept).some((keys) => keys.length > 0)) {
+      batch.arrived = context.now();
+      batch.slots[1] = counts.slots;
+      this.tables.batches.put([this.#latestTime, counts.batches++], batch);
+    }
+    [this.batch, this.events, this.#latestTime] = [this.#newBatch(), [], 0];
+    return events;
+  }
+
+  #newBatch(): BatchIndex {
+    const kept = { ids: [], ballots: [], standing: [], links: [], rated: [] };
+    return { arrived: 0, slots: [this.counts.slots, this.counts.slots], pending: [], kept };
+  }
+}

@@ -1,0 +1,188 @@
+import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
+import type { Scorers } from '../../lib/preference-model/scorers.ts';
+import { keyOf, SEPARATOR } from '../../lib/state/table.ts';
+import type { Layout } from '../../schemas/arrow/layout.ts';
+import { feedbackLayout, measuredLayout, rejectedLayout } from '../../schemas/arrow/layouts.ts';
+import type { FeedbackRow, MeasuredRow, Numbers, Side } from '../../schemas/rows.ts';
+import type { Summary } from '../../schemas/summary/index.ts';
+import { type Command, DELETED, type JoinTotals, type TaskEvent } from '../events.ts';
+import type { IdKey, Operator, StatefulContext, Streams } from '../operator.ts';
+import { admit, countRejection, reject } from './admission.ts';
+import { FeedbackApplier, type Outcome } from './feedback-applier.ts';
+import { JoinState } from './join-state.ts';
+import { erase, removeExpired } from './removal.ts';
+import { SystemTotals } from './system-totals.ts';
+import { VoteTable } from './vote-table.ts';
+import { kindOf, WaitingFeedback } from './waiting-feedback.ts';
+
+const NONE: Numbers = new Map();
+const MOST_GAPS = 100;
+
+/** Counts each record once, joins feedback to it in any order, and emits what joined or was withdrawn. */
+export class FeedbackJoin implements Operator {
+  readonly #state: JoinState;
+  readonly #layout: Layout<MeasuredRow>;
+  readonly #scorers: Scorers;
+  readonly #systems: SystemTotals;
+  readonly #waiting: WaitingFeedback;
+  readonly #votes: VoteTable;
+  readonly #applier: FeedbackApplier;
+
+  /** `scorers` predict the votes on pairs that score has not seen. */
+  constructor(context: StatefulContext, scorers: Scorers) {
+    this.#state = new JoinState(context);
+    this.#layout = measuredLayout(context.metrics);
+    this.#scorers = scorers;
+    this.#systems = new SystemTotals(context);
+    this.#waiting = new WaitingFeedback(this.#state);
+    this.#votes = new VoteTable(this.#state);
+    this.#applier = new FeedbackApplier(this.#state, this.#votes, this.#systems);
+  }
+
+  /** A store that was older than its changelog may still hold records that have been deleted since. */
+  async start(): Promise<Streams> {
+    const { context, tables } = this.#state;
+    const marks = context.state.restored ? tables.changelog.under(DELETED) : [];
+    const events = marks.map(([key]): Command => ({ type: 'delete', id: key.split(SEPARATOR)[1] }));
+    await this.process({ events });
+    return { events };
+  }
+
+  /** Takes the rows in input order, so that how they were batched changes nothing. */
+  async process(input: Streams): Promise<Streams> {
+    const state = this.#state;
+    for (const event of input.events ?? []) this.#handle(event);
+    const scored = this.#layout.rows(input.scored);
+    const steps: [sequence: number, step: () => void][] = [];
+    for (let start = 0, end = 1; start < scored.length; start = end++) {
+      while (scored[end]?.kind === 'pair') end++;
+      const [row, ...pairs] = scored.slice(start, end);
+      steps.push([row.sequence, () => this.#addRecord(row, pairs)]);
+    }
+    for (const row of feedbackLayout.rows(input.feedback))
+      steps.push([row.sequence, () => this.#addFeedback(row)]);
+    for (const row of rejectedLayout.rows(input.rejected))
+      steps.push([row.sequence, () => countRejection(state, row, true)]);
+    if (input.feedback || input.rejected) steps.sort(([x], [y]) => x - y);
+    for (const [, step] of steps) step();
+
+    const events = state.endBatch();
+    await this.#votes.addPredictions(events, this.#scorers);
+    const rejected = events.flatMap((event) =>
+      event.type === 'rejection' && !event.upstream ? event.row : [],
+    );
+    return rejected.length === 0 ? { events } : { events, rejected: rejectedLayout.batch(rejected) };
+  }
+
+  async tick(): Promise<Streams> {
+    removeExpired(this.#state, this.#waiting);
+    return {};
+  }
+
+  recognises(command: Command): boolean {
+    if (command.type !== 'delete' || Buffer.byteLength(command.id) > 256) return false;
+    return this.#state.slotOf(command.id) !== undefined || this.#waiting.for(command.id).length > 0;
+  }
+
+  totals(): JoinTotals {
+    const { counts, clock } = this.#state;
+    return {
+      accepted: counts.records.accepted,
+      votes: counts.feedback.votes.joined,
+      watermark: clock.watermark,
+      scores: counts.scores,
+      systems: () => this.#systems.snapshot(),
+    };
+  }
+
+  counts(): Pick<Summary, 'records' | 'rejections' | 'votes' | 'opinions' | 'lateScores' | 'gaps'> {
+    const { records, rejections, gaps } = this.#state.counts;
+    return {
+      records: { read: records.accepted + records.duplicate + records.rejected, ...records },
+      rejections: Object.fromEntries([...rejections].sort(([x], [y]) => (x < y ? -1 : 1))),
+      votes: this.#waiting.counts('votes'),
+      opinions: this.#waiting.counts('opinions'),
+      lateScores: this.#waiting.counts('lateScores'),
+      gaps,
+    };
+  }
+
+  hashOf(key: IdKey): string | undefined {
+    return this.#state.tables.ids.get(key)?.[0];
+  }
+
+  pairs(): Iterable<VotedPair> {
+    return this.#votes.pairs();
+  }
+
+  #handle(event: TaskEvent): void {
+    const { counts, tables } = this.#state;
+    if (event.type === 'delete') {
+      erase(this.#state, this.#waiting, this.#votes, event.id);
+      tables.changelog.put(keyOf(DELETED, event.id), true);
+    } else if (event.type === 'gap') {
+      const others = counts.gaps.filter(
+        ({ stream, from }) => stream !== event.gap.stream || from !== event.gap.from,
+      );
+      counts.gaps = [...others, event.gap].slice(-MOST_GAPS);
+    }
+  }
+
+  /** pair may have matched an output that was rejected here, or that has been deleted or has expired since. */
+  #hasRival(rival: string, { rivalHash }: MeasuredRow): boolean {
+    const state = this.#state;
+    const [hash, , , slot = -1] = state.tables.ids.get(keyOf('record', rival)) ?? [];
+    return (
+      (rivalHash === '' || rivalHash === hash) && state.tables.records.has(slot) && !state.isDeleted(rival)
+    );
+  }
+
+  #addRecord(given: MeasuredRow, offered: MeasuredRow[]): void {
+    const state = this.#state;
+    if (!admit(state, given) || state.isDeleted(given.id)) return;
+    const { id, request, time, stamped, tags } = given;
+    const rivalOf = ({ outputs }: MeasuredRow): string => outputs[Number(outputs[0] === id)];
+    const pairs = offered.filter((pair) => this.#hasRival(rivalOf(pair), pair));
+    const row = this.#systems.add(given);
+    const predictions = new Map(row.kind === 'comparison' ? [['', row.probabilityA]] : []);
+    for (const pair of pairs) {
+      predictions.set(rivalOf(pair), pair.probabilityA);
+      this.#systems.add(pair);
+    }
+    const texts = row.kind === 'comparison' ? [row.a, row.b as Side] : [row.a];
+    // Ratings are entered below, as their rater's, like those that come later.
+    const sides = texts.map((side) => (side.ratings.size === 0 ? side : { ...side, ratings: NONE }));
+    const record = { id, request, time, stamped, tags, sides, chosen: row.choice !== null, predictions };
+    state.tables.records.put(state.counts.slots++, record);
+    state.events.push({ type: 'record', row, scored: [given, ...pairs] });
+
+    const [a, b] = [0, 1].map((i) => ({ scores: NONE, ratings: texts[i]?.ratings ?? NONE }));
+    const prediction = row.model === this.#scorers.file.status.id ? row.probabilityA : Number.NaN;
+    this.#applier.apply({ ...row, a, b }, [record], 'record', prediction);
+    for (const early of this.#waiting.for(id)) {
+      const outcome = this.#applier.join(early);
+      if (outcome === 'waiting') continue;
+      this.#waiting.remove(early);
+      this.#count(early, outcome);
+    }
+  }
+
+  #addFeedback(row: FeedbackRow): void {
+    if (!admit(this.#state, row)) return;
+    const names = [...row.a.scores.keys(), ...row.b.scores.keys(), ...row.verdicts.keys()];
+    if (names.length > 0) this.#state.events.push({ type: 'scores', names, time: row.time });
+    this.#count(row, this.#applier.join(row));
+  }
+
+  #count(row: FeedbackRow, outcome: Outcome): void {
+    const { counts } = this.#state;
+    const kind = kindOf(row);
+    if (outcome === 'waiting') this.#waiting.add(row);
+    else if (outcome === 'expired') counts.feedback[kind].expired += 1;
+    else if (outcome === 'joined' && kind === 'lateScores') counts.feedback.lateScores.joined += 1;
+    else if (typeof outcome === 'object') {
+      counts.records.accepted -= 1;
+      reject(this.#state, row, 'feedback-mismatch', outcome.mismatch);
+    }
+  }
+}

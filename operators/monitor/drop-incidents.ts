@@ -1,0 +1,187 @@
+import type { Alarm } from '../../lib/detectors/history.ts';
+import { type Change, findChange, hasRecovered, type Rule } from '../../lib/detectors/scan.ts';
+import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
+import {
+  type DropDetail,
+  detailOf,
+  disagreementsOf,
+  headline,
+  isDetailOf,
+  type MonitorRef,
+  ranked,
+} from './drop-details.ts';
+import type { IncidentLog, IncidentState } from './incident-log.ts';
+import { agreementMessage, qualityMessage } from './messages.ts';
+
+/** A drop belongs to an incident if a split at that incident's start has this much of its best evidence. */
+const SAME_CHANGE = 0.4;
+/** An open incident's estimates are renewed each time the evidence has grown by this factor. */
+const RENEWAL = 1.1;
+
+export type DropIncident = IncidentState<DropDetail[]>;
+
+export interface DropDependencies {
+  log: IncidentLog;
+  now: Readonly<StreamPosition>;
+  monitors(): MonitorRef[];
+  isQualityProven(): boolean;
+  /** Called when an incident opens, and when it closes. */
+  onChange(entry: DropIncident): void;
+}
+
+const alarmOf = ({ history, column }: MonitorRef): Alarm | null => history.monitors[column].alarm;
+const isUsers = ({ group }: MonitorRef): boolean => group.role === 'score' || group.role === 'verdict';
+
+/** Turns the alarms of single monitors into `agreement` and `quality` incidents: one for each change. */
+export class DropIncidents {
+  readonly #dependencies: DropDependencies;
+
+  constructor(dependencies: DropDependencies) {
+    this.#dependencies = dependencies;
+  }
+
+  check(monitor: MonitorRef, rule: Rule): void {
+    const alarm = alarmOf(monitor);
+    if (alarm) {
+      this.#follow(monitor, alarm, rule);
+      return;
+    }
+    const change = findChange(monitor.history, monitor.column, rule);
+    if (change) this.#raise(monitor, change, rule);
+  }
+
+  /** Each named metric starts a new baseline everywhere, from what it has seen since the incident fired. */
+  accept(entry: DropIncident, reason: string): void {
+    const { metrics, system } = entry.incident;
+    const named = this.#dependencies.monitors().filter((monitor) => {
+      const alarm = alarmOf(monitor);
+      if (alarm) return alarm.incident === entry.incident.id;
+      return monitor.history.id.system === system && metrics.includes(monitor.group.names[monitor.column]);
+    });
+    for (const monitor of named) this.#relearn(monitor, Math.max(entry.fired, entry.began));
+    this.#close(entry, named, reason);
+  }
+
+  /** Closes the incidents whose monitors have all been reset, and updates the severity of the rest. */
+  review(): void {
+    const { log } = this.#dependencies;
+    for (const entry of [...log.openOf<DropDetail[]>('agreement'), ...log.openOf<DropDetail[]>('quality')]) {
+      if (this.#membersOf(entry).length === 0)
+        this.#close(entry, [], 'Its metrics, its segment or the scoring model were replaced.');
+      else if (entry.incident.kind === 'quality') this.#describe(entry);
+    }
+  }
+
+  #membersOf({ incident }: DropIncident): MonitorRef[] {
+    return this.#dependencies.monitors().filter((monitor) => alarmOf(monitor)?.incident === incident.id);
+  }
+
+  #relearn({ history, column }: MonitorRef, step: number): void {
+    history.restart(column, undefined, history.buckets.find(({ start }) => start.step >= step)?.from);
+  }
+
+  #close(entry: DropIncident, changed: readonly MonitorRef[], reason: string | null): void {
+    for (const history of new Set(changed.map((monitor) => monitor.history))) history.checkpoint();
+    this.#dependencies.log.close(entry, this.#dependencies.now, reason);
+    this.#dependencies.onChange(entry);
+  }
+
+  #raise(monitor: MonitorRef, change: Change, rule: Rule): void {
+    const { log, now } = this.#dependencies;
+    const { history, column } = monitor;
+    const { start, from } = history.buckets[change.split];
+    const kind = history.id.signal === 'texts' ? 'quality' : 'agreement';
+    const related = (log.all as DropIncident[]).filter(
+      ({ incident }) => incident.kind === kind && incident.system === history.id.system,
+    );
+    const explains = (entry: DropIncident): boolean => this.#explains(entry, monitor, change, rule);
+    const known =
+      related.findLast((entry) => !entry.incident.closed && explains(entry)) ?? related.findLast(explains);
+    if (known?.incident.closed) {
+      // A slow monitor has only now noticed a change that is already dealt with.
+      if (known.incident.status === 'accepted') this.#relearn(monitor, Math.max(known.fired, start.step));
+      else history.restart(column, change.before);
+    } else {
+      const entry = known ?? log.open<DropDetail[]>(kind, start, now, []);
+      const { side, before, after, evidence } = change;
+      const { entered } = history;
+      const alarm = { incident: entry.incident.id, side, before, after, evidence };
+      history.monitors[column].alarm = { ...alarm, beganAt: from, firedAt: entered, renewedAt: entered };
+      this.#detail(entry, monitor, change);
+      if (!known) this.#dependencies.onChange(entry);
+    }
+    history.checkpoint();
+  }
+
+  #explains(
+    { incident, began, fired, closed }: DropIncident,
+    monitor: MonitorRef,
+    change: Change,
+    rule: Rule,
+  ): boolean {
+    const { history, group, column } = monitor;
+    const start = history.buckets[change.split].start.step;
+    const isNamed = incident.metrics.includes(group.names[column]);
+    if (!incident.closed && (isNamed || start <= fired)) return true;
+    // One of the user's scores is never ignored because of an incident that did not name it.
+    if (incident.closed && isUsers(monitor) && !isNamed) return false;
+    if (incident.status === 'recovered' && start >= closed) return false;
+    const split = history.buckets.findLastIndex((bucket) => bucket.start.step <= began);
+    const weaker = { ...rule, threshold: SAME_CHANGE * change.evidence, minDrop: 0 };
+    return split >= 0 && findChange(history, column, weaker, split, split + 1) !== null;
+  }
+
+  #follow(monitor: MonitorRef, alarm: Alarm, rule: Rule): void {
+    const { history, column } = monitor;
+    const entry = this.#dependencies.log.get<DropDetail[]>(alarm.incident);
+    // The incident is missing or closed only where a lost store's `state` topic lagged behind it.
+    if (!entry || entry.incident.closed || hasRecovered(history, column, alarm, rule)) {
+      history.restart(column, alarm.before);
+      history.checkpoint();
+      if (entry && !entry.incident.closed) this.#closeIfRecovered(entry);
+      return;
+    }
+    const stronger = { ...rule, threshold: RENEWAL * alarm.evidence, sideOf: () => alarm.side };
+    const last = history.buckets.findLastIndex(({ from }) => from < alarm.firedAt);
+    const change = findChange(history, column, stronger, 0, last);
+    if (!change) return;
+    const { before, after, evidence } = change;
+    const beganAt = history.buckets[change.split].from;
+    Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: history.entered });
+    history.checkpoint();
+    this.#detail(entry, monitor, change);
+  }
+
+  /** Slow monitors would hold it open for long. They are reset, and fire again if they are still down. */
+  #closeIfRecovered(entry: DropIncident): void {
+    const members = this.#membersOf(entry);
+    const isLeading = (monitor: MonitorRef): boolean =>
+      isDetailOf(entry.details[0], monitor) || (isUsers(monitor) && monitor.history.id.segment === 'all');
+    if (members.some(isLeading)) return;
+    for (const monitor of members) monitor.history.restart(monitor.column, alarmOf(monitor)?.before);
+    this.#close(entry, members, null);
+  }
+
+  #detail(entry: DropIncident, monitor: MonitorRef, change: Change): void {
+    const detail = detailOf(monitor, change);
+    entry.details = ranked([...entry.details.filter((other) => !isDetailOf(other, monitor)), detail]);
+    entry.began = entry.details[0].start.step;
+    const { disagreements, metrics } = entry.incident;
+    entry.incident = {
+      ...entry.incident,
+      ...headline(entry.details, [...metrics, detail.drop.metric]),
+      system: monitor.history.id.system,
+      start: stamp(entry.details[0].start),
+      disagreements: entry.details[0] === detail ? disagreementsOf(monitor, change) : disagreements,
+    };
+    this.#describe(entry);
+  }
+
+  #describe(entry: DropIncident): void {
+    const { drops, metrics, system } = entry.incident;
+    const pages = system === null || this.#dependencies.isQualityProven();
+    const message =
+      system === null ? agreementMessage(drops[0], metrics) : qualityMessage(drops[0], system, pages);
+    this.#dependencies.log.update(entry, { message, severity: pages ? 'page' : 'warn' });
+  }
+}

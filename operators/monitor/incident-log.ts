@@ -1,0 +1,141 @@
+import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
+import type { CachedTable } from '../../lib/state/cached-table.ts';
+import type { Tables } from '../../lib/state/state-store.ts';
+import type { EntryRow } from '../../schemas/rows.ts';
+import type { AlertKind, Incident } from '../../schemas/summary/alerts.ts';
+import type { Log } from '../operator.ts';
+
+/** Beyond this many closed incidents, the oldest are forgotten. */
+const MOST_CLOSED = 200;
+
+/** An incident, with the details that its kind of monitor keeps on it. */
+export interface IncidentState<Details = unknown> {
+  number: number;
+  incident: Incident;
+  details: Details;
+  /** Steps of the input: when it is thought to have begun, when it fired and when it closed. */
+  began: number;
+  fired: number;
+  closed: number;
+  /** The signature of what last went to `alerts`. */
+  announced: string;
+}
+
+/** Every incident. Numbers count up across kinds, so the same input gives the same ids. */
+export class IncidentLog {
+  readonly #incidents: CachedTable<IncidentState>;
+  readonly #counter: { last: number };
+  readonly #log: Log;
+  readonly #unannounced = new Map<string, Incident>();
+
+  constructor(tables: Tables, log: Log) {
+    this.#incidents = tables.cachedTable('monitor/incident', {
+      changelog: 'state',
+      order: ({ number }) => number,
+    });
+    this.#counter = tables.value('monitor/incidents', { last: 0 }, { changelog: 'state' });
+    this.#log = log;
+  }
+
+  /** Oldest first. */
+  get all(): IncidentState[] {
+    return [...this.#incidents.entries.values()];
+  }
+
+  get<Details>(id: string): IncidentState<Details> | undefined {
+    return this.#incidents.entries.get(id) as IncidentState<Details> | undefined;
+  }
+
+  openOf<Details>(kind: AlertKind): IncidentState<Details>[] {
+    return this.all.filter(
+      ({ incident }) => incident.kind === kind && incident.status === 'open',
+    ) as IncidentState<Details>[];
+  }
+
+  /** The caller fills in the rest through `update`. */
+  open<Details>(
+    kind: AlertKind,
+    start: StreamPosition,
+    now: StreamPosition,
+    details: Details,
+  ): IncidentState<Details> {
+    const number = ++this.#counter.last;
+    const incident: Incident = {
+      id: `${kind}-${number}`,
+      kind,
+      status: 'open',
+      severity: 'warn',
+      message: '',
+      ...stamp(now),
+      metrics: [],
+      segment: 'all',
+      system: null,
+      before: null,
+      after: null,
+      start: stamp(start),
+      cause: null,
+      drops: [],
+      shares: [],
+      disagreements: [],
+      stopped: [],
+      closed: null,
+    };
+    const opened = {
+      number,
+      incident,
+      details,
+      began: start.step,
+      fired: now.step,
+      closed: 0,
+      announced: '',
+    };
+    this.#incidents.set(incident.id, opened);
+    return opened;
+  }
+
+  /** Stores the change. It goes to `alerts` only if more than its estimates have changed. */
+  update(entry: IncidentState, change: Partial<Incident>): void {
+    entry.incident = { ...entry.incident, ...change };
+    const { id, kind, status, severity, metrics, segment, cause, stopped, shares } = entry.incident;
+    this.#incidents.touch(id);
+    const signature = JSON.stringify([
+      status,
+      severity,
+      metrics.toSorted(),
+      segment,
+      cause,
+      stopped,
+      shares.length > 0,
+    ]);
+    if (entry.announced === '') this.#log.warn({ incident: id, kind }, 'incident opened');
+    if (signature !== entry.announced || this.#unannounced.has(id)) this.#unannounced.set(id, entry.incident);
+    entry.announced = signature;
+  }
+
+  close(entry: IncidentState, now: StreamPosition, reason: string | null): void {
+    const status = reason === null ? 'recovered' : 'accepted';
+    entry.closed = now.step;
+    this.update(entry, { status, closed: { ...stamp(now), reason } });
+    this.#log.info({ incident: entry.incident.id, status }, 'incident closed');
+    const closed = this.all.filter(({ incident }) => incident.closed).sort((a, b) => a.closed - b.closed);
+    for (const { incident } of closed.slice(0, -MOST_CLOSED)) this.#incidents.delete(incident.id);
+  }
+
+  forget(recordId: string): void {
+    for (const entry of this.all) {
+      const disagreements = entry.incident.disagreements.filter(({ ids }) => !ids.includes(recordId));
+      if (disagreements.length < entry.incident.disagreements.length) this.update(entry, { disagreements });
+    }
+  }
+
+  announceOpen(): void {
+    for (const { incident } of this.all)
+      if (incident.status === 'open') this.#unannounced.set(incident.id, incident);
+  }
+
+  drainAlerts(): EntryRow[] {
+    const rows = [...this.#unannounced].map(([key, incident]) => ({ key, value: JSON.stringify(incident) }));
+    this.#unannounced.clear();
+    return rows;
+  }
+}

@@ -1,0 +1,181 @@
+import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
+import { type SegmentState, segmentsOf } from '../../lib/evaluation/segments.ts';
+import { entryLayout } from '../../schemas/arrow/layouts.ts';
+import type { Opinion } from '../../schemas/evidence.ts';
+import type { Incident, MonitorStatus } from '../../schemas/summary/alerts.ts';
+import type { Command, TaskEvent } from '../events.ts';
+import type { Operator, StatefulContext, Streams } from '../operator.ts';
+import type { DropIncident } from './drop-incidents.ts';
+import { DropMonitors } from './drop-monitors.ts';
+import { ImportanceMonitors, OPINIONS } from './importance.ts';
+import { IncidentLog } from './incident-log.ts';
+import { MonitoredMetrics } from './monitored-metrics.ts';
+import { OpinionObserver } from './opinion-observer.ts';
+import type { Item, SessionWindow } from './session-window.ts';
+import { StaleMonitors } from './stale.ts';
+import { TextObserver } from './text-observer.ts';
+import { VoteObserver } from './vote-observer.ts';
+
+/**
+ * Baselines, detectors and incidents. What it finds depends on the order of its events alone: restoring it
+ * from its tables equals never having stopped it.
+ */
+export class Monitor implements Operator {
+  readonly #context: StatefulContext;
+  readonly #now: StreamPosition;
+  readonly #segments: { bounds: SegmentState | null };
+  readonly #log: IncidentLog;
+  readonly #drops: DropMonitors;
+  readonly #importance: ImportanceMonitors;
+  readonly #stale: StaleMonitors;
+  readonly #votes: VoteObserver;
+  readonly #opinions: OpinionObserver;
+  readonly #texts: TextObserver;
+  readonly #sessions: Pick<SessionWindow<Item>, 'advance' | 'tick' | 'flush' | 'forget'>[];
+
+  constructor(context: StatefulContext) {
+    const { state: tables } = context;
+    // Older histories would contradict the restored baselines and incidents.
+    if (tables.restored) tables.dropCached('monitor/');
+    const log = new IncidentLog(tables, context.log);
+    // Steps carry on from the last incident's, so that what follows a lost store comes after it.
+    const step = Math.max(0, ...log.all.map(({ fired, closed }) => Math.max(fired, closed)));
+    const now = tables.value('monitor/now', { step, atVote: 0, time: 0 });
+    const monitored = new MonitoredMetrics(context, tables);
+    this.#context = context;
+    this.#now = now;
+    this.#segments = tables.value('monitor/segments', { bounds: null }, { changelog: 'state' });
+    this.#log = log;
+    this.#importance = new ImportanceMonitors(context, tables, log, monitored.version);
+    this.#stale = new StaleMonitors(context, tables, log, now);
+    const onChange = (entry: DropIncident): void => {
+      if (entry.incident.kind === 'agreement') this.#importance.follow(entry);
+    };
+    this.#drops = new DropMonitors(context, tables, monitored, { log, now, onChange });
+    const parts = { context, tables, monitored, monitors: this.#drops };
+    this.#votes = new VoteObserver(parts);
+    this.#opinions = new OpinionObserver(parts);
+    this.#texts = new TextObserver(parts);
+    this.#sessions = [this.#votes.sessions, this.#opinions.sessions, this.#texts.sessions];
+    this.#drops.incidents.review();
+    this.#importance.review(now);
+  }
+
+  /** Publishes the open incidents again, in case their last changes were never published. */
+  async start(): Promise<Streams> {
+    this.#log.announceOpen();
+    return this.#alerts();
+  }
+
+  async process({ events = [] }: Streams): Promise<Streams> {
+    for (const event of events) this.handle(event);
+    return this.#alerts();
+  }
+
+  async tick(): Promise<Streams> {
+    if (this.#context.replay) return {};
+    for (const sessions of this.#sessions) sessions.tick();
+    this.#stale.checkAll();
+    return this.#alerts();
+  }
+
+  recognises(command: Command): boolean {
+    return command.type === 'accept' && this.#log.get(command.incident)?.incident.status === 'open';
+  }
+
+  /** Oldest first. */
+  incidents(): Incident[] {
+    return this.#log.all.map(({ incident }) => incident);
+  }
+
+  monitors(): MonitorStatus[] {
+    return this.#drops.statuses();
+  }
+
+  handle(event: TaskEvent): void {
+    switch (event.type) {
+      case 'watermark':
+        this.#advance(event.time, event.lateness);
+        break;
+      case 'record':
+        this.#now.step++;
+        this.#stale.record(event.row);
+        if (!event.row.targeted) this.#texts.add(event.row, { ...this.#now });
+        break;
+      case 'scores':
+        this.#stale.scores(event.names, event.time);
+        break;
+      case 'vote':
+        this.addVote(event, segmentsOf(event.vote, this.#context.config, this.#segments.bounds));
+        break;
+      case 'opinion':
+        this.#addOpinion(event.opinion, event.previous);
+        break;
+      case 'refit':
+        this.#segments.bounds = event.segments;
+        this.#stale.refit();
+        this.#importance.refit(event.analysis, {
+          step: this.#now.step,
+          atVote: event.atVote,
+          time: event.time,
+        });
+        this.#drops.incidents.review();
+        break;
+      case 'pin':
+        // The agreement of the model before is no baseline for this one.
+        this.#drops.relearnScorer();
+        break;
+      case 'delete':
+        // The id goes from everywhere. The record's part in a sum stays.
+        for (const holder of [...this.#sessions, this.#opinions, this.#drops, this.#log])
+          holder.forget(event.id);
+        break;
+      case 'accept':
+        this.#accept(event.incident, event.reason);
+        break;
+      case 'end':
+        for (const sessions of this.#sessions) sessions.flush();
+        this.#drops.scanAll();
+        this.#stale.checkAll();
+    }
+  }
+
+  addVote({ vote, previous, atVote }: TaskEvent & { type: 'vote' }, segments: readonly string[]): void {
+    this.#now.atVote = atVote;
+    this.#now.step++;
+    if (!previous) {
+      this.#stale.feedback('votes', vote.time);
+      for (const segment of segments) this.#importance.count(segment);
+    }
+    // A targeted vote still has to take the place of a random one that it replaces.
+    if (!vote.targeted || previous) this.#votes.add(vote, previous, segments, { ...this.#now });
+  }
+
+  #addOpinion(opinion: Opinion, previous: Opinion | null): void {
+    this.#now.step++;
+    if (!previous) {
+      this.#stale.feedback('opinions', opinion.time);
+      this.#importance.count(OPINIONS);
+    }
+    this.#opinions.add(opinion, previous, { ...this.#now });
+  }
+
+  #advance(watermark: number, lateness: number): void {
+    this.#now.time = watermark;
+    this.#stale.advance(lateness);
+    for (const sessions of this.#sessions) sessions.advance(watermark);
+  }
+
+  /** Takes the present level as the new baseline. */
+  #accept(id: string, reason: string): void {
+    const entry = this.#log.get(id);
+    if (entry?.incident.kind === 'stale') this.#stale.accept(entry, reason);
+    else if (entry?.incident.kind === 'importance') this.#importance.close(entry, this.#now, reason);
+    else if (entry) this.#drops.incidents.accept(entry as DropIncident, reason);
+  }
+
+  #alerts(): Streams {
+    const rows = this.#log.drainAlerts();
+    return rows.length > 0 ? { alerts: entryLayout.batch(rows) } : {};
+  }
+}

@@ -1,0 +1,149 @@
+import { pickOfChoice, verdictKey } from '../../lib/evaluation/picks.ts';
+import { isLowerBetter, MetricSpace } from '../../lib/metrics/metric-space.ts';
+import { starterModel } from '../../lib/preference-model/model-file.ts';
+import { signatureOf } from '../../lib/state/side-codec.ts';
+import type { Tables } from '../../lib/state/state-store.ts';
+import { hash32 } from '../../lib/statistics/hash.ts';
+import type { Pair, Vote } from '../../schemas/evidence.ts';
+import { BEATS_BASELINE, QUALITY, SCORER } from '../../schemas/names.ts';
+import type { MetricId, Numbers, Side } from '../../schemas/rows.ts';
+import type { Context } from '../operator.ts';
+
+export type Role = 'built-in' | 'scorer' | 'score' | 'verdict' | 'quality';
+
+/** Metrics whose values arrive together, and which therefore share a history. */
+export interface Group {
+  key: string;
+  role: Role;
+  names: readonly string[];
+  versions: readonly string[];
+  /** Where its values begin in a vector. */
+  offset: number;
+}
+
+interface Judge {
+  name: string;
+  role: 'score' | 'verdict';
+}
+
+/** Covers the starter model and the metrics that it reads. No other metric bears on its predictions. */
+export function starterVersion(metrics: readonly MetricId[]): string {
+  const { status, columns } = starterModel(metrics);
+  const read = metrics.filter(({ name }) => columns.some((column) => column.name === name));
+  return `${status.id}/${hash32(read.map(signatureOf).sort().join())}`;
+}
+
+/** Covers the place and the direction of each value in a vector. */
+export function layoutVersion({ metrics, config }: Pick<Context, 'metrics' | 'config'>): string {
+  return `${hash32(metrics.map(signatureOf).join())}/${config.lowerIsBetter}`;
+}
+
+/**
+ * Everything that is monitored, and its place in one vector: the built-in metrics, our scorer, and then the
+ * user's scores and pairwise judges in the order in which they first appeared.
+ */
+export class MonitoredMetrics {
+  /** Changes when a built-in metric or a score's direction does. */
+  readonly version: string;
+  /** A text's `quality` and its chance of beating the baseline, which have a vector of their own. */
+  readonly quality: Group;
+  groups: readonly Group[] = [];
+  readonly #context: Context;
+  readonly #judges: Judge[];
+  readonly #known = { score: new Set<string>(), verdict: new Set<string>() };
+  #space!: MetricSpace;
+  #scratch!: Float64Array;
+  /** For each of the space's metrics, its place in the vector. */
+  #places!: number[];
+  #verdicts!: [string, number][];
+
+  constructor(context: Context, tables: Tables) {
+    const { config, metrics } = context;
+    this.#context = context;
+    const starter = starterVersion(metrics);
+    this.version = layoutVersion(context);
+    this.quality = {
+      key: 'quality',
+      role: 'quality',
+      names: [QUALITY, BEATS_BASELINE],
+      versions: [`${QUALITY}/${starter}`, `${BEATS_BASELINE}/${starter}/${config.baseline}`],
+      offset: 0,
+    };
+    this.#judges = tables.value<Judge[]>('monitor/judges', [], { changelog: 'state' });
+    this.#arrange();
+  }
+
+  group(key: string): Group {
+    return this.groups.find((group) => group.key === key) ?? this.quality;
+  }
+
+  /** How far each metric puts the chosen text ahead; NaN where it has no view, and empty for a tie. */
+  leads(vote: Vote): number[] {
+    if (vote.choice === 'tie') return [];
+    this.#register('score', vote.a.scores);
+    this.#register('verdict', vote.verdicts);
+    const sign = vote.choice === 'a' ? 1 : -1;
+    const leads = this.#toVector(this.#space.spread(vote, this.#scratch), sign, vote.prediction - 0.5);
+    for (const [name, place] of this.#verdicts) {
+      leads[place] = sign * (2 * pickOfChoice(vote.verdicts.get(name)) - 1) * distanceOf(vote);
+    }
+    return leads;
+  }
+
+  /** Each metric's value for one text. Its `quality` stands for our scorer. */
+  values(text: Side): number[] {
+    this.#register('score', text.scores);
+    return this.#toVector(this.#space.values(text, this.#scratch), 1, text.quality);
+  }
+
+  #toVector(values: Float64Array, sign: number, scorer: number): number[] {
+    const builtIn = this.#context.metrics.length;
+    const vector = new Array<number>(builtIn + 1 + this.#judges.length).fill(Number.NaN);
+    for (let m = 0; m < values.length; m++) vector[this.#places[m]] = sign * values[m];
+    vector[builtIn] = sign * scorer;
+    return vector;
+  }
+
+  #register(role: Judge['role'], named: Numbers | Vote['verdicts']): void {
+    for (const name of named.keys()) {
+      if (this.#known[role].has(name)) continue;
+      this.#judges.push({ name, role });
+      this.#arrange();
+    }
+  }
+
+  #arrange(): void {
+    const { config, metrics } = this.#context;
+    const placed = this.#judges.map((judge, j) => ({ ...judge, offset: metrics.length + 1 + j }));
+    for (const { role, name } of placed) this.#known[role].add(name);
+    const scores = placed.filter(({ role }) => role === 'score');
+    this.#space = new MetricSpace(metrics, [...this.#known.score], config.lowerIsBetter);
+    this.#scratch = new Float64Array(this.#space.names.length);
+    this.#places = [...metrics.keys(), ...scores.map(({ offset }) => offset)];
+    this.#verdicts = placed
+      .filter(({ role }) => role === 'verdict')
+      .map(({ name, offset }) => [name, offset]);
+    const scorer = `${this.quality.versions[0]}/${config.features}/${config.model}`;
+    this.groups = [
+      {
+        key: 'built-in',
+        role: 'built-in',
+        names: metrics.map(({ name }) => name),
+        versions: metrics.map(({ name, version }) => `${name}/${version}`),
+        offset: 0,
+      },
+      { key: SCORER, role: 'scorer', names: [SCORER], versions: [scorer], offset: metrics.length },
+      ...placed.map(({ name, role, offset }): Group => {
+        const key = `${role}/${name}`;
+        const shown = role === 'score' ? name : verdictKey(name, this.#space.names);
+        const isNegated = role === 'score' && isLowerBetter(name, config.lowerIsBetter);
+        return { key, role, names: [shown], versions: [`${key}/${isNegated}`], offset };
+      }),
+    ];
+  }
+}
+
+/** A verdict has no margin of its own, so the gap in predicted quality says how hard its pair was. */
+function distanceOf({ a, b }: Pair): number {
+  return Math.abs(a.quality - b.quality) || Number.EPSILON;
+}

@@ -1,0 +1,196 @@
+// What the first release stored opens whole, and goes on as that release would have.
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { StateStore } from '../../lib/state/state-store.ts';
+import { upgradeTopics } from '../../topologies/migrations/state-v1.ts';
+import { loadFixture, readCluster, SETTINGS, writeCluster, writeFolder } from '../fixtures/fixture.ts';
+import { figuresOf } from '../services/figures.ts';
+import { lacksOwnBroker } from '../services/kafka.ts';
+import { startBroker } from '../services/kafka-broker.ts';
+import { killServers, spawnServer, startServer, TIMEOUTS } from '../services/server.ts';
+import { plumbline, readLines, scratch, writeLines } from '../support/cli.ts';
+import { testContext } from '../support/context.ts';
+
+vi.setConfig(TIMEOUTS);
+afterEach(killServers);
+
+const incidentsOf = ({ alerts }) =>
+  alerts.map(({ id, status, metrics, system, closed }) => [id, status, metrics[0], system, closed?.reason]);
+
+const baselinesOf = ({ monitors }) =>
+  monitors.map(({ signal, segment, system, metric, requests, baseline, incident }) => {
+    return { name: [signal, segment, system, metric].join(), requests, baseline, incident };
+  });
+
+/** Before any new input, nothing differs. */
+function expectUntouched(summary, { before }) {
+  const stored = ({
+    records,
+    rejections,
+    votes,
+    opinions,
+    lateScores,
+    traffic,
+    alerts,
+    model,
+    models,
+    history,
+  }) => {
+    return { records, rejections, votes, opinions, lateScores, traffic, alerts, model, models, history };
+  };
+  expect(stored(summary)).toEqual(stored(before));
+  expect(summary.segments).toEqual(before.segments);
+  expect(baselinesOf(summary)).toEqual(baselinesOf(before));
+}
+
+async function expectToGoOn(server, { before, backlog, later, after }, { rebuilt = false } = {}) {
+  await server.read(before.records.read + backlog);
+  await server.post(later);
+  const summary = await server.settled(after.records.read);
+  // A deleted text stays in its system's running means, unless the store is rebuilt without it.
+  const figures = (given) => ({
+    ...figuresOf(given),
+    ...(rebuilt && { means: figuresOf(given).means.digest }),
+  });
+  expect(figures(summary)).toEqual(figures(after));
+  expect(summary.lateScores).toEqual(after.lateScores);
+  expect(summary.model).toEqual(after.model);
+  expect(incidentsOf(summary)).toEqual(incidentsOf(after));
+  const unvoted = (await server.call('/v1/sample?n=1000')).map(({ about }) => [about].flat().sort().join());
+  expect(unvoted).toContain('held-1,held-2');
+  return summary;
+}
+
+describe('the data folder of version 1', () => {
+  const fixture = loadFixture(1, 'embedded');
+  const unpack = () => ({ ...SETTINGS, 'serve.data': writeFolder(scratch(), fixture.files) });
+  const idle = { 'batch.linger': '1h', 'retrain.interval': '1h' };
+  // The wall clock stands at the capture's, or the monitors would take in the requests that still wait.
+  const env = { NODE_OPTIONS: `--import=data:text/javascript,Date.now=()=>${fixture.before.refits.time}` };
+
+  it('holds what it should', () => {
+    expect(incidentsOf(fixture.before).map(([id, status]) => `${id} ${status}`)).toEqual([
+      'agreement-1 accepted',
+      'agreement-2 open',
+      'quality-3 open',
+    ]);
+    expect(fixture.before).toMatchObject({ model: { pinned: true }, votes: { waiting: 1 } });
+  });
+
+  it('opens whole, and its backlog, waiting feedback and deletions take effect', async () => {
+    const settings = unpack();
+    const untouched = await startServer({ ...settings, ...idle }, { env });
+    expectUntouched(await untouched.summary(), fixture);
+    await untouched.stop();
+    await expectToGoOn(await startServer(settings), fixture);
+  });
+
+  it('loses nothing when the migration is killed, wherever that happens', async () => {
+    const settings = unpack();
+    let crashes = 0;
+    // Each attempt gets further, until one gets through.
+    for (let write = 1; ; write = Math.ceil(1.7 * write) + 10) {
+      const crashing = {
+        NODE_OPTIONS: `${env.NODE_OPTIONS} --import=${join(import.meta.dirname, '../fixtures/crash.mjs')}`,
+        CRASH_AT_WRITE: write,
+      };
+      const server = spawnServer({ ...settings, ...idle }, { env: crashing });
+      if (await server.reaches().catch(() => false)) {
+        expectUntouched(await server.summary(), fixture);
+        await server.kill();
+        break;
+      }
+      expect(await server.exited).toBe('SIGKILL');
+      crashes += server.logged('migrating the store').length;
+    }
+    expect(crashes).toBeGreaterThan(5);
+    await expectToGoOn(await startServer(settings), fixture);
+  });
+
+  it('keeps its incidents and baselines when a metric is added at the same time', async () => {
+    const module = join(scratch(), 'metric.mjs');
+    writeFileSync(module, "export default { name: 'unrelated', measure: () => 1 };");
+    const summary = await (
+      await startServer({ ...unpack(), ...idle, customMetrics: module }, { env })
+    ).summary();
+    expect(summary.alerts).toEqual(fixture.before.alerts);
+    expect(baselinesOf(summary)).toEqual(baselinesOf(fixture.before));
+  });
+});
+
+describe('the topics of version 1', () => {
+  const fixture = loadFixture(1, 'kafka');
+  const latestOf = (entries) =>
+    [...new Map(entries.map((entry) => [entry.key, entry])).values()].filter(({ value }) => value);
+  const stateIn = ({ topics }) =>
+    topics['plumbline.state'][0].map(({ key, value }) => ({
+      key: String(key),
+      value: value && String(value),
+    }));
+
+  it('give the same state, however little of an upgrade was published', async () => {
+    const context = await testContext();
+    const published = { state: latestOf(stateIn(fixture.cluster)) };
+    const upgrade = (entries) =>
+      upgradeTopics({ state: latestOf(entries) }, context).state.toSorted((x, y) =>
+        x.key.localeCompare(y.key),
+      );
+    const store = new StateStore(join(scratch(), 'store.mdb'), { durable: false, changelogs: ['state'] });
+    store.restore(upgradeTopics(published, context));
+    const { state: messages } = store.snapshot(published);
+    const whole = upgrade(published.state);
+    expect(whole.length).toBeGreaterThan(20);
+    for (let sent = 1; sent <= messages.length; sent++)
+      expect(upgrade([...published.state, ...messages.slice(0, sent)])).toEqual(whole);
+  });
+
+  describe.skipIf(lacksOwnBroker())('on a broker', () => {
+    const brokers = [];
+    let settings: object;
+    beforeEach(async () => {
+      const broker = await startBroker();
+      brokers.push(broker);
+      await writeCluster(broker.address, fixture.cluster);
+      settings = {
+        ...SETTINGS,
+        'kafka.brokers': broker.address,
+        'kafka.jsonScores': true,
+        'kafka.sessionTimeout': '3s',
+      };
+    });
+    afterAll(() => Promise.all(brokers.map((broker) => broker.remove())));
+
+    it('go on with their store, and hold nothing in the old encoding afterwards', async () => {
+      const server = await startServer({ ...settings, 'serve.data': writeFolder(scratch(), fixture.files) });
+      const summary = await expectToGoOn(server, fixture);
+      const open = ({ incident }) => incident !== null;
+      expect(
+        baselinesOf(summary)
+          .filter(open)
+          .map(({ baseline }) => baseline),
+      ).toEqual(
+        baselinesOf(fixture.after)
+          .filter(open)
+          .map(({ baseline }) => baseline),
+      );
+      const state = latestOf(stateIn(await readCluster(settings['kafka.brokers'], 'plumbline')));
+      expect(state.filter(({ value }) => value.includes('"v8"'))).toEqual([]);
+    });
+
+    it('rebuild a lost store', async () => {
+      await expectToGoOn(await startServer({ ...settings, 'serve.data': scratch() }), fixture, {
+        rebuilt: true,
+      });
+    });
+  });
+});
+
+it('a model.json of version 1 gives the scores that it gave', async () => {
+  const { model, records, scored } = loadFixture(1, 'model');
+  const out = scratch();
+  const flags = ['--profile', 'fast', '--set', `model=${writeLines([model], 'model.json')}`];
+  const { code, stderr } = await plumbline(['run', writeLines(records), '--out', out, ...flags]);
+  expect(code, stderr).toBe(0);
+  expect(readLines(join(out, 'scored.jsonl'))).toEqual(readLines(writeLines([scored])));
+});

@@ -1,0 +1,54 @@
+import { samplePairs } from '../lib/evaluation/sample.ts';
+import { MetricSpace } from '../lib/metrics/metric-space.ts';
+import { Scorers } from '../lib/preference-model/scorers.ts';
+import { FeedbackJoin } from '../operators/join/join.ts';
+import { Monitor } from '../operators/monitor/monitor.ts';
+import type { Operator, StatefulContext } from '../operators/operator.ts';
+import { Retrain } from '../operators/retrain/retrain.ts';
+import type { Summary } from '../schemas/summary/index.ts';
+import { chain } from './chain.ts';
+
+/** join, retrain and monitor as one task. They share one transaction, which is what keeps their counts exact. */
+export async function openRetrainTask(context: StatefulContext): Promise<Operator> {
+  const { config } = context;
+  const scorers = new Scorers(context);
+  const join = new FeedbackJoin(context, scorers);
+  const retrain = await Retrain.open(context, scorers, () => join.totals());
+  const monitor = new Monitor(context);
+
+  function summary(): Summary {
+    const { scores, systems } = join.totals();
+    const { metrics } = new MetricSpace(context.metrics, scores, config.lowerIsBetter);
+    const traffic = [...systems()].map(([system, { texts, means }]) => [
+      system,
+      { texts, means: Object.fromEntries(means) },
+    ]);
+    const { history, ...refitted } = retrain.status();
+    return {
+      format: 1,
+      simulated: false,
+      profile: config.profile,
+      segmentedBy: config.segments,
+      features: config.features,
+      ...join.counts(),
+      alerts: monitor.incidents(),
+      ...refitted,
+      metrics: Object.fromEntries(metrics.map(({ name, family, version }) => [name, { family, version }])),
+      traffic: Object.fromEntries(traffic),
+      history: [...history],
+      monitors: monitor.monitors(),
+    };
+  }
+
+  return {
+    ...chain([join, retrain, monitor]),
+    queries: {
+      summary,
+      model: () => scorers.file,
+      pairs: () => join.pairs(),
+      sample: (options) => samplePairs(join.pairs(), config, options),
+      hashes: (keys) => keys.map((key) => join.hashOf(key)),
+    },
+    close: () => retrain.close().finally(() => scorers.close()),
+  };
+}

@@ -1,0 +1,147 @@
+import { join } from 'node:path';
+import pLimit from 'p-limit';
+import { type Changelog, StateStore } from '../lib/state/state-store.ts';
+import type { Command } from '../operators/events.ts';
+import type { Context, Offsets, Operator, Queries, Streams } from '../operators/operator.ts';
+import { entryLayout } from '../schemas/arrow/layouts.ts';
+import { PlumblineError } from '../schemas/errors/index.ts';
+import type { Batches } from '../schemas/topics.ts';
+import type { Node } from './topology.ts';
+
+export type Query = <K extends keyof Queries>(
+  name: K,
+  ...args: Parameters<Queries[K]>
+) => Promise<ReturnType<Queries[K]>>;
+
+export function toBatches(changelog: Changelog): Batches {
+  const filled = Object.entries(changelog).filter(([, entries]) => entries.length > 0);
+  return Object.fromEntries(filled.map(([topic, entries]) => [topic, entryLayout.batch(entries)]));
+}
+
+/** A running node: its operator and its store. Each call to a node with state is one transaction. */
+export class Task {
+  readonly node: Node;
+  readonly #context: Context;
+  readonly #store: StateStore;
+  readonly #durable: boolean;
+  /** Held by a transaction and by a query, so that no query sees what may yet be undone. */
+  readonly #lock = pLimit(1);
+  #operator: Operator | undefined;
+
+  /** With no `folder`, the state lasts only as long as the task. */
+  constructor(node: Node, context: Context, folder: string | null = null) {
+    const { name, state } = node;
+    this.node = node;
+    this.#context = context;
+    this.#durable = state !== undefined && folder !== null && !context.replay;
+    const path = folder === null ? null : join(folder, state?.file ?? `${name}.mdb`);
+    this.#store = new StateStore(path, { durable: this.#durable, changelogs: state?.changelogs });
+  }
+
+  get operator(): Operator {
+    if (this.#operator) return this.#operator;
+    throw new PlumblineError('shutting-down', `${this.node.name} is not running.`);
+  }
+
+  /** For each input stream, the offset to read next, as committed with the state. */
+  offsets(): Offsets {
+    return (this.#durable && (this.#store.meta.get('offsets') as Offsets)) || new Map();
+  }
+
+  /**
+   * `published` is what the changelog topics hold; it replaces an older store's copy. The output has the whole
+   * changelog, in case its last changes were never published.
+   */
+  async start(published: Changelog = {}): Promise<Streams> {
+    const upgraded = (await this.node.state?.upgrade?.(published, this.#context)) ?? published;
+    const output = await this.#transact(async () => {
+      this.#store.restore(upgraded);
+      await this.#open();
+      return this.operator.start?.();
+    });
+    return { ...output, ...toBatches(this.#store.snapshot(published)) };
+  }
+
+  /** `ends` are the offsets after the input, and `offset` is where it begins. */
+  process(input: Streams, ends?: Offsets, offset?: number): Promise<Streams> {
+    return this.#call(() => {
+      if (ends && this.node.state?.scope === 'single')
+        this.#store.meta.put('offsets', new Map([...this.offsets(), ...ends]));
+      return this.operator.process(input, offset);
+    });
+  }
+
+  async tick(): Promise<Streams> {
+    const output = await this.#call(async () => this.operator.tick?.());
+    if (this.#durable) await this.#store.database.compact();
+    return output;
+  }
+
+  recognises(command: Command): Promise<boolean> {
+    return this.#lock(() => this.operator.recognises?.(command) ?? false);
+  }
+
+  answers(name: keyof Queries): boolean {
+    return this.#operator?.queries?.[name] !== undefined;
+  }
+
+  readonly query: Query = (name, ...args) =>
+    this.#lock(() => Reflect.apply(this.operator.queries?.[name] as Queries[typeof name], undefined, args));
+
+  async close(): Promise<void> {
+    await this.#lock(async () => {
+      await this.#operator?.close?.();
+      await this.#store.database.close();
+    });
+  }
+
+  async #open(): Promise<void> {
+    this.#operator = await this.node.open({ ...this.#context, state: this.#store });
+  }
+
+  /** What a failed transaction left in memory is thrown away, and the operator is opened again from the disk. */
+  #call(work: () => Promise<Streams | undefined>): Promise<Streams> {
+    if (!this.#durable) return this.#transact(work);
+    return this.#lock(() =>
+      this.#transact(work).catch(async (error) => {
+        await this.#operator?.close?.();
+        this.#store.discard();
+        await this.#open();
+        throw error;
+      }),
+    );
+  }
+
+  async #transact(work: () => Promise<Streams | undefined>): Promise<Streams> {
+    if (!this.node.state) return (await work()) ?? {};
+    return this.#store.database.transact(async () => ({
+      ...(await work()),
+      ...toBatches(this.#store.flush()),
+    }));
+  }
+}
+
+/** Passes a query to whichever of the tasks answers it. */
+export function queryAmong(tasks: readonly Task[]): Query {
+  return async (name, ...args) => {
+    const task = tasks.find((one) => one.answers(name));
+    if (task) return task.query(name, ...args);
+    throw noStoreHere();
+  };
+}
+
+/** The tasks that a command is for. Throws if none of them holds what it names. */
+export async function recipientsOf(command: Command, tasks: readonly Task[]): Promise<Task[]> {
+  const recipients = tasks.filter(({ operator }) => operator.recognises);
+  if (recipients.length === 0) throw noStoreHere();
+  if ((await Promise.all(recipients.map((task) => task.recognises(command)))).includes(true))
+    return recipients;
+  if (command.type === 'accept')
+    throw new PlumblineError('unknown-incident', 'No open incident has that id.');
+  if (command.type === 'pin') throw new PlumblineError('unknown-model', 'No kept model has that id.');
+  throw new PlumblineError('unknown-record', 'The store has no record with that id.');
+}
+
+function noStoreHere(): PlumblineError {
+  return new PlumblineError('no-retrainer', 'This process does not run the operator that holds the store.');
+}

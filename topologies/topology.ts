@@ -1,0 +1,59 @@
+// How a topology is declared. The runtimes know only this, and no operator by name.
+import type { Changelog } from '../lib/state/state-store.ts';
+import type { Context, Operator, StatefulContext } from '../operators/operator.ts';
+import type { Topic, Topics } from '../schemas/topics.ts';
+
+export interface NodeState {
+  /**
+   * - `single`: one copy of the node reads all partitions, and commits its offsets with its state.
+   * - `partition`: on Kafka each partition has a state of its own, in memory, which a new owner rebuilds from
+   *   the operator's `replayFrom`. Only cached tables and values can be used.
+   */
+  scope: 'single' | 'partition';
+  /** The store's file. Default: the node's name, with `.mdb`. */
+  file?: string;
+  /** The compacted topics that its tables may be logged to. They must be among its `writes`. */
+  changelogs?: readonly Topic[];
+  /** Brings what an earlier release wrote to those topics into today's format. */
+  upgrade?(published: Changelog, context: Context): Promise<Changelog>;
+}
+
+export interface Node {
+  /** Names it in `--operators`, in `/metrics` and in its consumer group. */
+  name: string;
+  reads: readonly Topic[];
+  writes: readonly Topic[];
+  /** Compacted topics that every copy of the node gets whole, and then change by change. */
+  follows?: readonly Topic[];
+  /** Several calls to `process` may be under way at once. Such a node has no state. */
+  concurrent?: boolean;
+  /** On Kafka, the least milliseconds between two batches that are not full. */
+  pace?: number;
+  state?: NodeState;
+  /** Also called after a failed transaction, so it must write to no table. Import lazily: a process loads only what it runs. */
+  open(context: StatefulContext): Promise<Operator>;
+}
+
+export interface Topology {
+  /** Upstream first. The first node reads the users' records; `serve` also runs it on what is posted. */
+  nodes: readonly Node[];
+  topics: Topics;
+  /** Brings the stores in a folder into today's format, before any is opened. */
+  migrate?(folder: string, context: Context): Promise<void>;
+}
+
+/** Whether the consumer reads anything that the producer writes. */
+export function feeds(producer: Pick<Node, 'writes'>, consumer: Node): boolean {
+  return consumer.reads.some((topic) => producer.writes.includes(topic));
+}
+
+/** The nodes after the first, in groups that pass no batch to each other and so can each go at their own pace. */
+export function subtopologies({ nodes }: Topology): Node[][] {
+  let groups: Node[][] = [];
+  for (const node of nodes.slice(1)) {
+    const joined = groups.filter((group) => group.some((earlier) => feeds(earlier, node)));
+    const members = new Set([...joined.flat(), node]);
+    groups = [...groups.filter((group) => !joined.includes(group)), nodes.filter((one) => members.has(one))];
+  }
+  return groups;
+}
