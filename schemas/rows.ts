@@ -1,5 +1,17 @@
-// What operators hand to each other, one type per topic. arrow/layouts.ts gives each its columns.
+// What operators hand to each other. Each topic's row is declared once, as Arrow columns, and its type follows.
 // An absent number is NaN, an absent string is null, and times are epoch milliseconds.
+import {
+  flag,
+  list,
+  map,
+  metricColumns,
+  nullable,
+  number,
+  type RowOf,
+  struct,
+  text,
+  word,
+} from './arrow/columns.ts';
 
 export type Choice = 'a' | 'b' | 'tie';
 export type Thumb = 'up' | 'down';
@@ -14,114 +26,106 @@ export interface MetricId {
   usesReference: boolean;
 }
 
-export interface Position {
+const position = {
   /** A file's path, `http`, or `topic/partition`. */
-  origin: string;
+  origin: text,
   /** The line or row for people to look at; in Kafka, the offset. */
-  line: number;
+  line: number,
   /** Rises with each record of an origin. The same origin and sequence again is a redelivery. */
-  sequence: number;
-}
+  sequence: number,
+};
+export type Position = RowOf<typeof position>;
 
-export interface RawRow extends Position {
+export const rawColumns = {
+  ...position,
   /** One record as JSON, in any shape that clean can map. Empty when `fault` is set. */
-  json: string;
+  json: text,
   /** The id to use when the record has none, derived from its position. */
-  positionId: string;
+  positionId: text,
   /** When the runtime received it. NaN in a replay, where clean stamps the last time seen. */
-  received: number;
+  received: number,
   /** Set when the reader could not read this record. */
-  fault: { code: string; reason: string } | null;
-}
+  fault: nullable(struct({ code: text, reason: text })),
+};
+export type RawRow = RowOf<typeof rawColumns>;
 
-export interface RejectedRow extends Position {
-  code: string;
-  /** Never quotes the record's text. */
-  reason: string;
-}
+/** `reason` never quotes the record's text. */
+export const rejectedColumns = { ...position, code: text, reason: text };
+export type RejectedRow = RowOf<typeof rejectedColumns>;
 
-interface Identity extends Position {
-  id: string;
+const identity = {
+  id: text,
   /** Of the record's content as given, before any stamping. */
-  hash: string;
+  hash: text,
   /** 0 in a replay that has shown no time yet. */
-  time: number;
+  time: number,
   /** Whether the time was stamped because the record had none. */
-  stamped: boolean;
-}
+  stamped: flag,
+  ...position,
+};
 
 /** What people and judges said, on a record itself or in feedback about it. */
-export interface Judgments {
-  rater: string | null;
-  choice: Choice | null;
-  thumb: Thumb | null;
-  verdicts: ReadonlyMap<string, Choice>;
+const judgments = {
+  rater: nullable(text),
+  choice: nullable(word<Choice>()),
+  thumb: nullable(word<Thumb>()),
+  verdicts: map(word<Choice>()),
   /** The record said `"sampled": "targeted"`: it trains the model, and stays out of every estimate. */
-  targeted: boolean;
-}
+  targeted: flag,
+};
+export type Judgments = RowOf<typeof judgments>;
 
 /** A text's scores and ratings. An output has them in `a`, as does feedback about one. */
-export interface Marks {
-  scores: Numbers;
-  ratings: Numbers;
-}
+const marks = { scores: map(number), ratings: map(number) };
+export type Marks = RowOf<typeof marks>;
 
-export interface FeedbackRow extends Identity, Judgments {
+export const feedbackColumns = {
+  ...identity,
   /** One record's id, or two outputs' ids, which `choice`, `a` and `b` take in this order. */
-  about: readonly string[];
+  about: list(text),
   /** Its scores or ratings named no side, so it must be about one output. */
-  sideless: boolean;
-  a: Marks;
-  b: Marks;
-}
+  sideless: flag,
+  ...judgments,
+  a: struct(marks),
+  b: struct(marks),
+};
+export type FeedbackRow = RowOf<typeof feedbackColumns>;
 
-export interface RecordHead extends Identity, Judgments {
-  request: string;
-  tags: ReadonlyMap<string, string>;
-}
+const head = { ...identity, request: text, tags: map(text), ...judgments };
+export type RecordHead = RowOf<typeof head>;
 
-export interface Controls {
-  keywords: readonly string[];
-  entities: readonly string[];
-  words: number;
-}
+const candidate = struct({ text, system: nullable(text), ...marks });
 
-/** Everything that a text is measured against. */
-export interface Prompt {
-  source: readonly string[];
-  references: readonly string[];
-  title: string | null;
-  query: string | null;
-  language: string;
-  controls: Controls | null;
-}
+export const cleanedColumns = {
+  ...head,
+  /** Everything that a text is measured against. */
+  prompt: struct({
+    source: list(text),
+    references: list(text),
+    title: nullable(text),
+    query: nullable(text),
+    language: text,
+    controls: nullable(struct({ keywords: list(text), entities: list(text), words: number })),
+  }),
+  a: candidate,
+  /** An output has only `a`. */
+  b: nullable(candidate),
+};
+export type CleanedRow = RowOf<typeof cleanedColumns>;
+export type Candidate = CleanedRow['a'];
+export type Prompt = CleanedRow['prompt'];
+export type Controls = NonNullable<Prompt['controls']>;
 
-export interface Candidate extends Marks {
-  text: string;
-  system: string | null;
-}
-
-/** An output has only `a`. */
-export interface CleanedRow extends RecordHead {
-  prompt: Prompt;
-  a: Candidate;
-  b: Candidate | null;
-}
-
-export interface Side extends Marks {
-  system: string | null;
-  isReference: boolean;
-  /** One value per metric, in the order of the pipeline's metric list. */
-  values: Float64Array | Float32Array;
+export const sideColumns = {
+  system: nullable(text),
+  ...marks,
+  isReference: flag,
+  /** One value per metric, in the order of the pipeline's metric list, which `measuredLayout` supplies. */
+  values: metricColumns([]),
   /** NaN until score has run. */
-  quality: number;
-}
-
-export interface Reason {
-  metric: string;
-  /** Towards a, in log-odds. */
-  shap: number;
-}
+  quality: number,
+};
+export type Side = RowOf<typeof sideColumns>;
 
 /**
  * A row of `featurized`, `paired` and `scored`; each operator fills in more.
@@ -130,21 +134,23 @@ export interface Reason {
  * - `pair`: two outputs that pair matched. It follows the later one's row in the same batch, and shares
  *   that row's position.
  */
-export interface MeasuredRow extends RecordHead {
-  kind: 'comparison' | 'output' | 'pair';
+export const measuredColumns = {
+  kind: word<'comparison' | 'output' | 'pair'>(),
+  ...head,
   /** For a `pair`, the ids of its outputs `a` and `b`; otherwise empty. */
-  outputs: readonly string[];
+  outputs: list(text),
   /** For a `pair`, the content hash of the earlier output; otherwise empty. */
-  rivalHash: string;
-  a: Side;
-  b: Side | null;
-  probabilityA: number;
-  reasons: readonly Reason[];
-  model: string | null;
-}
+  rivalHash: text,
+  a: struct(sideColumns),
+  b: nullable(struct(sideColumns)),
+  probabilityA: number,
+  /** `shap` is towards a, in log-odds. */
+  reasons: list(struct({ metric: text, shap: number })),
+  model: nullable(text),
+};
+export type MeasuredRow = RowOf<typeof measuredColumns>;
+export type Reason = MeasuredRow['reasons'][number];
 
 /** A row of `models`, `state` or `alerts`: a JSON value under a key. Null removes the key. */
-export interface EntryRow {
-  key: string;
-  value: string | null;
-}
+export const entryColumns = { key: text, value: nullable(text) };
+export type EntryRow = RowOf<typeof entryColumns>;

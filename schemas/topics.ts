@@ -1,27 +1,7 @@
 import type { RecordBatch } from 'apache-arrow';
 import type { Layout } from './arrow/layout.ts';
-import {
-  cleanedLayout,
-  entryLayout,
-  feedbackLayout,
-  measuredLayout,
-  rawLayout,
-  rejectedLayout,
-} from './arrow/layouts.ts';
+import * as layouts from './arrow/layouts.ts';
 import type { MetricId } from './rows.ts';
-
-export type Topic =
-  | 'records'
-  | 'cleaned'
-  | 'featurized'
-  | 'paired'
-  | 'scored'
-  | 'scored-json'
-  | 'feedback'
-  | 'rejected'
-  | 'models'
-  | 'state'
-  | 'alerts';
 
 /** At most one batch per topic. A topic with no rows is absent. */
 export type Batches = Partial<Record<Topic, RecordBatch>>;
@@ -41,34 +21,39 @@ export interface TopicSpec {
 export type Topics = Record<Topic, TopicSpec>;
 
 export const CHANGELOG: TopicSpec = {
-  layout: entryLayout,
+  layout: layouts.entryLayout,
   message: 'entry',
   partitioning: 'single',
   compacted: true,
 };
 
+const MEASURED: TopicSpec = { layout: layouts.measuredLayout([]), message: 'arrow', partitioning: 'input' };
+
+const TOPICS = {
+  records: { layout: layouts.rawLayout, message: 'record', partitioning: 'key' },
+  cleaned: { layout: layouts.cleanedLayout, message: 'arrow', partitioning: 'request', large: true },
+  featurized: MEASURED,
+  paired: MEASURED,
+  scored: MEASURED,
+  'scored-json': { layout: layouts.entryLayout, message: 'entry', partitioning: 'key' },
+  feedback: { layout: layouts.feedbackLayout, message: 'arrow', partitioning: 'single' },
+  rejected: { layout: layouts.rejectedLayout, message: 'json', partitioning: 'single' },
+  models: { ...CHANGELOG, large: true },
+  state: CHANGELOG,
+  alerts: { layout: layouts.entryLayout, message: 'entry', partitioning: 'single' },
+} satisfies Record<string, TopicSpec>;
+
+export type Topic = keyof typeof TOPICS;
+
+/** Every topic, with a column for each of these metrics in those that hold measured texts. */
 export function topicsFor(metrics: readonly MetricId[]): Topics {
-  const measured: TopicSpec = { layout: measuredLayout(metrics), message: 'arrow', partitioning: 'input' };
-  return {
-    records: { layout: rawLayout, message: 'record', partitioning: 'key' },
-    cleaned: { layout: cleanedLayout, message: 'arrow', partitioning: 'request', large: true },
-    featurized: measured,
-    paired: measured,
-    scored: measured,
-    'scored-json': { layout: entryLayout, message: 'entry', partitioning: 'key' },
-    feedback: { layout: feedbackLayout, message: 'arrow', partitioning: 'single' },
-    rejected: { layout: rejectedLayout, message: 'json', partitioning: 'single' },
-    models: { ...CHANGELOG, large: true },
-    state: CHANGELOG,
-    alerts: { layout: entryLayout, message: 'entry', partitioning: 'single' },
-  };
+  const measured = { ...MEASURED, layout: layouts.measuredLayout(metrics) };
+  return { ...TOPICS, featurized: measured, paired: measured, scored: measured };
 }
 
 export function batchesIn(batches: Batches): [Topic, RecordBatch][] {
-  return Object.entries(batches).filter(([name, batch]) => name !== 'events' && batch) as [
-    Topic,
-    RecordBatch,
-  ][];
+  const entries = Object.entries(batches) as [Topic, RecordBatch][];
+  return entries.filter(([name, batch]) => batch && String(name) !== 'events');
 }
 
 /** Joins batches in order, topic by topic, and leaves out the topics that are not `wanted`. */

@@ -39,13 +39,7 @@ export interface Place {
 }
 
 export const SIDE_FIELDS: ReadonlySet<FieldName> = new Set(['text', 'system', 'scores', 'ratings']);
-export const NAMED_FIELDS: ReadonlySet<FieldName> = new Set([
-  'scores',
-  'ratings',
-  'verdicts',
-  'tags',
-  'controls',
-]);
+export const NAMED_FIELDS = new Set<FieldName>(['scores', 'ratings', 'verdicts', 'tags', 'controls']);
 
 /** A name without its case, spaces and punctuation: `Summary A`, `summary_a` and `summaryA` are equal. */
 export function normalizeName(name: string): string {

@@ -1,8 +1,10 @@
 import { hash } from 'node:crypto';
 import type { Comparison, Feedback, Output } from '../../schemas/records.ts';
-import type { Candidate, CleanedRow, FeedbackRow, Marks, RawRow } from '../../schemas/rows.ts';
+import type { Candidate, CleanedRow, FeedbackRow, Marks, Position, RawRow } from '../../schemas/rows.ts';
 import type { ValidRecord } from './conform.ts';
 import { Refusal } from './refusal.ts';
+
+type Source = Pick<RawRow, keyof Position | 'positionId'>;
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
 
@@ -36,7 +38,7 @@ function listOf(value: string | string[] | undefined): string[] {
 
 function commonFields(
   record: ValidRecord,
-  raw: RawRow,
+  raw: Source,
   stamp: number,
 ): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
   const feedback = record as Partial<Feedback>;
@@ -58,7 +60,7 @@ function commonFields(
 
 export function cleanedRow(
   record: Comparison | Output,
-  raw: RawRow,
+  raw: Source,
   stamp: number,
   language: string,
 ): CleanedRow {
@@ -81,7 +83,7 @@ export function cleanedRow(
   });
 }
 
-export function feedbackRow(record: Feedback, raw: RawRow, stamp: number): FeedbackRow {
+export function feedbackRow(record: Feedback, raw: Source, stamp: number): FeedbackRow {
   const about = listOf(record.about);
   const [lone, a, b] = [record, record.a, record.b].map(marksOf);
   const [hasLone, hasA, hasB] = [lone, a, b].map(({ scores, ratings }) => scores.size + ratings.size > 0);

@@ -10,7 +10,6 @@ import {
   Struct,
   Utf8,
 } from 'apache-arrow';
-import type { MetricId } from '../rows.ts';
 
 /**
  * Turns values into one Arrow column and back, a whole column at a time: Arrow's own builders and
@@ -25,6 +24,8 @@ export interface Column<T> {
 }
 
 export type Columns<T> = { [K in keyof T]-?: Column<T[K]> };
+export type RowOf<C extends Record<string, { blank: unknown }>> = { [K in keyof C]: C[K]['blank'] };
+type Values = Float64Array | Float32Array;
 
 export function bitmap(length: number, isSet: (index: number) => boolean): Uint8Array {
   const bits = new Uint8Array(((length + 63) >> 6) << 3);
@@ -91,11 +92,8 @@ export function nullable<T>(inner: Column<T>): Column<T | null> {
       const data = inner.encode(values.map((value) => value ?? inner.blank));
       const validity = bitmap(values.length, (i) => values[i] !== null);
       const nulls = values.reduce((count: number, value) => count + Number(value === null), 0);
-      return data.clone(data.type, 0, data.length, nulls, [
-        data.valueOffsets,
-        data.values,
-        validity,
-      ] as never);
+      const buffers = [data.valueOffsets, data.values, validity];
+      return data.clone(data.type, 0, data.length, nulls, buffers as never);
     },
     decode(data): (T | null)[] {
       if (data.nullCount === data.length) return generate(data.length, () => null);
@@ -188,7 +186,7 @@ export function struct<T extends object>(columns: Columns<T>): Column<T> {
  * One Float64 column per metric, NaN where missing, with the metric's version in the field's
  * metadata. A column of another version is read as missing, so an upgrade cannot pass for drift.
  */
-export function metricColumns(metrics: readonly MetricId[]): Column<Float64Array | Float32Array> {
+export function metricColumns(metrics: readonly { name: string; version: string }[]): Column<Values> {
   const width = metrics.length;
   const fields = metrics.map(
     ({ name, version }) => new Field(name, new Float64(), true, new Map([['version', version]])),

@@ -11,10 +11,6 @@ export function appendRun(runs: Run[], source: number, start: number, end: numbe
   else if (end > start) runs.push([source, start, end]);
 }
 
-function lengthOf(runs: readonly Run[]): number {
-  return runs.reduce((sum, [, start, end]) => sum + end - start, 0);
-}
-
 function gatherBits(runs: readonly Run[], isSet: (source: number, row: number) => boolean): Uint8Array {
   const flags: boolean[] = [];
   for (const [source, start, end] of runs)
@@ -41,26 +37,21 @@ function gatherValues<T extends Uint8Array | Float64Array>(
 /** A new column of the given rows, copied without decoding them. The sources must all be of one type. */
 export function gather(sources: readonly Data[], runs: readonly Run[]): Data {
   const { type } = sources[0];
-  const length = lengthOf(runs);
+  const length = runs.reduce((sum, [, start, end]) => sum + end - start, 0);
   const isValid = (source: number, row: number): boolean =>
     sources[source].nullCount === 0 || bit(sources[source].nullBitmap, row);
   const nullBitmap = sources.some(({ nullCount }) => nullCount > 0) ? gatherBits(runs, isValid) : undefined;
   const head = { length, nullBitmap };
-  const childOf = (index: number, rows: readonly Run[]): Data =>
-    gather(
-      sources.map(({ children }) => children[index]),
-      rows,
-    );
+  const childOf = (index: number, rows: readonly Run[]): Data => {
+    const columns = sources.map(({ children }) => children[index]);
+    return gather(columns, rows);
+  };
   if (DataType.isStruct(type))
     return makeData({ ...head, type, children: type.children.map((_, index) => childOf(index, runs)) });
   if (DataType.isFloat(type))
     return makeData({ ...head, type, data: gatherValues(sources, runs, new Float64Array(length)) });
-  if (DataType.isBool(type))
-    return makeData({
-      ...head,
-      type,
-      data: gatherBits(runs, (source, row) => bit(sources[source].values, row)),
-    });
+  const isSet = (source: number, row: number): boolean => bit(sources[source].values, row);
+  if (DataType.isBool(type)) return makeData({ ...head, type, data: gatherBits(runs, isSet) });
 
   // Text, lists and maps: each row is a range of bytes or items.
   const valueOffsets = new Int32Array(length + 1);
@@ -72,12 +63,8 @@ export function gather(sources: readonly Data[], runs: readonly Run[]): Data {
       valueOffsets[at + 1] = valueOffsets[at] + offsets[row + 1] - offsets[row];
     appendRun(items, source, offsets[start], offsets[end]);
   }
-  if (DataType.isUtf8(type))
-    return makeData({
-      ...head,
-      type,
-      valueOffsets,
-      data: gatherValues(sources, items, new Uint8Array(valueOffsets[length])),
-    });
-  return makeData({ ...head, type: type as List, valueOffsets, child: childOf(0, items) });
+  if (!DataType.isUtf8(type))
+    return makeData({ ...head, type: type as List, valueOffsets, child: childOf(0, items) });
+  const data = gatherValues(sources, items, new Uint8Array(valueOffsets[length]));
+  return makeData({ ...head, type, valueOffsets, data });
 }

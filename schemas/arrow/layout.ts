@@ -1,30 +1,11 @@
 import { type Data, type Field, makeData, RecordBatch, Schema, type Struct } from 'apache-arrow';
 import { PlumblineError } from '../errors/index.ts';
-import { type Columns, struct } from './columns.ts';
+import { type Column, type Columns, struct } from './columns.ts';
 import { appendRun, gather, type Run } from './gather.ts';
 
 /** The version of the batches in topics and in the inbox. */
 export const BATCH_FORMAT = 1;
 export const FORMAT_KEY = 'plumbline.format';
-
-/** The columns of one topic. Batches written with other columns or metrics are read by name. */
-export interface Layout<Row> {
-  batch(rows: readonly Row[]): RecordBatch;
-  /** Fresh rows, which the caller may change. No batch gives no rows. */
-  rows(batch: RecordBatch | undefined): Row[];
-  /** The same, with only the named columns decoded. */
-  select<K extends keyof Row>(batch: RecordBatch | undefined, ...names: K[]): Pick<Row, K>[];
-  /** The batch in exactly this layout; usually the batch itself. */
-  conform(batch: RecordBatch): RecordBatch;
-  /** A batch of the `given` columns and, by name and uncopied, the other columns of `from`. Any that it lacks are blank. */
-  extend(from: RecordBatch, given: Partial<Record<keyof Row, Data>>): RecordBatch;
-  /** The named columns of these rows, for `extend`. */
-  encode<K extends keyof Row>(rows: readonly Pick<Row, K>[], ...names: K[]): Partial<Record<keyof Row, Data>>;
-  gather(batches: readonly RecordBatch[], runs: readonly Run[]): RecordBatch;
-  /** The rows at these indices. */
-  take(batch: RecordBatch, indices: Iterable<number>): RecordBatch;
-  concat(batches: readonly RecordBatch[]): RecordBatch;
-}
 
 /** One field of a batch's data, or of a struct column. */
 export function fieldOf(data: Data, name: string): Data {
@@ -56,51 +37,68 @@ function dataOf(batch: RecordBatch): Data {
   );
 }
 
-export function layout<Row extends object>(columns: Columns<Row>): Layout<Row> {
-  const row = struct(columns);
-  const names = Object.keys(columns) as (keyof Row & string)[];
-  const schema = new Schema(row.type.children, new Map([[FORMAT_KEY, String(BATCH_FORMAT)]]));
-  const batchOf = (data: Data): RecordBatch => new RecordBatch(schema, data as Data<Struct>);
-  const conform = (batch: RecordBatch): RecordBatch =>
-    sameFields(batch.schema.fields, schema.fields) ? batch : batchOf(row.encode(row.decode(dataOf(batch))));
-  const gathered = (batches: readonly RecordBatch[], runs: readonly Run[]): RecordBatch =>
-    batchOf(
-      gather(
-        batches.map((batch) => dataOf(conform(batch))),
-        runs,
-      ),
+/** The columns of one topic. Batches written with other columns or metrics are read by name. */
+export class Layout<Row extends object> {
+  readonly #columns: Columns<Row>;
+  readonly #row: Column<Row>;
+  readonly #schema: Schema;
+
+  constructor(columns: Columns<Row>) {
+    this.#columns = columns;
+    this.#row = struct(columns);
+    this.#schema = new Schema(this.#row.type.children, new Map([[FORMAT_KEY, String(BATCH_FORMAT)]]));
+  }
+
+  batch(rows: readonly Row[]): RecordBatch {
+    return new RecordBatch(this.#schema, this.#row.encode(rows) as Data<Struct>);
+  }
+
+  /** Fresh rows, which the caller may change. No batch gives no rows. */
+  rows(batch: RecordBatch | undefined): Row[] {
+    return batch ? this.#row.decode(dataOf(batch)) : [];
+  }
+
+  /** The same, with only the named columns decoded. */
+  select<K extends keyof Row>(batch: RecordBatch | undefined, ...names: K[]): Pick<Row, K>[] {
+    const picked = Object.fromEntries(names.map((name) => [name, this.#columns[name]]));
+    return batch ? struct(picked as Columns<Pick<Row, K>>).decode(dataOf(batch)) : [];
+  }
+
+  /** The batch in exactly this layout; usually the batch itself. */
+  conform(batch: RecordBatch): RecordBatch {
+    return sameFields(batch.schema.fields, this.#schema.fields) ? batch : this.batch(this.rows(batch));
+  }
+
+  /** A batch of the `given` columns and, by name and uncopied, the other columns of `from`. Any that it lacks are blank. */
+  extend(from: RecordBatch, given: Partial<Record<keyof Row, Data>>): RecordBatch {
+    const { numRows: length } = from;
+    const children = Object.entries<Column<unknown>>(this.#columns).map(
+      ([name, { encode, blank }]) =>
+        given[name as keyof Row] ?? fieldOf(dataOf(from), name) ?? encode(new Array(length).fill(blank)),
     );
-  return {
-    conform,
-    gather: gathered,
-    encode: (rows, ...wanted) =>
-      Object.fromEntries(
-        wanted.map((name) => [name, columns[name].encode(rows.map((one) => one[name]))]),
-      ) as Record<keyof Row, Data>,
-    batch: (rows) => batchOf(row.encode(rows)),
-    rows: (batch) => (batch ? row.decode(dataOf(batch)) : []),
-    select<K extends keyof Row>(batch: RecordBatch | undefined, ...wanted: K[]): Pick<Row, K>[] {
-      const picked = Object.fromEntries(wanted.map((name) => [name, columns[name]]));
-      return batch ? struct(picked as Columns<Pick<Row, K>>).decode(dataOf(batch)) : [];
-    },
-    extend(from, given): RecordBatch {
-      const { numRows: length } = from;
-      const blank = (name: keyof Row): Data =>
-        columns[name].encode(new Array(length).fill(columns[name].blank));
-      const children = names.map((name) => given[name] ?? fieldOf(dataOf(from), name) ?? blank(name));
-      return batchOf(makeData({ type: row.type as Struct, length, children }));
-    },
-    take(batch, indices): RecordBatch {
-      const runs: Run[] = [];
-      for (const index of indices) appendRun(runs, 0, index);
-      return gathered([batch], runs);
-    },
-    concat: (batches) =>
-      batches.length === 1
-        ? batches[0]
-        : gathered(
-            batches,
-            batches.map(({ numRows }, i) => [i, 0, numRows]),
-          ),
-  };
+    return new RecordBatch(this.#schema, makeData({ type: this.#row.type as Struct, length, children }));
+  }
+
+  /** The named columns of these rows, for `extend`. */
+  encode<K extends keyof Row>(rows: readonly Pick<Row, K>[], ...names: K[]): Record<K, Data> {
+    const encoded = names.map((name) => [name, this.#columns[name].encode(rows.map((row) => row[name]))]);
+    return Object.fromEntries(encoded);
+  }
+
+  gather(batches: readonly RecordBatch[], runs: readonly Run[]): RecordBatch {
+    const sources = batches.map((batch) => dataOf(this.conform(batch)));
+    return new RecordBatch(this.#schema, gather(sources, runs) as Data<Struct>);
+  }
+
+  /** The rows at these indices. */
+  take(batch: RecordBatch, indices: Iterable<number>): RecordBatch {
+    const runs: Run[] = [];
+    for (const index of indices) appendRun(runs, 0, index);
+    return this.gather([batch], runs);
+  }
+
+  concat(batches: readonly RecordBatch[]): RecordBatch {
+    const wholes = batches.map(({ numRows }, i): Run => [i, 0, numRows]);
+    return batches.length === 1 ? batches[0] : this.gather(batches, wholes);
+  }
 }

@@ -1,53 +1,43 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
 import { featurizeSettings } from './featurize.ts';
-import { findingsSettings } from './findings.ts';
 import { inputSettings } from './input.ts';
 import { kafkaSettings } from './kafka.ts';
-import { modelSettings } from './model.ts';
-import { serveSettings } from './serve.ts';
 import { summarizeSettings } from './summarize.ts';
-import { count, duration, section } from './types.ts';
+import { count, duration, names, oneOf, optionalText, section, text } from './types.ts';
 import { watchSettings } from './watch.ts';
 
 /** Every setting, declared once. Flags, PLUMBLINE_* variables and docs/configuration.md are derived from it. */
 export const configSchema = z.strictObject({
-  workers: count
-    .default(Math.min(availableParallelism(), 16))
-    .meta({ description: 'Threads that featurize and fit.', shownDefault: 'one per core, up to 16' }),
-  rating: z
-    .string()
-    .optional()
-    .describe('The aspect whose ratings make votes. Unset: the mean of all aspects.'),
-  lowerIsBetter: z
-    .array(z.string())
-    .default([])
-    .describe('Your scores where lower is better. `judge` covers its versions, such as `judge@2`.'),
+  workers: count(Math.min(availableParallelism(), 16)).meta({
+    description: 'Threads that featurize and fit.',
+    shownDefault: 'one per core, up to 16',
+  }),
+  rating: optionalText.describe('The aspect whose ratings make votes. Unset: the mean of all aspects.'),
+  lowerIsBetter: names.describe(
+    'Your scores where lower is better. `judge` covers its versions, such as `judge@2`.',
+  ),
   traceUrl: z
     .string()
     .regex(/^https?:\/\/.*\{id\}/, { error: 'expected an http(s) address that contains {id}' })
     .optional()
     .describe('Turns the ids in an incident into links to your tracing tool; `{id}` stands for the id.'),
   batch: section({
-    rows: count.default(250).describe('The most records in a batch.'),
-    bytes: count.default(1_000_000).describe('The most bytes of input in a batch.'),
+    rows: count(250).describe('The most records in a batch.'),
+    bytes: count(1_000_000).describe('The most bytes of input in a batch.'),
     linger: duration('20ms').describe('In `serve`, how long a batch waits to fill.'),
   }),
   pair: section({
-    rivals: count
-      .default(32)
-      .describe('The most earlier outputs of its request that an output is paired with.'),
-    capacity: count
-      .default(100_000)
-      .describe('The most outputs that wait to be paired; the oldest are evicted first.'),
+    rivals: count(32).describe('The most earlier outputs of its request that an output is paired with.'),
+    capacity: count(100_000).describe(
+      'The most outputs that wait to be paired; the oldest are evicted first.',
+    ),
   }),
   retrain: section({
-    window: count
-      .default(20_000)
-      .describe('The latest votes kept per segment, and the latest thumbs and ratings.'),
-    votes: count
-      .default(1000)
-      .describe('Refit after this many new votes and thumbs, or half the window so far if that is more.'),
+    window: count(20_000).describe('The latest votes kept per segment, and the latest thumbs and ratings.'),
+    votes: count(1000).describe(
+      'Refit after this many new votes and thumbs, or half the window so far if that is more.',
+    ),
     interval: duration('10s').describe(
       'In `serve`, also refit this often while anything changes, but spend at most a fifth of the time refitting.',
     ),
@@ -63,11 +53,54 @@ export const configSchema = z.strictObject({
   }),
   ...inputSettings,
   ...featurizeSettings,
-  ...modelSettings,
-  ...findingsSettings,
+  features: oneOf('all', 'thesis').describe(
+    'What the model trains on: every metric and score, or only the 17 metrics of the ExplainSumm thesis.',
+  ),
+  model: optionalText.describe('A saved model.json that scores in place of the starter and the refits.'),
+  search: section({
+    trials: z
+      .int()
+      .nonnegative()
+      .default(40)
+      .describe('The most hyperparameter settings that one search tries. 0 turns the search off.'),
+    seconds: z.number().positive().optional().meta({
+      description:
+        'The time budget of one search. It is estimated from the work done, not read from the clock, so results are reproducible.',
+      shownDefault: '1 in `run`, 20 in `serve`',
+    }),
+  }),
+  anchor: z.string().default('ref').describe('The system that win rates are measured against.'),
+  segments: oneOf('score', 'system').describe(
+    "How pairs split into `low`, `mid` and `high`: by predicted quality, or by their systems' win rates.",
+  ),
+  segmentRequests: count(1000).describe(
+    'The cut points of `score` segments are fixed once this many requests have votes.',
+  ),
+  segmentTags: names.describe('Tags whose values become further segments.'),
+  segmentValues: count(10).describe(
+    'The most values of one tag that get a segment; the rest share the segment `TAG=other`.',
+  ),
+  minVotes: count(30).describe(
+    'The fewest votes, thumbs or ratings from which an agreement, a rate or an AUC is published.',
+  ),
   ...watchSettings,
   ...summarizeSettings,
-  ...serveSettings,
+  serve: section({
+    host: text('127.0.0.1').describe('The address to listen on. Any but loopback needs `serve.token`.'),
+    port: z.int().min(0).max(65_535).default(8080).describe('The port to listen on; 0 picks a free one.'),
+    data: text('plumbline-data').describe('The folder for the store and the inbox.'),
+    token: z
+      .string()
+      .regex(/^[!-~]+$/, { error: 'expected printable ASCII without spaces' })
+      .optional()
+      .describe('The secret that every request but the probes must carry. `send` and `admin` use it too.'),
+    operators: names.describe('With Kafka, the operators that this process runs. Empty: all.'),
+    backlog: count(20_000).describe('POSTs get 429 while this many accepted records wait to be processed.'),
+    backlogBytes: count(128_000_000).describe('The same limit, in bytes.'),
+    bodyRecords: count(250_000).describe('Records per HTTP body.'),
+    shutdown: duration('25s').describe('How long a shutdown waits for work in progress.'),
+    log: oneOf('info', 'warn', 'error', 'silent').describe('The lowest level to log.'),
+  }),
   ...kafkaSettings,
 });
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { languageTag } from '../records.ts';
-import { count, duration, section } from './types.ts';
+import { count, duration, flag, positive, section } from './types.ts';
 
 const RECORD_FIELD = new RegExp(
   `^(${[
@@ -37,28 +37,23 @@ export const inputSettings = {
       .enum(['point', 'comma'])
       .optional()
       .describe('The decimal mark, which decides how to read a number like 1,234.'),
-    dropCitations: z
-      .boolean()
-      .default(false)
-      .describe(
-        'Drop marks like `[12]` from every text. Off by default, because forum posts write ages that way.',
-      ),
+    dropCitations: flag.describe(
+      'Drop marks like `[12]` from every text. Off by default, because forum posts write ages that way.',
+    ),
   }),
   limits: section({
-    recordBytes: count.default(1_000_000).describe('Bytes per record.'),
-    words: count.default(10_000).describe('Words per summary or reference.'),
-    references: count.default(64).describe('References per record.'),
-    scores: count.default(64).describe('Distinct names among your scores and verdicts.'),
-    systems: count.default(200).describe('Distinct systems; later ones are reported together as `other`.'),
-    tags: count.default(32).describe('Tags per record.'),
-    depth: count.max(1000).default(32).describe('Levels of nesting in JSON.'),
-    bodyBytes: count.default(16_000_000).describe('Bytes per HTTP body.'),
+    recordBytes: count(1_000_000).describe('Bytes per record.'),
+    words: count(10_000).describe('Words per summary or reference.'),
+    references: count(64).describe('References per record.'),
+    scores: count(64).describe('Distinct names among your scores and verdicts.'),
+    systems: count(200).describe('Distinct systems; later ones are reported together as `other`.'),
+    tags: count(32).describe('Tags per record.'),
+    depth: positive.max(1000).default(32).describe('Levels of nesting in JSON.'),
+    bodyBytes: count(16_000_000).describe('Bytes per HTTP body.'),
     future: duration('366d').describe("How far ahead of the clock a record's time may be."),
-    expansion: count
-      .default(500)
-      .describe('How many times its size a gzip file may expand to, once it is large.'),
-    blockBytes: count
-      .default(300_000_000)
-      .describe('Bytes in a Parquet row group or an Arrow batch, which is read whole.'),
+    expansion: count(500).describe('How many times its size a gzip file may expand to, once it is large.'),
+    blockBytes: count(300_000_000).describe(
+      'Bytes in a Parquet row group or an Arrow batch, which is read whole.',
+    ),
   }),
 };

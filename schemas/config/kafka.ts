@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, section } from './types.ts';
+import { count, duration, flag, optionalText, positive, section } from './types.ts';
 
 const topicName = z
   .string()
@@ -13,33 +13,33 @@ export const kafkaSettings = {
       .describe('Brokers, as `host:port`. Setting this selects the Kafka runtime.'),
     prefix: topicName.default('plumbline').describe('The prefix of each topic and consumer group.'),
     inputs: z.array(topicName).default([]).describe('Topics of JSON records to read besides `records`.'),
-    jsonScores: z.boolean().default(false).describe('Also write each score as JSON, to `scored-json`.'),
-    partitions: count
-      .default(6)
-      .describe('Partitions of a new topic, and so the most copies of an operator that get work.'),
-    replicas: count.optional().describe('Replicas of a new topic. Unset: 3, or every broker if fewer.'),
+    jsonScores: flag.describe('Also write each score as JSON, to `scored-json`.'),
+    partitions: count(6).describe(
+      'Partitions of a new topic, and so the most copies of an operator that get work.',
+    ),
+    replicas: positive.optional().describe('Replicas of a new topic. Unset: 3, or every broker if fewer.'),
     retention: duration('7d').describe(
       'How long a new topic keeps messages, and so how far back a lost store can be rebuilt.',
     ),
-    messageBytes: count
-      .default(8_000_000)
-      .describe('The largest message that a new topic takes. A model is one message.'),
+    messageBytes: count(8_000_000).describe(
+      'The largest message that a new topic takes. A model is one message.',
+    ),
     sessionTimeout: duration('15s').describe(
       'How long a process may be unresponsive before its partitions are reassigned.',
     ),
     tls: section({
-      enabled: z.boolean().default(false).describe('Connect with TLS. Naming a file below implies it.'),
-      ca: z.string().optional().describe("A PEM file of authorities to trust, in place of Node's own."),
-      cert: z.string().optional().describe("A PEM file with the client's certificate, for mutual TLS."),
-      key: z.string().optional().describe('A PEM file with its private key.'),
+      enabled: flag.describe('Connect with TLS. Naming a file below implies it.'),
+      ca: optionalText.describe("A PEM file of authorities to trust, in place of Node's own."),
+      cert: optionalText.describe("A PEM file with the client's certificate, for mutual TLS."),
+      key: optionalText.describe('A PEM file with its private key.'),
     }),
     sasl: section({
       mechanism: z
         .enum(['plain', 'scram-sha-256', 'scram-sha-512'])
         .optional()
         .describe('How to log in to the brokers.'),
-      username: z.string().optional().describe('The name to log in with.'),
-      password: z.string().optional().describe('Its password; best given as a variable.'),
+      username: optionalText.describe('The name to log in with.'),
+      password: optionalText.describe('Its password; best given as a variable.'),
     }),
   }),
 };

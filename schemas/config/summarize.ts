@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { count, duration, section } from './types.ts';
+import { count, duration, oneOf, optionalText, positive, section } from './types.ts';
 
 const share = z.number().min(0).max(1);
 
@@ -42,7 +42,7 @@ export const summarizeSettings = {
     .optional()
     .describe("Pairs each output with this method's summary of its source, at the same length."),
   summarize: section({
-    words: count.optional().meta({
+    words: positive.optional().meta({
       description: 'The most words that `plumbline summarize` writes.',
       shownDefault: "the record's `controls.words`, else 100",
     }),
@@ -50,7 +50,7 @@ export const summarizeSettings = {
       .enum(STAR_VARIANTS)
       .default('tcor-high-nearest')
       .describe('The sentence vectors, the threshold, and what `star` takes from each cluster.'),
-    clustered: count
+    clustered: positive
       .max(10_000)
       .default(2500)
       .describe('The most sentences that `star` and `kmeans` cluster. The most relevant are kept.'),
@@ -68,11 +68,8 @@ export const summarizeSettings = {
       description: "An ONNX encoder-decoder, by hub name or folder; with an endpoint, its model's name.",
       shownDefault: 'Xenova/t5-small',
     }),
-    precision: z
-      .enum(['int8', 'fp32'])
-      .default('int8')
-      .describe("`int8` reads the model's `_quantized.onnx` files."),
-    prefix: z.string().optional().meta({
+    precision: oneOf('int8', 'fp32').describe("`int8` reads the model's `_quantized.onnx` files."),
+    prefix: optionalText.meta({
       description: "What an ONNX model's input starts with.",
       shownDefault: "the one in the model's config.json",
     }),
@@ -99,9 +96,9 @@ export const summarizeSettings = {
       .optional()
       .describe('How `ctrlsum` starts: `contribution`, `purpose`, `question`, or words of your own.'),
     keywords: section({
-      sentences: count.default(10).describe('`ctrlsum` takes keywords from this many top sentences.'),
+      sentences: count(10).describe('`ctrlsum` takes keywords from this many top sentences.'),
       threshold: share.default(0.25).describe('The tagger score that a keyword must exceed.'),
-      most: count.default(30).describe('The most keywords that `ctrlsum` takes.'),
+      most: count(30).describe('The most keywords that `ctrlsum` takes.'),
       dropout: share.default(0.2).describe('The chance that a keyword is left out of a training pair.'),
       separator: z.string().default(' => ').describe('The text between the keywords and the source.'),
     }),

@@ -1,7 +1,17 @@
 // The kinds of value that several settings share.
 import { z } from 'zod';
 
-export const count = z.int().positive();
+export const positive = z.int().positive();
+export const flag = z.boolean().default(false);
+export const names = z.array(z.string()).default([]);
+export const optionalText = z.string().optional();
+export const count = (fallback: number): z.ZodDefault<z.ZodInt> => positive.default(fallback);
+export const text = (fallback: string): z.ZodDefault<z.ZodString> => z.string().min(1).default(fallback);
+
+/** The first choice is the default. */
+export function oneOf<const T extends string>(...choices: T[]): z.ZodDefault<z.ZodType<T, T>> {
+  return z.enum(choices).default(choices[0] as never) as never;
+}
 
 /** A group of settings that may be left out, and that rejects unknown keys. */
 export function section<Shape extends z.ZodRawShape>(

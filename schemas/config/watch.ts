@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { duration, section } from './types.ts';
+import { duration, oneOf, section } from './types.ts';
 
 const points = z.number().gt(0).lt(1);
 
@@ -20,10 +20,9 @@ export const watchSettings = {
       .positive()
       .default(1)
       .describe('The false incidents allowed per `watch.per`, from all monitors together.'),
-    per: z
-      .enum(['million-votes', 'month'])
-      .default('million-votes')
-      .describe('The amount of traffic that `watch.falseAlarms` is counted over.'),
+    per: oneOf('million-votes', 'month').describe(
+      'The amount of traffic that `watch.falseAlarms` is counted over.',
+    ),
     minDrop: points.default(0.03).describe('The smallest drop in agreement or AUC that opens an incident.'),
     minQualityDrop: points
       .default(0.03)

@@ -1,7 +1,7 @@
 import { QUALITY, SCORER } from '../names.ts';
 import type { Auc } from '../summary/findings.ts';
 import type { Segment, Summary } from '../summary/index.ts';
-import { bounds, type Labels, labelled, type Series, seriesOver } from './series.ts';
+import { boundsOver, type Labels, labelled, type Series, seriesOver } from './series.ts';
 
 /** Adds each metric's family as a label, so that a panel can pick out the user's own scores. */
 function byMetric<T>(
@@ -35,6 +35,9 @@ const perSegment = seriesOver(['segment'], segments);
 const perAgreement = seriesOver(BY_METRIC, agreements);
 const perImportance = seriesOver(BY_METRIC, importances);
 const perAuc = seriesOver(['signal', 'metric', 'family'], aucs);
+const agreementBounds = boundsOver(BY_METRIC, agreements);
+const shareBounds = boundsOver(BY_METRIC, importances);
+const aucBounds = boundsOver(['signal', 'metric', 'family'], aucs);
 const perFamily = seriesOver(['segment', 'family'], (summary: Summary) =>
   segments(summary).flatMap(([labels, { families }]) => labelled('family', families, labels)),
 );
@@ -52,26 +55,14 @@ export const ALIGNMENT: Series<Summary>[] = [
     'How often a metric ranks the chosen text higher, over the window; 0.5 is chance.',
     (a) => a.value,
   ),
-  {
-    name: 'plumbline_agreement_bound_ratio',
-    type: 'gauge',
-    labels: [...BY_METRIC, 'bound'],
-    help: "The ends of the agreement's 95% interval.",
-    samples: (summary) => bounds(agreements(summary)),
-  },
+  agreementBounds('plumbline_agreement_bound_ratio', "The ends of the agreement's 95% interval."),
   perImportance(
     'plumbline_shap_importance',
     "A metric's mean absolute SHAP value on held-out votes, in log-odds.",
     (i) => i.raw,
   ),
   perImportance('plumbline_shap_share_ratio', "A metric's share of all SHAP importance.", (i) => i.share),
-  {
-    name: 'plumbline_shap_share_bound_ratio',
-    type: 'gauge',
-    labels: [...BY_METRIC, 'bound'],
-    help: "The ends of the share's 95% interval.",
-    samples: (summary) => bounds(importances(summary)),
-  },
+  shareBounds('plumbline_shap_share_bound_ratio', "The ends of the share's 95% interval."),
   perImportance(
     'plumbline_shap_direction',
     'From 1, when more of a metric wins votes, to -1, when it loses them.',
@@ -98,13 +89,7 @@ export const ALIGNMENT: Series<Summary>[] = [
     "A metric's AUC against thumbs, or against ratings of lone texts; 0.5 is chance.",
     (auc) => auc.value,
   ),
-  {
-    name: 'plumbline_opinion_auc_bound',
-    type: 'gauge',
-    labels: ['signal', 'metric', 'family', 'bound'],
-    help: "The ends of that AUC's 95% interval.",
-    samples: (summary) => bounds(aucs(summary)),
-  },
+  aucBounds('plumbline_opinion_auc_bound', "The ends of that AUC's 95% interval."),
   {
     name: 'plumbline_opinion_shap_share_ratio',
     type: 'gauge',

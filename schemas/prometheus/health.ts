@@ -88,6 +88,7 @@ export const COUNTS: Series<Summary>[] = [
 type Readings = Record<string, Reading>;
 
 const perOperator = seriesOver(['operator'], (readings: Readings) => labelled('operator', readings));
+const ofProcess = seriesOver([], (_: Readings) => [[{}, null]]);
 
 async function histogramSamples([operator, { durations }]: [Labels, Reading]): Promise<Sample[]> {
   const { name, values } = await durations.get();
@@ -124,18 +125,9 @@ export const OPERATORS: Series<Readings>[] = [
       (await Promise.all(labelled('operator', readings).map(histogramSamples))).flat(),
   },
   // Not collectDefaultMetrics: it cannot be limited to these two, and starts a timer and a GC observer.
-  {
-    name: 'process_resident_memory_bytes',
-    type: 'gauge',
-    labels: [],
-    help: 'Resident memory.',
-    samples: () => [[{}, process.memoryUsage.rss()]],
-  },
-  {
-    name: 'process_cpu_seconds_total',
-    type: 'counter',
-    labels: [],
-    help: 'User and system CPU time.',
-    samples: () => [[{}, (process.cpuUsage().user + process.cpuUsage().system) / 1e6]],
-  },
+  ofProcess('process_resident_memory_bytes', 'Resident memory.', () => process.memoryUsage.rss()),
+  ofProcess('process_cpu_seconds_total', 'User and system CPU time.', () => {
+    const { user, system } = process.cpuUsage();
+    return (user + system) / 1e6;
+  }),
 ];

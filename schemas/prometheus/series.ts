@@ -32,7 +32,13 @@ export function labelled<T>(
   return Object.entries(record ?? {}).map(([key, entry]) => [{ ...labels, [label]: key }, entry]);
 }
 
-/** Both ends of each entry's interval, told apart by the label `bound`. */
-export function bounds(entries: [Labels, { low: number | null; high: number | null }][]): Sample[] {
-  return entries.flatMap(([labels, { low, high }]) => labelled('bound', { low, high }, labels));
+/** Makes a series of both ends of each entry's interval, told apart by the label `bound`. */
+export function boundsOver<Source>(
+  labels: readonly string[],
+  entries: (source: Source) => [Labels, { low: number | null; high: number | null }][],
+): (name: Series<Source>['name'], help: string) => Series<Source> {
+  const ends = seriesOver([...labels, 'bound'], (source: Source) =>
+    entries(source).flatMap(([own, { low, high }]) => labelled('bound', { low, high }, own)),
+  );
+  return (name, help) => ends(name, help, (end) => end);
 }

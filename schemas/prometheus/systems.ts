@@ -1,7 +1,7 @@
 import { BEATS_BASELINE, QUALITY } from '../names.ts';
 import type { SystemStanding } from '../summary/findings.ts';
 import type { Summary } from '../summary/index.ts';
-import { bounds, type Labels, labelled, type Series, seriesOver } from './series.ts';
+import { boundsOver, type Labels, labelled, type Series, seriesOver } from './series.ts';
 
 const standings = ({ systems }: Summary): [Labels, SystemStanding][] =>
   labelled('system', systems).map(([labels, standing]) => [
@@ -10,6 +10,7 @@ const standings = ({ systems }: Summary): [Labels, SystemStanding][] =>
   ]);
 
 const perStanding = seriesOver(['system', 'against'], standings);
+const winBounds = boundsOver(['system', 'against'], standings);
 const perTraffic = seriesOver(['system'], ({ traffic }: Summary) => labelled('system', traffic));
 const perThumbRate = seriesOver(['system'], ({ thumbs }: Summary) => labelled('system', thumbs.systems));
 const perMean = seriesOver(['system', 'metric'], ({ traffic, metrics }: Summary) =>
@@ -33,13 +34,7 @@ export const SYSTEMS: Series<Summary>[] = [
   ),
   perMean('plumbline_system_metric_mean', "A metric's mean over the same texts.", (m) => m.recent),
   perStanding('plumbline_system_win_ratio', 'The Bradley-Terry win rate in votes.', (s) => s.winRate),
-  {
-    name: 'plumbline_system_win_bound_ratio',
-    type: 'gauge',
-    labels: ['system', 'against', 'bound'],
-    help: "The ends of the win rate's 95% interval.",
-    samples: (summary) => bounds(standings(summary)),
-  },
+  winBounds('plumbline_system_win_bound_ratio', "The ends of the win rate's 95% interval."),
   perStanding(
     'plumbline_system_length_controlled_win_ratio',
     'The win rate if both texts were equally long.',
