@@ -43,7 +43,7 @@ function buildPanel({ kind, title, description, unit, width, queries }: Panel, i
     .description(description)
     .unit(unit)
     .span(width);
-  for (const [i, [legend, expr]] of queries.entries()) {
+  for (const [i, [legend, expr]] of Object.entries(queries).entries()) {
     const query = new DataqueryBuilder().refId('ABC'[i]).expr(expr).legendFormat(legend);
     builder.withTarget(kind === 'lines' ? query.range() : query.instant());
   }

@@ -1,5 +1,3 @@
-type Query = [legend: string, expr: string];
-
 export interface Panel {
   kind: 'lines' | 'bars' | 'stat';
   title: string;
@@ -8,8 +6,11 @@ export interface Panel {
   unit: 'percentunit' | 'short' | 's' | 'bytes' | 'ops';
   /** In columns of Grafana's 24-column grid. */
   width: number;
-  queries: Query[];
+  /** PromQL expressions, by their legends. */
+  queries: Record<string, string>;
 }
+
+type PanelMaker = (title: string, description: string, queries: Panel['queries']) => Panel;
 
 export interface DashboardSpec {
   uid: string;
@@ -19,15 +20,16 @@ export interface DashboardSpec {
   panels: Panel[];
 }
 
-function panel(
-  kind: Panel['kind'],
-  unit: Panel['unit'],
-  title: string,
-  description: string,
-  ...queries: Query[]
-): Panel {
-  return { kind, unit, title, description, queries, width: kind === 'stat' ? 6 : 12 };
+function panels(kind: Panel['kind'], unit: Panel['unit']): PanelMaker {
+  const width = kind === 'stat' ? 6 : 12;
+  return (title, description, queries) => ({ kind, unit, title, description, queries, width });
 }
+
+const shares = panels('lines', 'percentunit');
+const numbers = panels('lines', 'short');
+const rates = panels('lines', 'ops');
+const bars = panels('bars', 'percentunit');
+const stat = (unit: Panel['unit']): PanelMaker => panels('stat', unit);
 
 // Each query aggregates away `instance`, so that a restart or a move does not break a line in two.
 const IN_SEGMENT = 'segment="$segment"';
@@ -42,99 +44,63 @@ const alignment: DashboardSpec = {
     { label: 'metric', series: 'plumbline_agreement_ratio', initial: 'scorer' },
   ],
   panels: [
-    panel('stat', 'short', 'Open incidents', 'The report tells what happened in each.', [
-      '{{kind}}',
-      'max by (kind) (plumbline_incidents_open)',
-    ]),
-    panel('stat', 'short', 'Votes in the window', 'The votes behind the figures below.', [
-      'votes',
-      `max(plumbline_window_votes{${IN_SEGMENT}})`,
-    ]),
-    panel(
-      'stat',
-      'percentunit',
-      'Scorer accuracy',
-      'Out of fold, beside always picking the longer text.',
-      ['scorer', `max(plumbline_model_accuracy_ratio{${IN_SEGMENT}})`],
-      ['longer wins', `max(plumbline_longer_wins_ratio{${IN_SEGMENT}})`],
-    ),
-    panel(
-      'stat',
-      'percentunit',
-      'Monitors still learning',
-      'A monitor cannot fire until it has a baseline.',
-      ['learning', 'avg(plumbline_monitor_learning)'],
-    ),
-    panel(
-      'lines',
-      'percentunit',
-      'Agreement of your scores',
-      'How often each ranks the chosen text higher; 50% is chance.',
-      ['{{metric}}', `max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}, ${OWN}})`],
-    ),
-    panel(
-      'lines',
-      'percentunit',
-      'Agreement of $metric',
-      "With its 95% interval, and its monitor's baseline.",
-      ['agreement', `max(plumbline_agreement_ratio{${IN_SEGMENT}, metric="$metric"})`],
-      ['{{bound}}', `max by (bound) (plumbline_agreement_bound_ratio{${IN_SEGMENT}, metric="$metric"})`],
-      ['baseline', `max(plumbline_monitor_baseline_ratio{${IN_SEGMENT}, metric="$metric", signal="votes"})`],
-    ),
-    panel('bars', 'percentunit', 'Metrics that agree most', 'At the last refit.', [
-      '{{metric}}',
-      `sort_desc(topk(12, max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}})))`,
-    ]),
-    panel('bars', 'percentunit', 'Metrics that explain most', 'Share of SHAP importance at the last refit.', [
-      '{{metric}}',
-      `sort_desc(topk(12, max by (metric) (plumbline_shap_share_ratio{${IN_SEGMENT}})))`,
-    ]),
-    panel(
-      'lines',
-      'percentunit',
-      'SHAP share by family',
-      'Correlated metrics trade credit between refits; families are steadier.',
-      ['{{family}}', `max by (family) (plumbline_shap_family_share_ratio{${IN_SEGMENT}})`],
-    ),
-    panel(
-      'lines',
-      'short',
+    stat('short')('Open incidents', 'The report tells what happened in each.', {
+      '{{kind}}': 'max by (kind) (plumbline_incidents_open)',
+    }),
+    stat('short')('Votes in the window', 'The votes behind the figures below.', {
+      votes: `max(plumbline_window_votes{${IN_SEGMENT}})`,
+    }),
+    stat('percentunit')('Scorer accuracy', 'Out of fold, beside always picking the longer text.', {
+      scorer: `max(plumbline_model_accuracy_ratio{${IN_SEGMENT}})`,
+      'longer wins': `max(plumbline_longer_wins_ratio{${IN_SEGMENT}})`,
+    }),
+    stat('percentunit')('Monitors still learning', 'A monitor cannot fire until it has a baseline.', {
+      learning: 'avg(plumbline_monitor_learning)',
+    }),
+    shares('Agreement of your scores', 'How often each ranks the chosen text higher; 50% is chance.', {
+      '{{metric}}': `max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}, ${OWN}})`,
+    }),
+    shares('Agreement of $metric', "With its 95% interval, and its monitor's baseline.", {
+      agreement: `max(plumbline_agreement_ratio{${IN_SEGMENT}, metric="$metric"})`,
+      '{{bound}}': `max by (bound) (plumbline_agreement_bound_ratio{${IN_SEGMENT}, metric="$metric"})`,
+      baseline: `max(plumbline_monitor_baseline_ratio{${IN_SEGMENT}, metric="$metric", signal="votes"})`,
+    }),
+    bars('Metrics that agree most', 'At the last refit.', {
+      '{{metric}}': `sort_desc(topk(12, max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}})))`,
+    }),
+    bars('Metrics that explain most', 'Share of SHAP importance at the last refit.', {
+      '{{metric}}': `sort_desc(topk(12, max by (metric) (plumbline_shap_share_ratio{${IN_SEGMENT}})))`,
+    }),
+    shares('SHAP share by family', 'Correlated metrics trade credit between refits; families are steadier.', {
+      '{{family}}': `max by (family) (plumbline_shap_family_share_ratio{${IN_SEGMENT}})`,
+    }),
+    numbers(
       'SHAP direction of the leading metrics',
       '1 when more of a metric wins votes, -1 when it loses them.',
-      [
-        '{{metric}}',
-        `max by (metric) (plumbline_shap_direction{${IN_SEGMENT}}) and topk(6, max by (metric) (plumbline_shap_share_ratio{${IN_SEGMENT}}))`,
-      ],
+      {
+        '{{metric}}': `max by (metric) (plumbline_shap_direction{${IN_SEGMENT}}) and topk(6, max by (metric) (plumbline_shap_share_ratio{${IN_SEGMENT}}))`,
+      },
     ),
-    panel('lines', 'short', 'AUC against thumbs and ratings', '0.5 is chance.', [
-      '{{metric}}, {{signal}}',
-      `max by (metric, signal) (plumbline_opinion_auc{${OWN}})`,
-    ]),
-    panel('bars', 'percentunit', 'Metrics that explain thumbs and ratings', 'Share of SHAP importance.', [
-      '{{metric}}',
-      'sort_desc(topk(12, max by (metric) (plumbline_opinion_shap_share_ratio)))',
-    ]),
-    panel(
-      'bars',
-      'percentunit',
+    numbers('AUC against thumbs and ratings', '0.5 is chance.', {
+      '{{metric}}, {{signal}}': `max by (metric, signal) (plumbline_opinion_auc{${OWN}})`,
+    }),
+    bars('Metrics that explain thumbs and ratings', 'Share of SHAP importance.', {
+      '{{metric}}': 'sort_desc(topk(12, max by (metric) (plumbline_opinion_shap_share_ratio)))',
+    }),
+    bars(
       'Bias of each judge',
       "How often it picks the longer or the first text, beside people's share on the same pairs.",
-      [
-        '{{judge}}: {{towards}}, by {{picker}}',
-        'max by (judge, towards, picker) (plumbline_judge_lean_ratio)',
-      ],
+      {
+        '{{judge}}: {{towards}}, by {{picker}}':
+          'max by (judge, towards, picker) (plumbline_judge_lean_ratio)',
+      },
     ),
-    panel(
-      'bars',
-      'percentunit',
-      'Coverage of each judge',
-      'The share of texts, votes and thumbs that it has scored.',
-      ['{{judge}}: {{of}}', 'max by (judge, of) (plumbline_judge_coverage_ratio)'],
-    ),
-    panel('lines', 'percentunit', 'Smallest detectable drop in $metric', 'At the present rate of votes.', [
-      '{{signal}}',
-      `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, metric="$metric"})`,
-    ]),
+    bars('Coverage of each judge', 'The share of texts, votes and thumbs that it has scored.', {
+      '{{judge}}: {{of}}': 'max by (judge, of) (plumbline_judge_coverage_ratio)',
+    }),
+    shares('Smallest detectable drop in $metric', 'At the present rate of votes.', {
+      '{{signal}}': `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, metric="$metric"})`,
+    }),
   ],
 };
 
@@ -143,41 +109,31 @@ const quality: DashboardSpec = {
   title: 'Plumbline: system quality',
   variables: [{ label: 'metric', series: 'plumbline_system_metric_mean', initial: 'words' }],
   panels: [
-    panel(
-      'lines',
-      'percentunit',
-      'Predicted quality',
-      'P(preferred to a typical text), over the last thousand or so texts.',
-      ['{{system}}', 'max by (system) (plumbline_system_quality_ratio)'],
-    ),
-    panel('lines', 'percentunit', 'Beats the baseline', 'Needs --baseline.', [
-      '{{system}}',
-      'max by (system) (plumbline_system_beats_baseline_ratio)',
-    ]),
-    panel('bars', 'percentunit', 'Win rate', 'Bradley-Terry, from votes.', [
-      '{{system}} against {{against}}',
-      'sort_desc(max by (system, against) (plumbline_system_win_ratio))',
-    ]),
-    panel('bars', 'percentunit', 'Win rate at equal length', 'The same, controlled for length.', [
-      '{{system}} against {{against}}',
-      'sort_desc(max by (system, against) (plumbline_system_length_controlled_win_ratio))',
-    ]),
-    panel('lines', 'percentunit', 'Predicted win rate', 'From the scorer, on all pairs.', [
-      '{{system}} against {{against}}',
-      'max by (system, against) (plumbline_system_predicted_win_ratio)',
-    ]),
-    panel('lines', 'percentunit', 'Thumbs up', "Of each system's thumbs in the window.", [
-      '{{system}}',
-      'max by (system) (plumbline_system_thumbs_up_ratio)',
-    ]),
-    panel('lines', 'short', 'Mean of $metric', 'Over the last thousand or so texts.', [
-      '{{system}}',
-      'max by (system) (plumbline_system_metric_mean{metric="$metric"})',
-    ]),
-    panel('lines', 'ops', 'Texts', 'Measured per second.', [
-      '{{system}}',
-      `sum by (system) (${rate('plumbline_system_texts_total')})`,
-    ]),
+    shares('Predicted quality', 'P(preferred to a typical text), over the last thousand or so texts.', {
+      '{{system}}': 'max by (system) (plumbline_system_quality_ratio)',
+    }),
+    shares('Beats the baseline', 'Needs --baseline.', {
+      '{{system}}': 'max by (system) (plumbline_system_beats_baseline_ratio)',
+    }),
+    bars('Win rate', 'Bradley-Terry, from votes.', {
+      '{{system}} against {{against}}': 'sort_desc(max by (system, against) (plumbline_system_win_ratio))',
+    }),
+    bars('Win rate at equal length', 'The same, controlled for length.', {
+      '{{system}} against {{against}}':
+        'sort_desc(max by (system, against) (plumbline_system_length_controlled_win_ratio))',
+    }),
+    shares('Predicted win rate', 'From the scorer, on all pairs.', {
+      '{{system}} against {{against}}': 'max by (system, against) (plumbline_system_predicted_win_ratio)',
+    }),
+    shares('Thumbs up', "Of each system's thumbs in the window.", {
+      '{{system}}': 'max by (system) (plumbline_system_thumbs_up_ratio)',
+    }),
+    numbers('Mean of $metric', 'Over the last thousand or so texts.', {
+      '{{system}}': 'max by (system) (plumbline_system_metric_mean{metric="$metric"})',
+    }),
+    rates('Texts', 'Measured per second.', {
+      '{{system}}': `sum by (system) (${rate('plumbline_system_texts_total')})`,
+    }),
   ],
 };
 
@@ -186,59 +142,45 @@ const health: DashboardSpec = {
   title: 'Plumbline: pipeline health',
   variables: [],
   panels: [
-    panel('stat', 'short', 'Processes up', 'Those that answer a scrape.', ['up', 'sum(up{job="plumbline"})']),
-    panel(
-      'stat',
-      's',
-      'Since the last refit',
-      'And how long it took.',
-      ['since', 'time() - max(plumbline_refit_timestamp_seconds)'],
-      ['took', 'max(plumbline_refit_duration_seconds)'],
-    ),
-    panel('stat', 's', 'Age of the model', 'Empty while the starter model scores.', [
-      '{{version}}',
-      '(time() - plumbline_model_fitted_timestamp_seconds) * on (instance) group_left (version) plumbline_model_info',
-    ]),
-    panel('stat', 'short', 'Refits', 'After a failure, the last good model keeps scoring.', [
-      '{{outcome}}',
-      'max by (outcome) (plumbline_refits_total)',
-    ]),
-    panel('lines', 'ops', 'Records', 'Each counted once.', [
-      '{{outcome}}',
-      `sum by (outcome) (${rate('plumbline_records_total')})`,
-    ]),
-    panel('lines', 'ops', 'Rejections', 'docs/errors.md has the remedy for each code.', [
-      '{{code}}',
-      `sum by (code) (${rate('plumbline_rejections_total')})`,
-    ]),
-    panel('lines', 'ops', 'Throughput', 'Rows into each operator.', [
-      '{{operator}}',
-      `sum by (operator) (${rate('plumbline_operator_rows_total')})`,
-    ]),
-    panel('lines', 's', 'Latency', "The 99th percentile of a batch's time in each operator.", [
-      '{{operator}}',
-      `histogram_quantile(0.99, sum by (operator, le) (${rate('plumbline_operator_batch_duration_seconds_bucket')}))`,
-    ]),
-    panel('lines', 'short', 'Lag', 'Records when embedded, messages on Kafka.', [
-      '{{operator}}',
-      'sum by (operator) (plumbline_operator_lag)',
-    ]),
-    panel(
-      'lines',
-      'short',
-      'Feedback',
-      'Many waiting or expired usually means that ids do not match.',
-      ['votes {{state}}', 'max by (state) (plumbline_votes)'],
-      ['thumbs and ratings {{state}}', 'max by (state) (plumbline_opinions)'],
-    ),
-    panel('lines', 'bytes', 'Memory', 'Resident, per process.', [
-      '{{instance}}',
-      'process_resident_memory_bytes{job="plumbline"}',
-    ]),
-    panel('lines', 'short', 'CPU', 'Cores in use, per process.', [
-      '{{instance}}',
-      rate('process_cpu_seconds_total{job="plumbline"}'),
-    ]),
+    stat('short')('Processes up', 'Those that answer a scrape.', {
+      up: 'sum(up{job="plumbline"})',
+    }),
+    stat('s')('Since the last refit', 'And how long it took.', {
+      since: 'time() - max(plumbline_refit_timestamp_seconds)',
+      took: 'max(plumbline_refit_duration_seconds)',
+    }),
+    stat('s')('Age of the model', 'Empty while the starter model scores.', {
+      '{{version}}':
+        '(time() - plumbline_model_fitted_timestamp_seconds) * on (instance) group_left (version) plumbline_model_info',
+    }),
+    stat('short')('Refits', 'After a failure, the last good model keeps scoring.', {
+      '{{outcome}}': 'max by (outcome) (plumbline_refits_total)',
+    }),
+    rates('Records', 'Each counted once.', {
+      '{{outcome}}': `sum by (outcome) (${rate('plumbline_records_total')})`,
+    }),
+    rates('Rejections', 'docs/errors.md has the remedy for each code.', {
+      '{{code}}': `sum by (code) (${rate('plumbline_rejections_total')})`,
+    }),
+    rates('Throughput', 'Rows into each operator.', {
+      '{{operator}}': `sum by (operator) (${rate('plumbline_operator_rows_total')})`,
+    }),
+    panels('lines', 's')('Latency', "The 99th percentile of a batch's time in each operator.", {
+      '{{operator}}': `histogram_quantile(0.99, sum by (operator, le) (${rate('plumbline_operator_batch_duration_seconds_bucket')}))`,
+    }),
+    numbers('Lag', 'Records when embedded, messages on Kafka.', {
+      '{{operator}}': 'sum by (operator) (plumbline_operator_lag)',
+    }),
+    numbers('Feedback', 'Many waiting or expired usually means that ids do not match.', {
+      'votes {{state}}': 'max by (state) (plumbline_votes)',
+      'thumbs and ratings {{state}}': 'max by (state) (plumbline_opinions)',
+    }),
+    panels('lines', 'bytes')('Memory', 'Resident, per process.', {
+      '{{instance}}': 'process_resident_memory_bytes{job="plumbline"}',
+    }),
+    numbers('CPU', 'Cores in use, per process.', {
+      '{{instance}}': rate('process_cpu_seconds_total{job="plumbline"}'),
+    }),
   ],
 };
 
