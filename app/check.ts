@@ -83,13 +83,8 @@ async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
 
 /** Continues after a failure, so that one run shows every problem. It changes nothing in Kafka. */
 export async function check(config: Config): Promise<void> {
-  print(
-    'ok',
-    'config',
-    `profile ${config.profile}; ${chosenNodes(topologyFor({ config, metrics: [] }), config)
-      .map(({ name }) => name)
-      .join(', ')}`,
-  );
+  const operators = chosenNodes(topologyFor({ config, metrics: [] }), config).map(({ name }) => name);
+  print('ok', 'config', `profile ${config.profile}; ${operators.join(', ')}`);
   const failed: string[] = [];
   const attempt: Attempt = async (name, probe) => {
     try {

@@ -7,17 +7,7 @@ import { hasErrorCode, messageOf, REMEDIES } from '../schemas/errors/index.ts';
 import { EXIT } from './commands/command.ts';
 
 // A command's file only declares it. Its action imports what it needs, so that start-up stays quick.
-const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
-  demo: () => import('./commands/demo.ts'),
-  run: () => import('./commands/run.ts'),
-  serve: () => import('./commands/serve.ts'),
-  send: () => import('./commands/send.ts'),
-  check: () => import('./commands/check.ts'),
-  sample: () => import('./commands/sample.ts'),
-  compare: () => import('./commands/compare.ts'),
-  admin: () => import('./commands/admin.ts'),
-  summarize: () => import('./commands/summarize.ts'),
-};
+const COMMANDS = ['demo', 'run', 'serve', 'send', 'check', 'sample', 'compare', 'admin', 'summarize'];
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError('(add --help for usage and an example)');
@@ -32,8 +22,8 @@ async function main(): Promise<void> {
     .version(version)
     .addHelpText('after', '\nExample:\n  plumbline demo\n\nSet PLUMBLINE_DEBUG=1 to see stack traces.');
   const given = process.argv[2];
-  for (const name of Object.hasOwn(COMMANDS, given) ? [given] : Object.keys(COMMANDS)) {
-    program.addCommand((await COMMANDS[name]()).command);
+  for (const name of COMMANDS.includes(given) ? [given] : COMMANDS) {
+    program.addCommand((await import(`./commands/${name}.ts`)).command);
   }
   throwInsteadOfExiting(program);
   await program.parseAsync();

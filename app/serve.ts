@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import type { Config } from '../schemas/config/index.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
@@ -25,51 +26,37 @@ export async function startServing(config: Config, { simulated = false } = {}): 
   const nodes = chosenNodes(topology, config);
   const scorer = new InstantScorer(context);
 
-  let running: Runtime | undefined;
-  let settle!: { resolve(runtime: Runtime): void; reject(error: unknown): void };
-  const runtime = new Promise<Runtime>((resolve, reject) => {
-    settle = { resolve, reject };
-  });
+  // Emits `ready` with the runtime, or `error` if it cannot start, and later perhaps `failed` with the cause.
+  const events = new EventEmitter();
+  const runtime = once(events, 'ready').then(([ready]): Runtime => ready);
   runtime.catch(() => {});
+  let running: Runtime | undefined;
   const health = { stopping: false, trouble: () => (running ? running.trouble : 'starting') };
   const server = createServer({ context, runtime, scorer, simulated }, health);
   const url = await listen(server, config.serve.host, config.serve.port);
   log.info({ url }, 'listening');
 
-  let fail!: (error: unknown) => void;
-  const failure = new Promise<unknown>((resolve) => {
-    fail = resolve;
-  });
+  const failure = new Promise<unknown>((resolve) => events.once('failed', resolve));
   failure.then((error) => {
     health.stopping = true;
     log.error(errorFields(error), 'the pipeline cannot go on');
   });
 
   try {
-    const listener: RuntimeListener = {
-      follows: ['models'],
-      changed: (entries) => scorer.follow(entries),
-      failed: fail,
-    };
+    const failed = (error: unknown): boolean => events.emit('failed', error);
+    const listener: RuntimeListener = { follows: ['models'], changed: scorer.follow, failed };
     running = onKafka
       ? await (await import('../topologies/kafka/runtime.ts')).openKafka(topology, nodes, context, listener)
       : await (await import('../topologies/embedded/runtime.ts')).openEmbedded(topology, context, listener);
   } catch (error) {
     health.stopping = true;
-    settle.reject(new PlumblineError('shutting-down', 'The server could not start.'));
+    events.emit('error', new PlumblineError('shutting-down', 'The server could not start.'));
     await server.close();
     throw error;
   }
-  settle.resolve(running);
-  log.info(
-    {
-      url,
-      runtime: onKafka ? 'kafka' : 'embedded',
-      operators: nodes.map(({ name }) => name),
-      profile: config.profile,
-    },
-    'ready',
-  );
+  events.emit('ready', running);
+  const operators = nodes.map(({ name }) => name);
+  log.info({ url, runtime: onKafka ? 'kafka' : 'embedded', operators, profile: config.profile }, 'ready');
 
   async function close(): Promise<void> {
     health.stopping = true;

@@ -8,15 +8,13 @@ interface Flags {
 }
 
 async function compare(files: string[], { candidate, judge, json }: Flags): Promise<void> {
-  const [config, { compareSystems }, { withStoredPairs }, { verdictText }] = await Promise.all([
-    command.config(KEEP_EVERYTHING),
-    import('../../lib/evaluation/compare.ts'),
-    import('../gate/stored-pairs.ts'),
-    import('../gate/verdict-text.ts'),
-  ]);
+  const config = await command.config(KEEP_EVERYTHING);
   if (candidate === config.anchor) {
     throw new PlumblineError('usage', '--candidate and --anchor must name two different systems.');
   }
+  const { compareSystems } = await import('../../lib/evaluation/compare.ts');
+  const { withStoredPairs } = await import('../gate/stored-pairs.ts');
+  const { verdictText } = await import('../gate/verdict-text.ts');
   const verdict = await withStoredPairs(files, config, (pairs) =>
     compareSystems(pairs, config, { candidate, judges: judge }),
   );

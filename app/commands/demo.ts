@@ -1,10 +1,5 @@
 import { ConfigCommand } from './command.ts';
 
-interface Flags {
-  out: string;
-  live?: boolean;
-}
-
 /** Short windows and frequent refits, so that a few thousand records make a history. */
 const DEMO_SETTINGS = {
   profile: 'fast',
@@ -14,12 +9,9 @@ const DEMO_SETTINGS = {
   'serve.log': 'warn',
 };
 
-async function demo({ out, live }: Flags): Promise<void> {
-  const [config, { replayDemo }] = await Promise.all([
-    command.config(DEMO_SETTINGS),
-    import('../demo/replay.ts'),
-  ]);
-  await replayDemo(config, out);
+async function demo({ out, live }: { out: string; live?: boolean }): Promise<void> {
+  const config = await command.config(DEMO_SETTINGS);
+  await (await import('../demo/replay.ts')).replayDemo(config, out);
   if (live) await (await import('../demo/live.ts')).serveDemo(config);
 }
 

@@ -1,15 +1,13 @@
 import { join } from 'node:path';
 import { ConfigCommand, EXIT, withPipelineFlags } from './command.ts';
 
-interface Flags {
-  out: string;
-  failOnAlert?: boolean;
-}
-
-async function run(files: string[], { out, failOnAlert }: Flags): Promise<void> {
+async function run(
+  files: string[],
+  { out, failOnAlert }: { out: string; failOnAlert?: boolean },
+): Promise<void> {
   const [config, { runFiles }, { terminalSummary }] = await Promise.all([
     command.config(),
-    import('../run/files.ts'),
+    import('../run/run.ts'),
     import('../report/terminal.ts'),
   ]);
   const summary = await runFiles(files, config, out);

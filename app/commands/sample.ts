@@ -4,10 +4,8 @@ import type { SampledPair, SampleOptions } from '../../schemas/sample.ts';
 import { ConfigCommand, KEEP_EVERYTHING, withPipelineFlags } from './command.ts';
 
 async function fromFiles(files: string[], config: Config, options: SampleOptions): Promise<SampledPair[]> {
-  const [{ samplePairs }, { withStoredPairs }] = await Promise.all([
-    import('../../lib/evaluation/sample.ts'),
-    import('../gate/stored-pairs.ts'),
-  ]);
+  const { samplePairs } = await import('../../lib/evaluation/sample.ts');
+  const { withStoredPairs } = await import('../gate/stored-pairs.ts');
   return withStoredPairs(files, config, (pairs) => samplePairs(pairs, config, options));
 }
 
@@ -15,11 +13,9 @@ async function sample(files: string[], flags: Record<string, string | undefined>
   const { from, n, random, score, needs, systems, seed, pool } = flags;
   const live = files.length === 0;
   if (from !== undefined && !live) throw new PlumblineError('usage', 'Give files or --from, not both.');
-  const [config, { parseSampleOptions }, { callServer }] = await Promise.all([
-    command.config(live ? {} : KEEP_EVERYTHING),
-    import('../../schemas/sample.ts'),
-    import('../http/client.ts'),
-  ]);
+  const config = await command.config(live ? {} : KEEP_EVERYTHING);
+  const { parseSampleOptions } = await import('../../schemas/sample.ts');
+  const { callServer } = await import('../http/client.ts');
   const given = Object.entries({ n, random, score, needs, systems, seed, pool }).filter(
     (entry): entry is [string, string] => entry[1] !== undefined,
   );

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import type { Config } from '../../schemas/config/index.ts';
 import { count } from '../report/format.ts';
 import { terminalSummary } from '../report/terminal.ts';
-import { runFiles } from '../run/files.ts';
+import { runFiles } from '../run/run.ts';
 import { SCENARIO, simulateTraffic } from './traffic.ts';
 
 /** The records go through a file, as a user's would, and it stays there as an example of the format. */

@@ -1,63 +1,51 @@
 import type { IncomingMessage } from 'node:http';
-import type { Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 
 /** All the bodies in memory at once may add up to this many of the largest. */
 const BODIES_AT_ONCE = 4;
 
-function decoded(request: IncomingMessage): Readable {
+async function* chunksOf(request: IncomingMessage): AsyncGenerator<Buffer> {
   const encoding = request.headers['content-encoding']?.toLowerCase() ?? 'identity';
-  if (encoding === 'identity') return request;
-  if (encoding !== 'gzip') throw new PlumblineError('unknown-encoding', 'Only gzip bodies can be unpacked.');
-  const gunzip = createGunzip();
-  request.on('error', (error) => gunzip.destroy(error));
-  return request.pipe(gunzip);
+  if (encoding !== 'identity' && encoding !== 'gzip')
+    throw new PlumblineError('unknown-encoding', 'Only gzip bodies can be unpacked.');
+  const body = encoding === 'gzip' ? request.pipe(createGunzip()) : request;
+  request.on('error', (error) => body.destroy(error));
+  try {
+    yield* body.iterator({ destroyOnReturn: false });
+  } catch (cause) {
+    throw new PlumblineError('bad-request', 'The body is cut short, or is not valid gzip.', { cause });
+  } finally {
+    // Closing the connection would lose an error response, so any rest is read and dropped.
+    request.unpipe().resume();
+  }
 }
 
-/** Reads request bodies within a limit for each, counted after unpacking, and a limit for all together. */
-export class Bodies {
-  readonly #limit: number;
-  #held = 0;
+export type BodyReader = <T>(request: IncomingMessage, use: (body: Buffer) => Promise<T>) => Promise<T>;
 
-  constructor(limit: number) {
-    this.#limit = limit;
-  }
-
-  /** The body counts against the shared limit until `use` is done with it. */
-  async read<T>(request: IncomingMessage, use: (body: Buffer) => Promise<T>): Promise<T> {
+/** `limit` is for each body, after unpacking. A body counts against the shared limit until `use` is done. */
+export function bodyReader(limit: number): BodyReader {
+  let held = 0;
+  const checkSize = (bytes: number): void => {
+    if (bytes > limit)
+      throw new PlumblineError('body-too-large', `The body is over ${limit} bytes (limits.bodyBytes).`);
+  };
+  return async (request, use) => {
+    checkSize(Number(request.headers['content-length']));
     const chunks: Buffer[] = [];
     let size = 0;
-    const take = (chunk: Buffer): void => {
-      size += chunk.length;
-      this.#held += chunk.length;
-      this.#checkSize(size);
-      if (this.#held > BODIES_AT_ONCE * this.#limit)
-        throw new PlumblineError('overloaded', 'Too many large bodies are arriving at once.');
-      chunks.push(chunk);
-    };
     try {
-      this.#checkSize(Number(request.headers['content-length']));
-      await this.#readChunks(request, take);
+      for await (const chunk of chunksOf(request)) {
+        size += chunk.length;
+        held += chunk.length;
+        checkSize(size);
+        if (held > BODIES_AT_ONCE * limit)
+          throw new PlumblineError('overloaded', 'Too many large bodies are arriving at once.');
+        chunks.push(chunk);
+      }
       return await use(Buffer.concat(chunks.splice(0)));
     } finally {
-      this.#held -= size;
+      held -= size;
     }
-  }
-
-  async #readChunks(request: IncomingMessage, take: (chunk: Buffer) => void): Promise<void> {
-    try {
-      for await (const chunk of decoded(request).iterator({ destroyOnReturn: false })) take(chunk);
-    } catch (cause) {
-      // Closing the connection would lose the error response, so the rest is read and dropped.
-      request.unpipe().resume();
-      if (cause instanceof PlumblineError) throw cause;
-      throw new PlumblineError('bad-request', 'The body is cut short, or is not valid gzip.', { cause });
-    }
-  }
-
-  #checkSize(bytes: number): void {
-    if (bytes > this.#limit)
-      throw new PlumblineError('body-too-large', `The body is over ${this.#limit} bytes (limits.bodyBytes).`);
-  }
+  };
 }

@@ -27,9 +27,9 @@ export class InstantScorer {
   }
 
   /** Takes entries of the `models` topic. */
-  follow({ models }: Batches): void {
+  readonly follow = ({ models }: Batches): void => {
     this.#scoring = entryLayout.rows(models).findLast(({ key }) => key === SCORING_KEY) ?? this.#scoring;
-  }
+  };
 
   /** A record that would be rejected throws, with the rejection's code. */
   async score(record: Payload): Promise<MeasuredRow> {

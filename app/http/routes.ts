@@ -9,9 +9,9 @@ import { parseSampleOptions } from '../../schemas/sample.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import type { Incoming, Receipt } from '../../topologies/intake.ts';
 import type { Runtime } from '../../topologies/runtime.ts';
-import { readBody } from '../read/body.ts';
+import { readBody } from '../read/formats.ts';
 import { scrape } from '../scrape.ts';
-import { Bodies } from './bodies.ts';
+import { type BodyReader, bodyReader } from './bodies.ts';
 import type { InstantScorer } from './instant-scorer.ts';
 
 export interface Service {
@@ -24,7 +24,7 @@ export interface Service {
 
 const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
 
-function addIntakeRoutes(server: FastifyInstance, service: Service, bodies: Bodies): void {
+function addIntakeRoutes(server: FastifyInstance, service: Service, withBody: BodyReader): void {
   const { config, metrics } = service.context;
 
   async function take(
@@ -33,7 +33,7 @@ function addIntakeRoutes(server: FastifyInstance, service: Service, bodies: Bodi
   ): Promise<Receipt> {
     const { intake } = await service.runtime;
     intake.checkRoom();
-    return bodies.read(request.raw, async (body) => {
+    return withBody(request.raw, async (body) => {
       const records = await parse(body);
       if (records.length <= config.serve.bodyRecords) return intake.submit(records);
       const message = `The body has over ${config.serve.bodyRecords} records (serve.bodyRecords).`;
@@ -65,7 +65,7 @@ function addIntakeRoutes(server: FastifyInstance, service: Service, bodies: Bodi
 
   server.post('/v1/score', async (request) => {
     await service.runtime;
-    const records = await bodies.read(request.raw, (body) => readBody(body, config));
+    const records = await withBody(request.raw, (body) => readBody(body, config));
     if (records.length !== 1)
       throw new PlumblineError('bad-request', `Send one comparison; the body holds ${records.length}.`);
     const row = await service.scorer.score(records[0]);
@@ -104,7 +104,7 @@ function addReadingRoutes(server: FastifyInstance, service: Service): void {
   });
 }
 
-function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodies): void {
+function addAdminRoutes(server: FastifyInstance, service: Service, withBody: BodyReader): void {
   function action<Shape extends z.ZodRawShape>(
     name: string,
     shape: Shape,
@@ -119,7 +119,7 @@ function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodie
       }
     };
     server.post(`/v1/admin/${name}`, async (request) => {
-      const given = await bodies.read(request.raw, parse);
+      const given = await withBody(request.raw, parse);
       await (await service.runtime).command(commandFor(given));
       service.context.log.info({ action: name }, 'an administrator acted');
       return { done: name };
@@ -135,8 +135,8 @@ function addAdminRoutes(server: FastifyInstance, service: Service, bodies: Bodie
 }
 
 export function addRoutes(server: FastifyInstance, service: Service): void {
-  const bodies = new Bodies(service.context.config.limits.bodyBytes);
-  addIntakeRoutes(server, service, bodies);
+  const withBody = bodyReader(service.context.config.limits.bodyBytes);
+  addIntakeRoutes(server, service, withBody);
   addReadingRoutes(server, service);
-  addAdminRoutes(server, service, bodies);
+  addAdminRoutes(server, service, withBody);
 }

@@ -38,14 +38,7 @@ export interface MetricsSession {
   close(): Promise<void>;
 }
 
-const POSITION = {
-  origin: 'library',
-  line: 0,
-  sequence: 0,
-  positionId: '',
-  received: Number.NaN,
-  fault: null,
-};
+const POSITION = { origin: 'library', line: 0, sequence: 0, positionId: '' };
 
 export async function openSession({ metrics, ...settings }: MetricsOptions): Promise<MetricsSession> {
   const config = parseConfig(settings);
@@ -60,7 +53,7 @@ export async function openSession({ metrics, ...settings }: MetricsOptions): Pro
     try {
       const record = conform(json, config, unused);
       if (!('text' in record)) throw new Refusal('bad-argument', 'Expected a record with `text`.');
-      const row = cleanedRow(record, { ...POSITION, json }, 0, config.language);
+      const row = cleanedRow(record, POSITION, 0, config.language);
       checkLimits(row);
       return row;
     } catch (error) {

@@ -1,16 +1,14 @@
-import { tmpdir } from 'node:os';
 import { readPayload } from '../../operators/clean/payload.ts';
-import { rejectionsIn } from '../../operators/events.ts';
 import type { Config, Settings } from '../../schemas/config/index.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
-import type { RawRow, RejectedRow } from '../../schemas/rows.ts';
+import type { RawRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
-import { type ReplayOptions, replay } from '../../topologies/embedded/replay.ts';
 import type { Found } from '../read/frame.ts';
 import { readRecords } from '../read/index.ts';
 import { withPositionIds } from '../read/position-ids.ts';
-import { nothingUsable, runToFolder } from '../run/run.ts';
+import { replayUsable } from '../run/replay.ts';
+import { runToFolder } from '../run/run.ts';
 import { processLog } from './process-log.ts';
 
 /** A file or folder, a list of them, or the records themselves. */
@@ -46,11 +44,5 @@ export async function runTopology(input: RunInput, { out, ...settings }: RunOpti
   const rows = rowsOf(input, config);
   if (out !== undefined) return runToFolder(config, rows, out);
   const context = await createContext(config, { replay: true, log: processLog });
-  let first: RejectedRow | undefined;
-  const events: ReplayOptions['events'] = (all) => {
-    first ??= rejectionsIn(all)[0];
-  };
-  const summary = await replay(context, tmpdir(), rows, { events }, ({ query }) => query('summary'));
-  if (summary.records.accepted === 0) throw nothingUsable(summary.records, first);
-  return summary;
+  return replayUsable(context, rows, {}, (summary) => summary);
 }

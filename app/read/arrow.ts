@@ -4,8 +4,7 @@ import { decompress } from 'fzstd';
 import { decompressFrameSync } from 'lz4-napi';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Found } from './frame.ts';
-import { checkBlock } from './seekable.ts';
-import { tableRows } from './table-row.ts';
+import { checkBlock, tableRows } from './table-row.ts';
 
 /** Arrow IPC, as a file (Feather) or a stream. */
 export async function* readArrow(

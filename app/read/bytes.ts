@@ -1,3 +1,7 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, rm, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import { createGunzip } from 'node:zlib';
 import { Refusal } from '../../operators/clean/refusal.ts';
@@ -62,5 +66,20 @@ export async function* gunzipped(source: Chunks, { limits }: Config): Chunks {
       throw new Refusal('expansion-too-large', reason);
     }
     yield chunk;
+  }
+}
+
+/** Parquet and Arrow keep their index at the end, so a stream is first copied to an unlinked file. */
+export async function openSeekable(source: string | Chunks): Promise<FileHandle> {
+  if (typeof source === 'string') return open(source);
+  const path = join(tmpdir(), `plumbline-${randomUUID()}`);
+  const file = await open(path, 'wx+', 0o600);
+  try {
+    await rm(path);
+    await writeFile(file, source);
+    return file;
+  } catch (error) {
+    await file.close();
+    throw error;
   }
 }

@@ -15,6 +15,10 @@ const HEADER_WITHIN = { bytes: 32_768, rows: 30 };
 const MOST_ROW_OVERRUN = 8;
 const ESSENTIAL_FIELDS = new Set<Column['field']>(['source', 'text', 'a', 'b']);
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
+const UNCLOSED = new Refusal(
+  'bad-row',
+  'A quote opens in this row and is never closed, so no later row is read.',
+);
 
 const LENIENT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
@@ -40,12 +44,9 @@ function fieldsNamed(cells: string[], config: Config): number {
 
 /** The delimiter and row that name the most fields, which skips any title above the header. */
 function findHeader(head: Buffer, config: Config): Header {
+  const start = head.subarray(0, HEADER_WITHIN.bytes);
   const candidates = DELIMITERS.flatMap((delimiter) => {
-    const rows = parseAll(head.subarray(0, HEADER_WITHIN.bytes), {
-      ...LENIENT,
-      delimiter,
-      to: HEADER_WITHIN.rows,
-    });
+    const rows = parseAll(start, { ...LENIENT, delimiter, to: HEADER_WITHIN.rows });
     return rows.map((cells, index) => ({ delimiter, index, cells, named: fieldsNamed(cells, config) }));
   });
   const [best] = candidates.toSorted(
@@ -106,18 +107,11 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     return null;
   }
 
-  const onSkip = (): undefined => {
-    const refusal = new Refusal(
-      'bad-row',
-      'A quote opens in this row and is never closed, so no later row is read.',
-    );
-    found.push({ ...rejectedPayload(refusal), line });
-  };
   const parser = parse({
     ...LENIENT,
     delimiter: header.delimiter,
     on_record: onRow,
-    on_skip: onSkip,
+    on_skip: () => void found.push({ ...rejectedPayload(UNCLOSED), line }),
   }).resume();
   for await (const chunk of chunks) {
     unfinishedBytes += chunk.length;

@@ -1,10 +1,10 @@
+import { Readable } from 'node:stream';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { CHUNK_BYTES, gunzipped, isGzip, peek } from './bytes.ts';
+import { CHUNK_BYTES, gunzipped, isGzip, openSeekable, peek } from './bytes.ts';
 import type { Chunks, Found } from './frame.ts';
-import { readJsonArray } from './json-array.ts';
-import { readJsonLines } from './json-lines.ts';
-import { openSeekable } from './seekable.ts';
+import { readJsonArray, readJsonLines } from './json.ts';
+import { PostReferences } from './post-references.ts';
 
 /** Unsupported formats that people may pass by mistake, by their first bytes. */
 const OTHER_FORMATS: [start: string, advice: string][] = [
@@ -73,4 +73,10 @@ function isJson(text: string, path: string): boolean {
   if (/^(\{|\[\s*[{\]]|$|.{32768})/.test(text)) return true;
   if (/\.[ct]sv(\.gz)?$/i.test(path)) return false;
   return /\.(jsonl|ndjson|json)(\.gz)?$/i.test(path) || /^\{"/m.test(text);
+}
+
+/** The records in an HTTP body: JSON Lines, a JSON array or one object. */
+export async function readBody(bytes: Buffer, config: Config): Promise<Found[]> {
+  const batches = new PostReferences().fill(readJson(bytes, Readable.from(bytes), config));
+  return (await Readable.from(batches).toArray()).flat();
 }

@@ -125,10 +125,8 @@ export async function readOtlp(
     found.push({ ...payload, line: found.length + 1 });
     size += payload.fault?.code === 'record-too-large' ? config.limits.recordBytes : payload.json.length;
     if (size > MOST_EXPANSION * config.limits.bodyBytes) {
-      throw new PlumblineError(
-        'body-too-large',
-        `The records in this body are ${MOST_EXPANSION} times limits.bodyBytes.`,
-      );
+      const message = `The records in this body are ${MOST_EXPANSION} times limits.bodyBytes.`;
+      throw new PlumblineError('body-too-large', message);
     }
   }
   return found;

@@ -9,8 +9,7 @@ import {
 import { compressors } from 'hyparquet-compressors';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Found } from './frame.ts';
-import { checkBlock } from './seekable.ts';
-import { tableRows } from './table-row.ts';
+import { checkBlock, tableRows } from './table-row.ts';
 
 const SLICE = { bytes: 16_000_000, rows: 100_000 };
 
@@ -54,22 +53,20 @@ export async function* readParquet(
     }
     const step = Math.min(SLICE.rows, Math.ceil((rows * SLICE.bytes) / (decoded + 1)), rows);
     checkBlock(Math.ceil(held + (decoded * step) / (rows || 1)), 'A row group', config);
-    const read = async (
-      file: AsyncBuffer,
-      columns: string[],
-      from: number,
-      to: number,
-    ): Promise<object[]> => {
-      const range = { rowStart: first + from, rowEnd: first + to };
-      return columns.length === 0
-        ? []
-        : parquetReadObjects({ file, metadata, compressors, columns, ...range });
-    };
-    const structures = await read(whole, nested, 0, rows);
+    const read = (file: AsyncBuffer, columns: string[], from: number, to: number): Promise<object[]> =>
+      parquetReadObjects({
+        file,
+        metadata,
+        compressors,
+        columns,
+        rowStart: first + from,
+        rowEnd: first + to,
+      });
+    const structures = nested.length > 0 ? await read(whole, nested, 0, rows) : [];
     const cached = cachedAsyncBuffer(whole);
     for (let from = 0; from < rows; from += step) {
       const to = Math.min(from + step, rows);
-      const values = await read(cached, plain, from, to);
+      const values = plain.length > 0 ? await read(cached, plain, from, to) : [];
       const slice = Array.from({ length: to - from }, (_, i) => ({ ...values[i], ...structures[from + i] }));
       yield* tableRows(slice, first + from + 1, config);
       onProgress((first + to) / Number(metadata.num_rows));

@@ -32,3 +32,9 @@ export function* tableRows(rows: Iterable<object>, firstLine: number, config: Co
   }
   yield found;
 }
+
+export function checkBlock(bytes: number, what: string, { limits }: Config): void {
+  if (bytes <= limits.blockBytes) return;
+  const reason = `${what} takes ${bytes} bytes, over the limit of ${limits.blockBytes} (limits.blockBytes).`;
+  throw new Refusal('block-too-large', reason);
+}

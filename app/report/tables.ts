@@ -17,6 +17,10 @@ export function nameColumn<Row>(head: string, nameOf: (row: Row) => string): Col
   return { head, kind: 'name', cell: (row) => name(nameOf(row)) };
 }
 
+export function countColumn<Row>(head: string, countOf: (row: Row) => number | undefined): Column<Row> {
+  return { head, kind: 'minor', cell: (row) => count(countOf(row)) };
+}
+
 export function table<Row>(columns: Column<Row>[], rows: readonly Row[]): Html {
   const classes = columns.map(({ kind }) => kind && html` class="${kind}"`);
   const heads = columns.map(({ head }, index) => html`<th${classes[index]}>${head}</th>`);

@@ -1,3 +1,4 @@
+import type { Log } from '../../operators/operator.ts';
 import { count } from '../report/format.ts';
 
 const WIDTH = 28;
@@ -10,20 +11,23 @@ export class Progress {
   #drawnAt = 0;
 
   /** `total` is null for a stream of unknown length. */
-  read(bytes: number, total: number | null): void {
+  readonly read = (bytes: number, total: number | null): void => {
     this.#read = total ? bytes / total : null;
-  }
+  };
 
-  queued(records: number): void {
-    this.#queued += records;
+  async *counting<Row>(chunks: AsyncIterable<Row[]>): AsyncIterable<Row[]> {
+    for await (const chunk of chunks) {
+      this.#queued += chunk.length;
+      yield chunk;
+    }
   }
 
   /** `records` have passed through the whole pipeline so far. */
-  done(records: number): void {
+  readonly done = (records: number): void => {
     if (performance.now() - this.#drawnAt < REDRAW_MS) return;
     this.#drawnAt = performance.now();
     this.say(`${this.#bar(records)}${count(records)} records`);
-  }
+  };
 
   #bar(records: number): string {
     if (this.#read === null) return '';
@@ -37,8 +41,16 @@ export class Progress {
   }
 
   /** Clears the bar and prints a permanent line. */
-  note(text: string): void {
+  readonly note = (text: string): void => {
     this.say('');
-    console.error(text);
+    console.error(`plumbline: ${text}`);
+  };
+
+  /** Prints warnings and errors as plain sentences. Incidents wait for the summary. */
+  get log(): Log {
+    const show = (fields: object, message: string): void => {
+      if (!('incident' in fields)) this.note(message);
+    };
+    return { info: () => undefined, warn: show, error: show };
   }
 }

@@ -1,84 +1,27 @@
-import { mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Log } from '../../operators/operator.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { PlumblineError } from '../../schemas/errors/index.ts';
-import type { RawRow, RejectedRow } from '../../schemas/rows.ts';
+import type { RawRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
-import { replay } from '../../topologies/embedded/replay.ts';
+import type { Pipeline } from '../../topologies/embedded/pipeline.ts';
+import { readRecords } from '../read/index.ts';
 import { renderReport } from '../report/index.ts';
 import { scrape } from '../scrape.ts';
 import { Progress } from './progress.ts';
-import { RowFiles } from './row-files.ts';
+import { replayUsable } from './replay.ts';
+import { openRowFiles, ROW_FILES } from './row-files.ts';
 
-export interface RunOptions {
-  simulated?: boolean;
-  progress?: Progress;
-}
-
-/** A log for a terminal: warnings and errors, as plain sentences. Incidents wait for the summary. */
-export function terminalLog(progress: Progress = new Progress()): Log {
-  const show = (fields: object, message: string): void => {
-    if (!('incident' in fields)) progress.note(`plumbline: ${message}`);
-  };
-  return { info: () => undefined, warn: show, error: show };
-}
-
-async function* counted(rows: AsyncIterable<RawRow[]>, progress: Progress): AsyncIterable<RawRow[]> {
-  for await (const chunk of rows) {
-    progress.queued(chunk.length);
-    yield chunk;
-  }
-}
-
-export function nothingUsable(
-  { rejected }: Summary['records'],
-  first: RejectedRow | undefined,
-): PlumblineError {
-  const cause = first
-    ? `${rejected === 1 ? 'Its one record was' : `All ${rejected} were`} rejected; ${first.origin}, line ${first.line}: ${first.reason}`
-    : 'It is empty.';
-  return new PlumblineError('no-usable-record', `The input has no usable record. ${cause}`);
-}
-
-async function runInto(
-  draft: string,
-  config: Config,
-  rows: AsyncIterable<RawRow[]>,
-  options: RunOptions,
-): Promise<[Summary, RowFiles]> {
-  const { simulated = false, progress = new Progress() } = options;
-  const context = await createContext(config, { replay: true, log: terminalLog(progress) });
-  const files = new RowFiles(draft, context.metrics);
-  const write = (name: string, content: string): void => writeFileSync(join(draft, name), content);
-  try {
-    const listener = {
-      events: files.write.bind(files),
-      passed: (records: number) => progress.done(records),
-      finishing: () => progress.say('Fitting the final model…'),
-    };
-    return await replay(context, draft, counted(rows, progress), listener, async ({ query, meters }) => {
-      const summary = { ...(await query('summary')), simulated };
-      write('summary.json', `${JSON.stringify(summary, null, 1)}\n`);
-      write('model.json', JSON.stringify(await query('model')));
-      write('metrics.prom', await scrape({ summary, meters }));
-      write('report.html', await renderReport(summary, { traceUrl: config.traceUrl }));
-      return [summary, files];
-    });
-  } finally {
-    files.close();
-    progress.say('');
-  }
-}
+const RESULT_FILES = [...ROW_FILES, 'summary.json', 'model.json', 'metrics.prom', 'report.html'];
 
 /** Replays rows and writes all of `run`'s files. A run that breaks off leaves an earlier one's files as they were. */
 export async function runToFolder(
   config: Config,
   rows: AsyncIterable<RawRow[]>,
   folder: string,
-  options: RunOptions = {},
+  { simulated = false, progress = new Progress() } = {},
 ): Promise<Summary> {
+  const context = await createContext(config, { replay: true, log: progress.log });
   mkdirSync(folder, { recursive: true });
   const draft = mkdtempSync(join(folder, '.plumbline-draft-'));
   const discard = (): void => rmSync(draft, { recursive: true, force: true });
@@ -86,14 +29,39 @@ export async function runToFolder(
     discard();
     process.kill(process.pid, signal);
   };
+  const files = openRowFiles(draft, context.metrics);
+
+  async function save(summary: Summary, { query, meters }: Pipeline): Promise<void> {
+    const write = (name: string, content: string): void => writeFileSync(join(draft, name), content);
+    summary.simulated = simulated;
+    write('summary.json', `${JSON.stringify(summary, null, 1)}\n`);
+    write('model.json', JSON.stringify(await query('model')));
+    write('metrics.prom', await scrape({ summary, meters }));
+    write('report.html', await renderReport(summary, { traceUrl: config.traceUrl }));
+    for (const name of RESULT_FILES) renameSync(join(draft, name), join(folder, name));
+  }
+
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
-    const [summary, files] = await runInto(draft, config, rows, options);
-    for (const name of readdirSync(draft)) renameSync(join(draft, name), join(folder, name));
-    if (summary.records.accepted === 0) throw nothingUsable(summary.records, files.firstRejection);
-    return summary;
+    const finishing = (): void => progress.say('Fitting the final model…');
+    const options = { folder: draft, events: files.write, passed: progress.done, finishing, save };
+    return await replayUsable(context, progress.counting(rows), options, (summary) => summary);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
+    files.close();
+    progress.say('');
     discard();
   }
+}
+
+/** Replays files into `folder`, with a progress bar and notices on stderr. */
+export function runFiles(
+  files: string[],
+  config: Config,
+  folder: string,
+  simulated = false,
+): Promise<Summary> {
+  const progress = new Progress();
+  const rows = readRecords(files, config, { progress: progress.read, notice: progress.note });
+  return runToFolder(config, rows, folder, { simulated, progress });
 }

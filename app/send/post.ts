@@ -39,14 +39,9 @@ export function openPoster(
     let outageMs = 0;
     for (let backoff = 100; ; backoff = Math.min(2 * backoff, 5000)) {
       try {
-        const { duplicate = 0, rejections = [] } = await callServer<Partial<Outcome>>(
-          config,
-          base,
-          '/v1/records',
-          lines.join('\n'),
-        );
+        const outcome = await callServer<Partial<Outcome>>(config, base, '/v1/records', lines.join('\n'));
         hasAnswered = true;
-        return { duplicate, rejections };
+        return { duplicate: 0, rejections: [], ...outcome };
       } catch (error) {
         const response = error instanceof ServerError ? error : null;
         hasAnswered ||= response !== null;

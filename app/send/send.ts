@@ -4,27 +4,9 @@ import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { Position, RawRow } from '../../schemas/rows.ts';
 import { readRecords } from '../read/index.ts';
 import { outgoing } from './outgoing.ts';
-import { type Outcome, openPoster } from './post.ts';
+import { openPoster } from './post.ts';
 
 const BATCH = { rows: 2000, characters: 1_000_000 };
-
-interface Destination {
-  deliver(lines: string[]): Promise<Outcome>;
-  close(): Promise<void>;
-}
-
-async function openDestination(url: string | undefined, config: Config): Promise<Destination> {
-  if (url !== undefined) return { deliver: openPoster(url, config), close: async () => {} };
-  const { openSender } = await import('../../topologies/kafka/sender.ts');
-  const sender = await openSender(config);
-  return {
-    async deliver(lines): Promise<Outcome> {
-      await sender.send(lines);
-      return { duplicate: 0, rejections: [] };
-    },
-    close: () => sender.close(),
-  };
-}
 
 function* batchesOf(rows: readonly RawRow[]): Generator<RawRow[]> {
   let [start, characters] = [0, 0];
@@ -40,7 +22,8 @@ function* batchesOf(rows: readonly RawRow[]): Generator<RawRow[]> {
 export async function send(files: string[], url: string | undefined, config: Config): Promise<void> {
   const counts = { read: 0, duplicate: 0, rejected: 0 };
   const unused = reportOnce((_, message) => console.error(message));
-  const destination = await openDestination(url, config);
+  const post = url === undefined ? null : openPoster(url, config);
+  const kafka = post ? null : await (await import('../../topologies/kafka/sender.ts')).openSender(config);
 
   function reject({ origin, line }: Position, { code, reason }: { code: string; reason: string }): void {
     counts.rejected++;
@@ -52,7 +35,10 @@ export async function send(files: string[], url: string | undefined, config: Con
     for (const row of batch) if (row.fault) reject(row, row.fault);
     const valid = batch.filter(({ fault }) => !fault);
     if (valid.length === 0) return;
-    const { duplicate, rejections } = await destination.deliver(valid.map(({ json }) => json));
+    const lines = valid.map(({ json }) => json);
+    // Kafka only takes the records: what becomes of them is not known here.
+    if (!post) return kafka?.send(lines);
+    const { duplicate, rejections } = await post(lines);
     counts.duplicate += duplicate;
     for (const rejection of rejections) reject(valid[rejection.line - 1], rejection);
   }
@@ -70,7 +56,7 @@ export async function send(files: string[], url: string | undefined, config: Con
     }
     await inFlight;
   } finally {
-    await destination.close();
+    await kafka?.close();
   }
   const { read, duplicate, rejected } = counts;
   const passed = read - duplicate - rejected;

@@ -4,6 +4,7 @@ import { Refusal } from '../../operators/clean/refusal.ts';
 import { cleanedRow, digest } from '../../operators/clean/rows.ts';
 import { reportOnce } from '../../operators/clean/unused-fields.ts';
 import type { Config } from '../../schemas/config/index.ts';
+import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { CleanedRow, Position } from '../../schemas/rows.ts';
 import { readRecords } from '../read/index.ts';
 
@@ -30,10 +31,7 @@ export async function* readSources(files: readonly string[], config: Config): As
   for await (const rows of readRecords(files, config, { notice: printNotice, live: true })) {
     for (const raw of rows) {
       try {
-        if (raw.fault) {
-          printSkipped(raw, raw.fault.code, raw.fault.reason);
-          continue;
-        }
+        if (raw.fault) throw new Refusal(raw.fault.code as ErrorCode, raw.fault.reason);
         const { record, hasText } = conformSource(raw.json, config, unused);
         if ('about' in record) continue;
         const row = cleanedRow(record, raw, 0, config.language);

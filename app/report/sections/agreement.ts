@@ -15,7 +15,7 @@ import {
   ownValue,
 } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { type Column, collapsibleTable, estimateColumns, nameColumn, table } from '../tables.ts';
+import { type Column, collapsibleTable, countColumn, estimateColumns, nameColumn, table } from '../tables.ts';
 
 const LISTED_SEGMENTS = 100;
 
@@ -90,11 +90,7 @@ export function agreementSection(summary: Summary): Content {
   }
   const tiers = TIERS.filter((tier) => summary.segments[tier].agreement !== null);
   const split = summary.segmentedBy === 'score' ? 'the texts’ predicted quality' : 'their systems’ win rates';
-  const votes: Column<GradedMetric> = {
-    head: 'Votes',
-    kind: 'minor',
-    cell: ({ metric }) => count(ownValue(all.agreement, metric)?.votes),
-  };
+  const votes = countColumn<GradedMetric>('Votes', ({ metric }) => ownValue(all.agreement, metric)?.votes);
   return [
     note([
       'How often each metric ranks higher the text that a person chose, with its 95% interval. A coin gets 50%, and each request weighs the same. ',

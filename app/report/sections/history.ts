@@ -30,16 +30,10 @@ function chartedMetrics(summary: Summary): string[] {
 function axisOf({ history, alerts }: Summary): Pick<LineChart, 'x' | 'events'> & { places: number[] } {
   const advances = (key: keyof HistoryPoint): boolean =>
     new Set(history.map((point) => point[key])).size > history.length / 2;
-  if (advances('atVote')) {
-    return { x: 'votes', places: history.map((at) => at.atVote), events: alerts.map((at) => at.atVote) };
-  }
-  if (advances('time')) {
-    return {
-      x: 'time',
-      places: history.map((at) => at.time),
-      events: alerts.map((at) => Date.parse(at.time)),
-    };
-  }
+  const votes = ({ atVote }: { atVote: number }): number => atVote;
+  if (advances('atVote')) return { x: 'votes', places: history.map(votes), events: alerts.map(votes) };
+  const opened = alerts.map((at) => Date.parse(at.time));
+  if (advances('time')) return { x: 'time', places: history.map((at) => at.time), events: opened };
   return { x: 'refits', places: history.map((_, index) => index + 1), events: [] };
 }
 

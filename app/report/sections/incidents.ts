@@ -11,7 +11,7 @@ import { details, emptyState, name, note, phrase, tag, withInterval } from '../b
 import { count, decimal, type Format, finePercent, percent, plural, points, timestamp } from '../format.ts';
 import { openIncidents } from '../grades.ts';
 import { type Content, type Html, html } from '../html.ts';
-import { type Column, collapsibleTable, nameColumn, splitAt } from '../tables.ts';
+import { type Column, collapsibleTable, countColumn, nameColumn, splitAt } from '../tables.ts';
 import { incidentTitle } from '../verdict.ts';
 
 const FULL_CARDS = 3;
@@ -53,7 +53,7 @@ function when({ time, atVote }: Incident['start']): string {
 }
 
 function shareMove({ name: subject, family, before, after, reversed }: ShareMove): Html {
-  return html`<li>${name(subject)}${family && ' family'} ${finePercent(before)} → ${finePercent(after)}${reversed && ', reversed'}</li>`;
+  return html`${name(subject)}${family && ' family'} ${finePercent(before)} → ${finePercent(after)}${reversed && ', reversed'}`;
 }
 
 function recordLink(id: string, traceUrl: string | undefined): Html {
@@ -63,29 +63,22 @@ function recordLink(id: string, traceUrl: string | undefined): Html {
   return html`<a href="${address}" rel="noreferrer">${name(id)}</a>`;
 }
 
+function inlineList(items: Content[]): Content {
+  const shown = items.slice(0, CARD_ROWS).map((item) => html`<li>${item}</li>`);
+  return shown.length > 0 && html`<ul class="inline">${shown}</ul>`;
+}
+
 function card(incident: Incident, traceUrl: string | undefined): Html {
   const { id, status, severity, drops, shares, disagreements, closed } = incident;
-  const cases = disagreements
-    .slice(0, CARD_ROWS)
-    .map(
-      ({ ids }) =>
-        html`<li>${ids.map((one, index) => [index > 0 && ' vs ', recordLink(one, traceUrl)])}</li>`,
-    );
+  const links = (ids: string[]): Content => ids.map((one, i) => [i > 0 && ' vs ', recordLink(one, traceUrl)]);
+  const cases = disagreements.map(({ ids }) => links(ids));
+  const ending = closed && [when(closed), closed.reason && `: “${closed.reason}”`];
   const facts: [string, Content][] = [
     ['Began', `about ${when(incident.start)}`],
     ['Raised', when(incident)],
-    [
-      status === 'accepted' ? 'Accepted' : 'Recovered',
-      closed && [when(closed), closed.reason && `: “${closed.reason}”`],
-    ],
-    [
-      'SHAP share',
-      shares.length > 0 && html`<ul class="inline">${shares.slice(0, CARD_ROWS).map(shareMove)}</ul>`,
-    ],
-    [
-      incident.kind === 'quality' ? 'Worst texts' : 'Look at',
-      cases.length > 0 && html`<ul class="inline">${cases}</ul>`,
-    ],
+    [status === 'accepted' ? 'Accepted' : 'Recovered', ending],
+    ['SHAP share', inlineList(shares.map(shareMove))],
+    [incident.kind === 'quality' ? 'Worst texts' : 'Look at', inlineList(cases)],
   ];
   const tone = status !== 'open' ? 'closed' : severity;
   return html`<article class="incident ${tone}">
@@ -119,7 +112,7 @@ const MONITOR_COLUMNS: Column<MonitorStatus>[] = [
     head: 'Would catch',
     cell: ({ detectableDrop }) => (detectableDrop === null ? '–' : `${points(-detectableDrop)} points`),
   },
-  { head: 'Requests', kind: 'minor', cell: (monitor) => count(monitor.requests) },
+  countColumn('Requests', (monitor) => monitor.requests),
 ];
 
 function monitorList(monitors: MonitorStatus[]): Content {

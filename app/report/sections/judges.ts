@@ -1,9 +1,9 @@
 import type { JudgeFindings, Lean, VersionComparison } from '../../../schemas/summary/findings.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { emptyState, name, note, tag, withInterval } from '../blocks.ts';
-import { count, percent, points } from '../format.ts';
+import { percent, points } from '../format.ts';
 import { type Content, html } from '../html.ts';
-import { type Column, collapsibleTable, nameColumn, splitAt } from '../tables.ts';
+import { type Column, collapsibleTable, countColumn, nameColumn, splitAt } from '../tables.ts';
 
 type Row = JudgeFindings & { judge: string };
 
@@ -37,7 +37,7 @@ const VERSION_COLUMNS: Column<VersionComparison>[] = [
     cell: ({ agreement }) => `${percent(agreement?.older.value)} → ${percent(agreement?.newer.value)}`,
   },
   { head: 'Gain, in points', cell: ({ agreement }) => withInterval(agreement?.gain, points) },
-  { head: 'Shared votes', kind: 'minor', cell: ({ votes }) => count(votes) },
+  countColumn('Shared votes', ({ votes }) => votes),
 ];
 
 export function judgesSection({ judges, judgeVersions }: Summary): Content {

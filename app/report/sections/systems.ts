@@ -2,10 +2,17 @@ import { BEATS_BASELINE, QUALITY } from '../../../schemas/names.ts';
 import type { Estimate, SystemStanding } from '../../../schemas/summary/findings.ts';
 import type { Means, Summary } from '../../../schemas/summary/index.ts';
 import { bar, details, emptyState, name, note, withInterval } from '../blocks.ts';
-import { count, percent, plural } from '../format.ts';
+import { percent, plural } from '../format.ts';
 import { ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { type Column, collapsibleTable, estimateColumns, nameColumn, splitAt } from '../tables.ts';
+import {
+  type Column,
+  collapsibleTable,
+  countColumn,
+  estimateColumns,
+  nameColumn,
+  splitAt,
+} from '../tables.ts';
 
 type Row = SystemStanding & { system: string };
 
@@ -33,7 +40,7 @@ function groupTable(against: string, members: Row[]): Content {
     ...estimateColumns(rows, { head: 'Win rate', estimateOf: winRateOf, format: percent, mark: 0.5, toneOf }),
     { head: 'At equal length', cell: (row) => withInterval(row.lengthControlled, percent) },
     { head: 'Predicted', cell: (row) => percent(row.pairs < FEW ? null : row.predictedWinRate) },
-    { head: 'Votes', kind: 'minor', cell: (row) => count(row.votes) },
+    countColumn('Votes', (row) => row.votes),
   ];
   return [
     html`<h3>Against ${name(against)}</h3>`,
@@ -94,7 +101,7 @@ function predictions({ traffic }: Summary): Content {
     nameColumn('System', (row) => row.system),
     ...meanColumns('Quality', (row) => row.quality),
     ...(hasBaseline ? meanColumns('Beats baseline', (row) => row.baseline) : []),
-    { head: 'Texts', kind: 'minor', cell: (row) => count(row.texts) },
+    countColumn('Texts', (row) => row.texts),
   ];
   return [
     html`<h3>All traffic, voted on or not</h3>`,

@@ -6,7 +6,14 @@ import { count, decimal, percent, plural } from '../format.ts';
 import { type GradedMetric, gradedMetrics, ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
 import { shareColumns, shareRows } from '../shap.ts';
-import { type Column, collapsibleTable, estimateColumns, nameColumn, splitAt } from '../tables.ts';
+import {
+  type Column,
+  collapsibleTable,
+  countColumn,
+  estimateColumns,
+  nameColumn,
+  splitAt,
+} from '../tables.ts';
 import { gradesTable } from './agreement.ts';
 
 type Row = ThumbRate & { system: string };
@@ -43,11 +50,7 @@ function agreement(summary: Summary): Content {
   const graded = gradedMetrics(summary, 'thumbs');
   const tally = `${plural(thumbs.count, 'thumb')}, ${percent(thumbs.up / thumbs.count)} of them up.`;
   if (graded.length === 0) return emptyState(`${tally} Judging the metrics needs more, both up and down.`);
-  const covered: Column<GradedMetric> = {
-    head: 'Thumbs',
-    kind: 'minor',
-    cell: ({ metric }) => count(ownValue(thumbs.auc, metric)?.count),
-  };
+  const covered = countColumn<GradedMetric>('Thumbs', ({ metric }) => ownValue(thumbs.auc, metric)?.count);
   return [
     note(
       `${tally} AUC is the chance that a metric ranks a text with a thumb up above one with a thumb down. A coin gets 0.50.`,
@@ -57,12 +60,7 @@ function agreement(summary: Summary): Content {
 }
 
 export function thumbsSection(summary: Summary): Content {
-  return [
-    summary.thumbs.count > 0
-      ? [agreement(summary), rates(summary)]
-      : emptyState(
-          html`This needs your users’ thumbs, as feedback such as <code>{"about": "o1", "thumb": "down"}</code>.`,
-        ),
-    summary.thumbFit && importances(summary.thumbFit),
-  ];
+  const needs = html`This needs your users’ thumbs, as feedback such as <code>{"about": "o1", "thumb": "down"}</code>.`;
+  const parts = summary.thumbs.count > 0 ? [agreement(summary), rates(summary)] : emptyState(needs);
+  return [parts, summary.thumbFit && importances(summary.thumbFit)];
 }
