@@ -17,7 +17,7 @@ describe.skipIf(lacksProgram('promtool'))('a full scrape', () => {
       ...simulateTraffic({ count: 2500, moreJudges: true }),
       output('x', { system: `${HOSTILE}\\y` }),
     ]);
-    await run.pipeline.finish();
+    await run.pipeline.broadcast({ type: 'end' });
     const text = await scrapeOf(run);
     expect(spawnSync('promtool', ['check', 'metrics'], { input: text, encoding: 'utf8' })).toMatchObject({
       status: 0,
@@ -41,9 +41,9 @@ test("the series stay flat over 1,000 refits, and a removed segment's are gone a
   }));
   const run = await drive({ ...settings, segmentTags: ['site'] });
   await run.send(traffic);
-  await run.pipeline.finish();
+  await run.pipeline.broadcast({ type: 'end' });
   const first = await scrapeOf(run);
-  for (let refit = 0; refit < 1000; refit++) await run.pipeline.finish();
+  for (let refit = 0; refit < 1000; refit++) await run.pipeline.broadcast({ type: 'end' });
   const last = await scrapeOf(run);
   expect(last).toContain('plumbline_refits_total{outcome="done"} 1001');
   expect(samples(last)).toHaveLength(samples(first).length);
@@ -51,11 +51,11 @@ test("the series stay flat over 1,000 refits, and a removed segment's are gone a
 
   const live = await drive({ ...settings, segmentTags: ['site'] }, { replay: false });
   await live.send(traffic);
-  await live.pipeline.finish();
+  await live.pipeline.broadcast({ type: 'end' });
   await live.send(
     traffic.map((record) => ({ ...record, id: `${record.id}-2`, request: `${record.request}-2` })),
   );
-  await live.pipeline.finish();
+  await live.pipeline.broadcast({ type: 'end' });
   expect(await scrapeOf(live)).toContain('segment="site=news"');
   await live.close();
   const without = await drive(settings, { replay: false, folder: live.folder });
