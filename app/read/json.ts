@@ -4,6 +4,13 @@ import { type Chunks, type Found, RecordBuffer } from './frame.ts';
 const [NEWLINE, SPACE, QUOTE, COMMA, BACKSLASH, OPEN_LIST, CLOSE_LIST, OPEN, CLOSE] =
   Buffer.from('\n ",\\[]{}');
 
+/** Where a string ends, or past the chunk if it goes on. A line break, which JSON forbids there, ends it too. */
+function stringEnd(chunk: Buffer, from: number): number {
+  let i = from;
+  while (i < chunk.length && chunk[i] !== QUOTE && chunk[i] !== NEWLINE) i += chunk[i] === BACKSLASH ? 2 : 1;
+  return i;
+}
+
 /**
  * Finds where records begin and end in a JSON array, or in objects printed over several lines. It
  * only counts brackets, so that `clean` rejects one malformed record and the rest are still read.
@@ -12,17 +19,6 @@ export async function* readJsonArray(chunks: Chunks, config: Config): AsyncGener
   const buffer = new RecordBuffer(config);
   let [line, recordLine, depth] = [1, 0, 0];
   let [inArray, inRecord, inString, escaped] = [false, false, false, false];
-
-  /** Moves to the string's last byte in this chunk. A line break, which JSON forbids there, ends it too. */
-  function skipString(chunk: Buffer, from: number): number {
-    let i = escaped ? from + 1 : from;
-    while (i < chunk.length && chunk[i] !== QUOTE && chunk[i] !== NEWLINE)
-      i += chunk[i] === BACKSLASH ? 2 : 1;
-    escaped = i > chunk.length;
-    inString = i >= chunk.length;
-    if (chunk[i] === NEWLINE) line++;
-    return i;
-  }
 
   function begins(byte: number): boolean {
     // Bytes past ASCII between records are a byte-order mark.
@@ -55,7 +51,10 @@ export async function* readJsonArray(chunks: Chunks, config: Config): AsyncGener
     let start = 0;
     for (let i = 0; i < chunk.length; i++) {
       if (inString) {
-        i = skipString(chunk, i);
+        i = stringEnd(chunk, escaped ? i + 1 : i);
+        escaped = i > chunk.length;
+        inString = i >= chunk.length;
+        if (chunk[i] === NEWLINE) line++;
         continue;
       }
       if (chunk[i] === NEWLINE) line++;
