@@ -47,9 +47,6 @@ export async function callServer<T>(
     throw new PlumblineError('no-server', `The answer from ${origin} is cut short, or not JSON.`);
   if (answer?.code && Object.hasOwn(REMEDIES, answer.code))
     throw new ServerError(answer.code, String(answer.message), response);
-  throw new ServerError(
-    'no-server',
-    `${origin} answered ${response.status}, and does not seem to be Plumbline.`,
-    response,
-  );
+  const message = `${origin} answered ${response.status}, and does not seem to be Plumbline.`;
+  throw new ServerError('no-server', message, response);
 }

@@ -1,10 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { z } from 'zod';
-import { featurizeSettings } from './featurize.ts';
 import { inputSettings } from './input.ts';
 import { kafkaSettings } from './kafka.ts';
 import { summarizeSettings } from './summarize.ts';
-import { count, duration, names, oneOf, optionalText, section, text } from './types.ts';
+import { count, duration, flag, names, oneOf, optionalText, section, text } from './types.ts';
 import { watchSettings } from './watch.ts';
 
 /** Every setting, declared once. Flags, PLUMBLINE_* variables and docs/configuration.md are derived from it. */
@@ -52,7 +51,30 @@ export const configSchema = z.strictObject({
     ids: duration('30d').describe('How long after its arrival an id is still recognised as a duplicate.'),
   }),
   ...inputSettings,
-  ...featurizeSettings,
+  profile: oneOf('standard', 'fast').describe(
+    '`standard` adds the semantic metrics, which use MiniLM; `fast` needs no neural model and no download.',
+  ),
+  encoder: section({
+    model: text('Xenova/all-MiniLM-L6-v2').describe(
+      'A name on the Hugging Face hub, or a folder with `tokenizer.json` and `onnx/`.',
+    ),
+    precision: oneOf('int8', 'fp32').describe(
+      '`int8` reads `onnx/model_quantized.onnx`; `fp32` reads `onnx/model.onnx`, and is slower.',
+    ),
+    cache: z.string().min(1).optional().meta({
+      description: 'The folder that downloaded models are kept in.',
+      shownDefault: '~/.cache/plumbline/models',
+    }),
+    memory: count(64_000_000).describe('Bytes of embeddings that each worker keeps.'),
+  }),
+  rouge: section({
+    stem: flag.describe('ROUGE compares stems, not words.'),
+    pooled: flag.describe('ROUGE pools the references as ROUGE-1.5.5 does, instead of taking the best one.'),
+  }),
+  customMetrics: z
+    .array(z.string().min(1))
+    .default([])
+    .describe('Paths of JavaScript modules whose default export is a metric of your own, or a list of them.'),
   features: oneOf('all', 'thesis').describe(
     'What the model trains on: every metric and score, or only the 17 metrics of the ExplainSumm thesis.',
   ),

@@ -40,6 +40,7 @@ function shareBars(all: Segment, tiers: Row[]): Content {
     };
     return { head: segment, kind: 'words', cell };
   });
+  const columns = [...shareColumns('Metric', full), ...tierColumns];
   const families = shareRows(all.families ?? {});
   return [
     html`<h3>What the model relies on</h3>`,
@@ -47,11 +48,7 @@ function shareBars(all: Segment, tiers: Row[]): Content {
       'Each metric’s share of the mean absolute SHAP value. Metrics that say the same thing split their credit, ' +
         'so a small share does not make a metric bad, and the shares of families are steadier.',
     ),
-    collapsibleTable(
-      [...shareColumns('Metric', full), ...tierColumns],
-      splitAt(rows, SHOWN_METRICS),
-      'metrics',
-    ),
+    collapsibleTable(columns, splitAt(rows, SHOWN_METRICS), 'metrics'),
     details('By family', table(shareColumns('Family', families[0]?.share ?? 1), families)),
   ];
 }
