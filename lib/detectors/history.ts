@@ -113,9 +113,9 @@ export class History {
     const known = { count: 0, latest: 0, skipped: 0 };
     this.#state = saved ?? { id, order: tables.states.entries.size, monitors: [], known };
     this.buckets = [...tables.buckets.entries.values()].filter(({ history }) => history === this.key);
-    this.#adopt(versions);
+    this.#matchVersions(versions);
     this.monitors = this.#state.monitors;
-    if (this.buckets.length > 0) this.#fill(this.buckets[this.buckets.length - 1]);
+    if (this.buckets.length > 0) this.#setOpen(this.buckets[this.buckets.length - 1]);
     tables.states.set(this.key, this.#state);
   }
 
@@ -189,7 +189,7 @@ export class History {
   }
 
   /** After a scan. Each time the history has doubled, notes each baseline's side of chance and makes a checkpoint. */
-  review(sideOf: (baseline: Tally) => number): void {
+  checkpointIfDoubled(sideOf: (baseline: Tally) => number): void {
     const strides = this.entered / this.#stride;
     if (strides < 2 || !Number.isInteger(Math.log2(strides))) return;
     this.monitors.forEach((monitor, column) => {
@@ -242,7 +242,7 @@ export class History {
     return `${this.key}/${from}`;
   }
 
-  #fill(bucket: Bucket): void {
+  #setOpen(bucket: Bucket): void {
     this.#open = bucket;
     this.#openKey = this.#keyOf(bucket);
   }
@@ -253,7 +253,7 @@ export class History {
   }
 
   /** Keeps the monitors whose versions are still in use, in the order of today's columns. */
-  #adopt(versions: readonly string[]): void {
+  #matchVersions(versions: readonly string[]): void {
     const saved = this.#state.monitors;
     const sources = versions.map((version) => saved.findIndex((monitor) => monitor.version === version));
     if (saved.length === sources.length && sources.every((source, column) => source === column)) return;
@@ -268,7 +268,7 @@ export class History {
     const from = this.entered;
     this.#merge(from);
     while (this.buckets.length > 1 && from - this.buckets[1].from >= LONGEST_WINDOW) this.#retireOldest();
-    this.#fill(newBucket(this.key, from, start, this.monitors.length));
+    this.#setOpen(newBucket(this.key, from, start, this.monitors.length));
     this.buckets.push(this.#open);
     this.#tables.buckets.set(this.#openKey, this.#open);
   }

@@ -76,6 +76,6 @@ export function movesBetween(before: Snapshot, after: Snapshot, builtIn: readonl
   return [...among('shap'), ...among('families')];
 }
 
-export function published({ shifts: _, ...move }: Move): ShareMove {
+export function toShareMove({ shifts: _, ...move }: Move): ShareMove {
   return move;
 }

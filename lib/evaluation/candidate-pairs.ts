@@ -1,7 +1,7 @@
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import { SCORER } from '../../schemas/names.ts';
-import { countBy, mostCommonFirst } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/aggregates.ts';
 import { hash32 } from '../statistics/hash.ts';
 import { pickOfChoice, towards } from './picks.ts';
 import { ratingOf, SAME_RATING } from './ratings.ts';

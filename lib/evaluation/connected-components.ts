@@ -1,6 +1,5 @@
+import { countBy, groupBy } from '../statistics/aggregates.ts';
 import { BradleyTerry, type IndexedMatch } from '../statistics/bradley-terry.ts';
-import { groupBy } from '../statistics/by-request.ts';
-import { countBy } from '../statistics/counts.ts';
 import { sigmoid } from '../statistics/logistic.ts';
 
 /** A match between two players, who are named by their systems. */

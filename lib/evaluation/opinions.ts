@@ -3,8 +3,9 @@ import type { Opinion } from '../../schemas/evidence.ts';
 import { QUALITY, UNKNOWN } from '../../schemas/names.ts';
 import type { Auc, ThumbFindings, ThumbRate } from '../../schemas/summary/findings.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
+import { groupBy } from '../statistics/aggregates.ts';
 import { aucByRequest } from '../statistics/auc.ts';
-import { byRequest, groupBy, meansByRequest } from '../statistics/by-request.ts';
+import { byRequest, meansByRequest } from '../statistics/by-request.ts';
 import { shareInterval } from '../statistics/interval.ts';
 import { hasEnoughData, MIN_REQUESTS } from './sample-size.ts';
 

@@ -1,7 +1,7 @@
 import type { Vote } from '../../schemas/evidence.ts';
 import { SCORER } from '../../schemas/names.ts';
 import type { MetricSpace } from '../metrics/metric-space.ts';
-import { countBy, mostCommonFirst } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/aggregates.ts';
 import { pickOfChoice, pickOfSpread, verdictKey } from './picks.ts';
 
 /** Everything that predicts a vote: the metrics and scores, then the pairwise judges, then our scorer. */

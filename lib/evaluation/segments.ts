@@ -2,7 +2,7 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, KnownPair, Vote } from '../../schemas/evidence.ts';
 import { OTHER } from '../../schemas/names.ts';
 import { isTier, TIERS, type Tier } from '../../schemas/tiers.ts';
-import { countBy, mostCommonFirst } from '../statistics/counts.ts';
+import { countBy, mostCommonFirst } from '../statistics/aggregates.ts';
 import { pickOfChoice } from './picks.ts';
 import { comparesTwoSystems, systemsOf } from './systems.ts';
 

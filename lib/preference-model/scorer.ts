@@ -3,7 +3,7 @@ import type { Pair } from '../../schemas/evidence.ts';
 import type { MetricId, Reason, Side } from '../../schemas/rows.ts';
 import type { ModelStatus } from '../../schemas/summary/fit.ts';
 import { MetricSpace, USER_FAMILY } from '../metrics/metric-space.ts';
-import { groupBy } from '../statistics/by-request.ts';
+import { groupBy } from '../statistics/aggregates.ts';
 import { hash32 } from '../statistics/hash.ts';
 import { sigmoid } from '../statistics/logistic.ts';
 import { LoadedFoldModel } from './fold-model.ts';

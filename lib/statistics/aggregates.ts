@@ -29,3 +29,29 @@ export function median(values: ArrayLike<number>): number {
 export function clamp(value: number, low: number, high: number): number {
   return Math.max(low, Math.min(high, value));
 }
+
+export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** How often each name occurs among the items. */
+export function countBy<Item>(
+  items: Iterable<Item>,
+  namesOf: (item: Item) => Iterable<string>,
+): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const item of items) for (const name of namesOf(item)) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return counts;
+}
+
+/** Ties are broken by name, so that the result does not depend on the order of arrival. */
+export function mostCommonFirst(counts: ReadonlyMap<string, number>): string[] {
+  return [...counts].sort(([x, m], [y, n]) => n - m || (x < y ? -1 : 1)).map(([name]) => name);
+}

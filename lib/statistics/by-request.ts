@@ -1,16 +1,6 @@
 import type { Estimate } from '../../schemas/summary/findings.ts';
+import { groupBy } from './aggregates.ts';
 import { shareInterval } from './interval.ts';
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group) group.push(item);
-    else groups.set(key, [item]);
-  }
-  return groups;
-}
 
 export function byRequest<Item extends { request: string }>(items: Iterable<Item>): Item[][] {
   return [...groupBy(items, ({ request }) => request).values()];

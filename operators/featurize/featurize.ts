@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import { groupBy, sumBy } from '../../lib/statistics/aggregates.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
-import type { Layout } from '../../schemas/arrow/layout.ts';
 import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Context, Operator, Streams } from '../operator.ts';
-import { ABSENT, IS_REFERENCE, type Job, type Results } from './messages.ts';
-import { type Route, Router } from './router.ts';
+import { ABSENT, IS_REFERENCE, type Results } from './messages.ts';
+import { Router } from './router.ts';
 import { Thread } from './thread.ts';
 
 /** A backlog, in characters, that takes long enough to pay for starting another worker. */
@@ -22,9 +22,7 @@ interface Group {
   places: number[];
 }
 
-function size(texts: readonly string[]): number {
-  return texts.reduce((sum, text) => sum + text.length, 0);
-}
+const size = (texts: readonly (string | null)[]): number => sumBy(texts, (text) => text?.length ?? 0);
 
 /** A cheap hash of a source. A collision only makes two sources share a worker. */
 function fingerprint({ prompt, request }: Row): number {
@@ -47,147 +45,108 @@ function groupByPrompt(rows: readonly Row[]): Group[] {
   return [...bySource.values()].flat();
 }
 
-/** Measures each text of `cleaned` on a pool of workers, which start as the work calls for them. */
-export class Featurize implements Operator {
-  /** Windows that the encoder has run, over all workers. */
-  windows = 0;
-  readonly #context: Context;
-  readonly #layout: Layout<MeasuredRow>;
-  readonly #router: Router;
-  readonly #threads: Thread[] = [];
-  readonly #warned = new Map<string, number>();
+export interface Featurize extends Operator {
+  /** The workers started so far, and the windows that their encoders have run. */
+  usage: { workers: number; windows: number };
+  close(): Promise<void>;
+}
 
-  constructor(context: Context) {
-    this.#context = context;
-    this.#layout = measuredLayout(context.metrics);
-    this.#router = new Router(context.config.workers, WORTH_A_WORKER[context.config.profile]);
-  }
-
-  get workers(): number {
-    return this.#threads.length;
-  }
-
-  /** Loads the models in the first worker, so that they are downloaded once and a fault shows before any input. */
-  async warmUp(): Promise<void> {
-    const runtime = await this.#thread(0).ready();
-    const { log, config } = this.#context;
-    const fields = { encoder: config.encoder.model, precision: config.encoder.precision, runtime };
-    if (runtime === 'onnxruntime-node') log.info(fields, 'The encoder runs on onnxruntime-node.');
-    if (runtime === 'onnxruntime-web') {
-      log.warn(
-        fields,
-        'The encoder runs on onnxruntime-web, which is slower: onnxruntime-node is not installed or did not load.',
-      );
-    }
-  }
-
-  async process({ cleaned }: Streams): Promise<Streams> {
-    const rows = cleanedLayout.select(cleaned, 'request', 'prompt', 'a', 'b');
-    if (!cleaned) return {};
-    const shares = new Map<number, { groups: Group[]; jobs: Job[]; routes: Route[] }>();
-    for (const group of groupByPrompt(rows)) {
-      const job = this.#jobFor(group, rows);
-      const { source, references } = job.prompt;
-      const route = this.#router.route(group.source, size(source) + size(references), size(job.texts));
-      const share = shares.get(route.worker) ?? { groups: [], jobs: [], routes: [] };
-      share.groups.push(group);
-      share.jobs.push(job);
-      share.routes.push(route);
-      shares.set(route.worker, share);
-    }
-    const measured = new Array<Measured>(rows.length);
-    await Promise.all(
-      [...shares].map(async ([worker, { groups, jobs, routes }]) => {
-        const results = await this.#thread(worker).run(jobs);
-        for (const route of routes) this.#router.release(route);
-        this.#logFaults(results);
-        this.#fill(measured, rows, groups, results);
-      }),
+function logRuntime(runtime: unknown, { log, config: { encoder } }: Context): void {
+  const fields = { encoder: encoder.model, precision: encoder.precision, runtime };
+  if (runtime === 'onnxruntime-node') log.info(fields, 'The encoder runs on onnxruntime-node.');
+  if (runtime === 'onnxruntime-web') {
+    log.warn(
+      fields,
+      'The encoder runs on onnxruntime-web, which is slower: onnxruntime-node is not installed or did not load.',
     );
-    // Text ends here: the batch keeps the columns of ids and judgments, and each side becomes its numbers.
-    return { featurized: this.#layout.extend(cleaned, this.#layout.encode(measured, 'kind', 'a', 'b')) };
   }
+}
 
-  async close(): Promise<void> {
-    await Promise.all(this.#threads.map((thread) => thread.close()));
-  }
+/** Measures each text of `cleaned` on a pool of workers, which start as the work calls for them. */
+export async function openFeaturize(context: Context): Promise<Featurize> {
+  const { config, metrics } = context;
+  const layout = measuredLayout(metrics);
+  const router = new Router(config.workers, WORTH_A_WORKER[config.profile]);
+  const baseline = { system: `baseline:${config.baseline}`, ...NO_MARKS };
+  const threads: Thread[] = [];
+  const warned = new Map<string, number>();
+  const usage = { workers: 0, windows: 0 };
 
-  #thread(worker: number): Thread {
-    this.#threads[worker] ??= new Thread(this.#context.config);
-    return this.#threads[worker];
-  }
-
-  #wantsBaseline({ b, prompt }: Row): boolean {
-    return b === null && this.#context.config.baseline !== undefined && prompt.source.length > 0;
-  }
-
-  #jobFor({ places }: Group, rows: readonly Row[]): Job {
-    const job: Job = { prompt: rows[places[0]].prompt, texts: [], baselineFor: [] };
-    for (const place of places) {
-      const row = rows[place];
-      job.texts.push(row.a.text);
-      if (row.b !== null) job.texts.push(row.b.text);
-      if (this.#wantsBaseline(row)) job.baselineFor.push(row.a.text);
-    }
-    return job;
-  }
-
-  /** Reads the results in the order that `#jobFor` asked for them. */
-  #fill(measured: Measured[], rows: readonly Row[], groups: Group[], { states, values }: Results): void {
-    const width = this.#context.metrics.length;
-    const baseline = { system: `baseline:${this.#context.config.baseline}`, ...NO_MARKS };
-    let next = 0;
-    const take = ({ system, scores, ratings }: Omit<Candidate, 'text'>): Side => ({
-      system,
-      scores,
-      ratings,
-      isReference: states[next] === IS_REFERENCE,
-      values: values.subarray(width * next, width * ++next),
-      quality: Number.NaN,
-    });
-    for (const { places } of groups) {
-      for (const place of places) {
-        const row = rows[place];
-        measured[place] = { kind: row.b ? 'comparison' : 'output', a: take(row.a), b: row.b && take(row.b) };
-      }
-      for (const place of places) {
-        if (!this.#wantsBaseline(rows[place])) continue;
-        if (states[next] === ABSENT) next++;
-        else measured[place].b = take(baseline);
-      }
-    }
+  function thread(worker: number): Thread {
+    threads[worker] ??= new Thread(config);
+    usage.workers = threads.length;
+    return threads[worker];
   }
 
   /** Errors' messages may quote a text, so only names and codes are logged. */
-  #logFaults({ windows, metricFaults, baselineFaults }: Results): void {
-    this.windows += windows;
+  function logFaults({ windows, metricFaults, baselineFaults }: Results): void {
+    usage.windows += windows;
     for (const [metric, texts] of metricFaults) {
-      this.#warn(
+      warn(
         { metric, texts },
         `Custom metric ${metric} threw, or returned no number; its value is missing there.`,
       );
     }
     for (const [code, outputs] of baselineFaults) {
-      this.#warn({ code, outputs }, `The baseline failed with ${code}; those outputs go on without it.`);
+      warn({ code, outputs }, `The baseline failed with ${code}; those outputs go on without it.`);
     }
   }
 
-  #warn(fields: object, message: string): void {
-    const now = this.#context.now();
-    if (now - (this.#warned.get(message) ?? Number.NEGATIVE_INFINITY) < WARNING_INTERVAL) return;
-    this.#warned.set(message, now);
-    this.#context.log.warn(fields, message);
+  function warn(fields: object, message: string): void {
+    const now = context.now();
+    if (now - (warned.get(message) ?? Number.NEGATIVE_INFINITY) < WARNING_INTERVAL) return;
+    warned.set(message, now);
+    context.log.warn(fields, message);
   }
-}
 
-export async function openFeaturize(context: Context): Promise<Featurize> {
-  const featurize = new Featurize(context);
-  if (context.config.profile === 'fast' && context.config.baseline === undefined) return featurize;
+  /** The numbers of a row whose two texts are at `first` and the next place of the results. */
+  function toMeasured({ a, b }: Row, { states, values }: Results, first: number): Measured {
+    const side = ({ system, scores, ratings }: Omit<Candidate, 'text'>, at: number): Side => ({
+      system,
+      scores,
+      ratings,
+      isReference: states[at] === IS_REFERENCE,
+      values: values.subarray(metrics.length * at, metrics.length * (at + 1)),
+      quality: Number.NaN,
+    });
+    const rival = states[first + 1] === ABSENT ? null : side(b ?? baseline, first + 1);
+    return { kind: b ? 'comparison' : 'output', a: side(a, first), b: rival };
+  }
+
+  async function process({ cleaned }: Streams): Promise<Streams> {
+    const rows = cleanedLayout.select(cleaned, 'request', 'prompt', 'a', 'b');
+    if (!cleaned) return {};
+    const routed = groupByPrompt(rows).map(({ source, places }) => {
+      const { prompt } = rows[places[0]];
+      const texts = places.flatMap((place) => [rows[place].a.text, rows[place].b?.text ?? null]);
+      const route = router.route(source, size(prompt.source) + size(prompt.references), size(texts));
+      return { places, route, job: { prompt, texts } };
+    });
+    const measured = new Array<Measured>(rows.length);
+    await Promise.all(
+      [...groupBy(routed, ({ route }) => route.worker)].map(async ([worker, share]) => {
+        const results = await thread(worker).run(share.map(({ job }) => job));
+        for (const { route } of share) router.release(route);
+        logFaults(results);
+        for (const [i, place] of share.flatMap(({ places }) => places).entries())
+          measured[place] = toMeasured(rows[place], results, 2 * i);
+      }),
+    );
+    // Text ends here: the batch keeps the columns of ids and judgments, and each side becomes its numbers.
+    return { featurized: layout.extend(cleaned, layout.encode(measured, 'kind', 'a', 'b')) };
+  }
+
+  async function close(): Promise<void> {
+    await Promise.all(threads.map((started) => started.close()));
+  }
+
   try {
-    await featurize.warmUp();
-    return featurize;
+    // The first worker loads the models now, so that they are downloaded once and a fault shows before any input.
+    if (config.profile !== 'fast' || config.baseline !== undefined)
+      logRuntime(await thread(0).ready, context);
+    return { process, close, usage };
   } catch (error) {
-    await featurize.close();
+    await close();
     throw error;
   }
 }

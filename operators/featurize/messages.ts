@@ -12,9 +12,8 @@ export interface WorkerSetup {
 /** Texts that answer one prompt. */
 export interface Job {
   prompt: Prompt;
-  texts: string[];
-  /** The texts that also need a baseline's summary of their own length. */
-  baselineFor: string[];
+  /** Two for each record: a, and then b. An output has no b, and gets the baseline's summary if there is one. */
+  texts: (string | null)[];
 }
 
 // The state of a row of results.
@@ -22,7 +21,7 @@ export const ABSENT = 0;
 export const MEASURED = 1;
 export const IS_REFERENCE = 2;
 
-/** For each job in turn: its texts, and then its baselines. Both buffers are transferred, not copied. */
+/** A row for each of the jobs' texts. Both buffers are transferred, not copied. */
 export interface Results {
   states: Uint8Array<ArrayBuffer>;
   /** A row of metrics for each entry of `states`. */
@@ -37,7 +36,7 @@ export interface Results {
 /** Null asks the worker to exit. A worker answers lists of jobs in the order that it gets them. */
 export type WorkerRequest = Job[] | null;
 
+/** The first answer is the ONNX runtime in use, if any, and each later one a `Results`. */
 export type WorkerReply =
-  | { ready: { runtime: string | undefined } }
-  | { results: Results }
+  | { answer: string | undefined | Results }
   | { failure: { code: ErrorCode | undefined; message: string; stack: string | undefined } };

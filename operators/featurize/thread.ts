@@ -4,17 +4,13 @@ import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { Job, Results, WorkerReply, WorkerRequest, WorkerSetup } from './messages.ts';
 
-interface Waiting {
-  resolve(reply: WorkerReply): void;
-  reject(error: Error): void;
-}
-
 /** One featurize worker, seen from the main thread. It keeps the process alive only while it is awaited. */
 export class Thread {
+  /** Resolves once the worker has loaded everything, to the ONNX runtime that it uses, if any. */
+  readonly ready: Promise<unknown>;
   readonly #worker: Worker;
   readonly #closing = new Int32Array(new SharedArrayBuffer(4));
-  readonly #waiting: Waiting[] = [];
-  readonly #ready: Promise<WorkerReply>;
+  readonly #waiting: { resolve(answer: unknown): void; reject(error: Error): void }[] = [];
   readonly #exited: Promise<void>;
   #failure: Error | undefined;
 
@@ -31,19 +27,14 @@ export class Thread {
         resolve();
       });
     });
-    this.#ready = this.#nextReply();
+    this.ready = this.#nextAnswer();
     // A failure to start also fails every `run`, so nobody has to ask for it here.
-    this.#ready.catch(() => {});
+    this.ready.catch(() => {});
   }
 
-  /** Resolves once the worker has loaded everything, to the ONNX runtime that it uses, if any. */
-  async ready(): Promise<string | undefined> {
-    return ((await this.#ready) as Extract<WorkerReply, { ready: unknown }>).ready.runtime;
-  }
-
-  async run(jobs: Job[]): Promise<Results> {
+  run(jobs: Job[]): Promise<Results> {
     this.#worker.postMessage(jobs satisfies WorkerRequest);
-    return ((await this.#nextReply()) as Extract<WorkerReply, { results: unknown }>).results;
+    return this.#nextAnswer() as Promise<Results>;
   }
 
   /** Asks the worker to exit, and waits: `terminate` in the middle of an inference aborts the process. */
@@ -54,7 +45,7 @@ export class Thread {
     await this.#exited;
   }
 
-  #nextReply(): Promise<WorkerReply> {
+  #nextAnswer(): Promise<unknown> {
     if (this.#failure) return Promise.reject(this.#failure);
     this.#worker.ref();
     return new Promise((resolve, reject) => this.#waiting.push({ resolve, reject }));
@@ -66,7 +57,7 @@ export class Thread {
       this.#fail(Object.assign(code ? new PlumblineError(code, message) : new Error(message), { stack }));
       return;
     }
-    this.#waiting.shift()?.resolve(reply);
+    this.#waiting.shift()?.resolve(reply.answer);
     if (this.#waiting.length === 0 && !this.#closing[0]) this.#worker.unref();
   }
 

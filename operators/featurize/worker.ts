@@ -3,9 +3,9 @@ import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { type Measurer, openMeasurer } from '../../lib/metrics/measurer.ts';
 import { sumBy } from '../../lib/statistics/aggregates.ts';
 import { hasErrorCode, messageOf } from '../../schemas/errors/index.ts';
+import type { Prompt } from '../../schemas/rows.ts';
 import type { BaselineCache } from './baseline-cache.ts';
 import {
-  ABSENT,
   IS_REFERENCE,
   type Job,
   MEASURED,
@@ -28,35 +28,36 @@ function reply(message: WorkerReply, transfer: ArrayBuffer[] = []): void {
   port.postMessage(message, transfer);
 }
 
-/** Empty where the baseline failed: the output is still measured. */
-async function baselineSummaries({ prompt, baselineFor }: Job, baselines: BaselineCache): Promise<string[]> {
-  const summaries: string[] = [];
-  for (const text of baselineFor) {
-    try {
-      summaries.push(await baselines.summaryFor(prompt, text));
-    } catch (error) {
-      if (!hasErrorCode(error)) throw error;
-      countFault(baselineFaults, error.code);
-      summaries.push('');
-    }
+/** Null where the baseline failed or found no words: the output is still measured. */
+async function baselineFor(prompt: Prompt, text: string, baselines: BaselineCache): Promise<string | null> {
+  try {
+    return (await baselines.summaryFor(prompt, text)) || null;
+  } catch (error) {
+    if (!hasErrorCode(error)) throw error;
+    countFault(baselineFaults, error.code);
+    return null;
   }
-  return summaries;
 }
 
 async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | undefined): Promise<Results> {
   const width = measurer.metrics.length;
-  const states = new Uint8Array(sumBy(jobs, (job) => job.texts.length + job.baselineFor.length));
+  const states = new Uint8Array(sumBy(jobs, (job) => job.texts.length));
   const values = new Float64Array(states.length * width);
   const windowsBefore = measurer.encoder?.windows ?? 0;
-  let row = 0;
-  for (const job of jobs) {
+  let first = 0;
+  for (const { prompt, texts } of jobs) {
     if (Atomics.load(closing, 0)) throw new Error('featurize was closed with work under way');
-    const texts = baselines ? [...job.texts, ...(await baselineSummaries(job, baselines))] : job.texts;
-    for (const [i, measurement] of (await measurer.measure(job.prompt, texts)).entries()) {
-      if (i >= job.texts.length && texts[i] === '') states[row] = ABSENT;
-      else states[row] = measurement.isReference ? IS_REFERENCE : MEASURED;
-      values.set(measurement.values, width * row++);
+    if (baselines && prompt.source.length > 0) {
+      for (let b = 1; b < texts.length; b += 2)
+        texts[b] ??= await baselineFor(prompt, texts[b - 1] as string, baselines);
     }
+    const present = texts.filter((text) => text !== null);
+    const rows = [...texts.keys()].filter((i) => texts[i] !== null);
+    for (const [i, measurement] of (await measurer.measure(prompt, present)).entries()) {
+      states[first + rows[i]] = measurement.isReference ? IS_REFERENCE : MEASURED;
+      values.set(measurement.values, width * (first + rows[i]));
+    }
+    first += texts.length;
   }
   const windows = (measurer.encoder?.windows ?? 0) - windowsBefore;
   return { states, values, windows, metricFaults, baselineFaults };
@@ -69,11 +70,11 @@ try {
   if (config.baseline !== undefined) {
     baselines = await (await import('./baseline-cache.ts')).openBaselineCache(config, measurer.encoder);
   }
-  reply({ ready: { runtime: measurer.encoder?.runtime } });
+  reply({ answer: measurer.encoder?.runtime });
   for await (const [request] of on(port, 'message') as AsyncIterable<[WorkerRequest]>) {
     if (request === null) break;
     const results = await work(request, measurer, baselines);
-    reply({ results }, [results.states.buffer, results.values.buffer]);
+    reply({ answer: results }, [results.states.buffer, results.values.buffer]);
     metricFaults.clear();
     baselineFaults.clear();
   }

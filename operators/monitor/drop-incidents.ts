@@ -12,6 +12,7 @@ import {
 } from './drop-details.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 import { agreementMessage, qualityMessage } from './messages.ts';
+import { isUserJudge } from './monitored-metrics.ts';
 
 /** A drop belongs to an incident if a split at that incident's start has this much of its best evidence. */
 const SAME_CHANGE = 0.4;
@@ -30,7 +31,6 @@ export interface DropDependencies {
 }
 
 const alarmOf = ({ history, column }: MonitorRef): Alarm | null => history.monitors[column].alarm;
-const isUsers = ({ group }: MonitorRef): boolean => group.role === 'score' || group.role === 'verdict';
 
 /** Turns the alarms of single monitors into `agreement` and `quality` incidents: one for each change. */
 export class DropIncidents {
@@ -43,7 +43,7 @@ export class DropIncidents {
   check(monitor: MonitorRef, rule: Rule): void {
     const alarm = alarmOf(monitor);
     if (alarm) {
-      this.#follow(monitor, alarm, rule);
+      this.#updateAlarm(monitor, alarm, rule);
       return;
     }
     const change = findChange(monitor.history, monitor.column, rule);
@@ -58,7 +58,7 @@ export class DropIncidents {
       if (alarm) return alarm.incident === entry.incident.id;
       return monitor.history.id.system === system && metrics.includes(monitor.group.names[monitor.column]);
     });
-    for (const monitor of named) this.#relearn(monitor, Math.max(entry.fired, entry.began));
+    for (const monitor of named) this.#resetBaseline(monitor, Math.max(entry.fired, entry.began));
     this.#close(entry, named, reason);
   }
 
@@ -76,7 +76,7 @@ export class DropIncidents {
     return this.#dependencies.monitors().filter((monitor) => alarmOf(monitor)?.incident === incident.id);
   }
 
-  #relearn({ history, column }: MonitorRef, step: number): void {
+  #resetBaseline({ history, column }: MonitorRef, step: number): void {
     history.restart(column, undefined, history.buckets.find(({ start }) => start.step >= step)?.from);
   }
 
@@ -99,7 +99,8 @@ export class DropIncidents {
       related.findLast((entry) => !entry.incident.closed && explains(entry)) ?? related.findLast(explains);
     if (known?.incident.closed) {
       // A slow monitor has only now noticed a change that is already dealt with.
-      if (known.incident.status === 'accepted') this.#relearn(monitor, Math.max(known.fired, start.step));
+      if (known.incident.status === 'accepted')
+        this.#resetBaseline(monitor, Math.max(known.fired, start.step));
       else history.restart(column, change.before);
     } else {
       const entry = known ?? log.open<DropDetail[]>(kind, start, now, []);
@@ -107,31 +108,28 @@ export class DropIncidents {
       const { entered } = history;
       const alarm = { incident: entry.incident.id, side, before, after, evidence };
       history.monitors[column].alarm = { ...alarm, beganAt: from, firedAt: entered, renewedAt: entered };
-      this.#detail(entry, monitor, change);
+      this.#addDetail(entry, monitor, change);
       if (!known) this.#dependencies.onChange(entry);
     }
     history.checkpoint();
   }
 
-  #explains(
-    { incident, began, fired, closed }: DropIncident,
-    monitor: MonitorRef,
-    change: Change,
-    rule: Rule,
-  ): boolean {
+  /** Whether the change is the one that the incident is about. */
+  #explains(entry: DropIncident, monitor: MonitorRef, change: Change, rule: Rule): boolean {
+    const { incident, began, fired, closed } = entry;
     const { history, group, column } = monitor;
     const start = history.buckets[change.split].start.step;
     const isNamed = incident.metrics.includes(group.names[column]);
     if (!incident.closed && (isNamed || start <= fired)) return true;
     // One of the user's scores is never ignored because of an incident that did not name it.
-    if (incident.closed && isUsers(monitor) && !isNamed) return false;
+    if (incident.closed && isUserJudge(monitor.group) && !isNamed) return false;
     if (incident.status === 'recovered' && start >= closed) return false;
     const split = history.buckets.findLastIndex((bucket) => bucket.start.step <= began);
     const weaker = { ...rule, threshold: SAME_CHANGE * change.evidence, minDrop: 0 };
     return split >= 0 && findChange(history, column, weaker, split, split + 1) !== null;
   }
 
-  #follow(monitor: MonitorRef, alarm: Alarm, rule: Rule): void {
+  #updateAlarm(monitor: MonitorRef, alarm: Alarm, rule: Rule): void {
     const { history, column } = monitor;
     const entry = this.#dependencies.log.get<DropDetail[]>(alarm.incident);
     // The incident is missing or closed only where a lost store's `state` topic lagged behind it.
@@ -149,20 +147,21 @@ export class DropIncidents {
     const beganAt = history.buckets[change.split].from;
     Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: history.entered });
     history.checkpoint();
-    this.#detail(entry, monitor, change);
+    this.#addDetail(entry, monitor, change);
   }
 
   /** Slow monitors would hold it open for long. They are reset, and fire again if they are still down. */
   #closeIfRecovered(entry: DropIncident): void {
     const members = this.#membersOf(entry);
     const isLeading = (monitor: MonitorRef): boolean =>
-      isDetailOf(entry.details[0], monitor) || (isUsers(monitor) && monitor.history.id.segment === 'all');
+      isDetailOf(entry.details[0], monitor) ||
+      (isUserJudge(monitor.group) && monitor.history.id.segment === 'all');
     if (members.some(isLeading)) return;
     for (const monitor of members) monitor.history.restart(monitor.column, alarmOf(monitor)?.before);
     this.#close(entry, members, null);
   }
 
-  #detail(entry: DropIncident, monitor: MonitorRef, change: Change): void {
+  #addDetail(entry: DropIncident, monitor: MonitorRef, change: Change): void {
     const detail = detailOf(monitor, change);
     entry.details = ranked([...entry.details.filter((other) => !isDetailOf(other, monitor)), detail]);
     entry.began = entry.details[0].start.step;

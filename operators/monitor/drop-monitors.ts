@@ -7,6 +7,7 @@ import {
   openHistoryTables,
 } from '../../lib/detectors/history.ts';
 import { detectableDrop, errorsAboveChance, type Rule } from '../../lib/detectors/scan.ts';
+import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import {
   addObservation,
   CHANCE,
@@ -17,65 +18,70 @@ import {
   type Tally,
 } from '../../lib/detectors/tally.ts';
 import { isSegmentInUse } from '../../lib/evaluation/segments.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import { SCORER } from '../../schemas/names.ts';
 import type { MonitorStatus, Signal } from '../../schemas/summary/alerts.ts';
 import { isTier } from '../../schemas/tiers.ts';
-import type { Context } from '../operator.ts';
+import type { StatefulContext } from '../operator.ts';
 import type { MonitorRef } from './drop-details.ts';
 import { type DropDependencies, DropIncidents } from './drop-incidents.ts';
-import type { Group, MonitoredMetrics } from './monitored-metrics.ts';
+import { type Group, isUserJudge, MonitoredMetrics } from './monitored-metrics.ts';
 import { poolOf, ruleFor, strideOf } from './rules.ts';
+import type { Item } from './session-window.ts';
 
-/** The frozen scorer is proven once it is this many errors above chance, on at least this many requests. */
+/** `quality` is proven once it agrees with votes this many standard errors above chance, on at least this many requests. */
 const PROOF = { errors: 3, requests: 100 };
 
 /** Every `agreement` and `quality` monitor, and the budget that they share. */
 export class DropMonitors {
   readonly incidents: DropIncidents;
-  readonly #context: Context;
-  readonly #monitored: MonitoredMetrics;
+  readonly #context: StatefulContext;
+  readonly monitored: MonitoredMetrics;
   readonly #tables: HistoryTables;
-  readonly #histories: History[] = [];
-  /** By group, and then by segment or system. */
-  readonly #index: Record<Signal, Map<string, Map<string, History>>> = {
-    votes: new Map(),
-    thumbs: new Map(),
-    ratings: new Map(),
-    texts: new Map(),
-  };
+  /** By signal, group, and segment or system. */
+  readonly #histories = new Map<string, History>();
   readonly #poolSizes: Record<Pool, number> = { primary: 0, secondary: 0, quality: 0, importance: 0 };
   readonly #proof: { version: string; tally: Tally };
 
-  constructor(
-    context: Context,
-    tables: Tables,
-    monitored: MonitoredMetrics,
-    dependencies: Pick<DropDependencies, 'log' | 'now' | 'onChange'>,
-  ) {
+  constructor(context: StatefulContext, dependencies: Pick<DropDependencies, 'log' | 'now' | 'onChange'>) {
+    const monitored = new MonitoredMetrics(context);
     this.#context = context;
-    this.#monitored = monitored;
-    this.#tables = openHistoryTables(tables);
+    this.monitored = monitored;
+    this.#tables = openHistoryTables(context.state);
     const unproven = { version: monitored.quality.versions[0], tally: new Float64Array(FIELDS) };
-    this.#proof = tables.value('monitor/proof', unproven);
+    this.#proof = context.state.value('monitor/proof', unproven);
     if (this.#proof.version !== unproven.version) Object.assign(this.#proof, unproven);
     const saved = [...this.#tables.states.entries.values(), ...this.#tables.baselines.entries.values()];
     for (const { id } of saved.sort((a, b) => a.order - b.order)) {
       if (isSegmentInUse(id.segment, context.config))
-        this.history(id.signal, id.system ?? id.segment, monitored.group(id.group));
+        this.#history(id.signal, id.system ?? id.segment, monitored.group(id.group));
       else discardHistory(id, this.#tables);
     }
     this.incidents = new DropIncidents({
       ...dependencies,
-      monitors: () => this.#histories.flatMap((history) => this.#monitorsOf(history)),
+      monitors: () => this.#monitors(),
       isQualityProven: () => this.#isQualityProven(),
     });
   }
 
-  /** `scope` is a segment or, for texts, a system. */
-  history(signal: Signal, scope: string, group: Group): History {
-    const scopes = this.#index[signal].get(group.key) ?? new Map<string, History>();
-    const known = scopes.get(scope);
+  /** Makes one observation of `items`, whose values `write` adds. `scope` is a segment or, for texts, a system. */
+  observe(
+    signal: Signal,
+    scope: string,
+    group: Group,
+    items: readonly Item[],
+    position: StreamPosition,
+    write: (history: History) => void,
+  ): void {
+    const history = this.#history(signal, scope, group);
+    const latest = items.reduce((latest, { time }) => Math.max(latest, time), 0);
+    if (!history.begin(position, latest)) return;
+    write(history);
+    if (history.isScanDue) this.#scan(history);
+  }
+
+  #history(signal: Signal, scope: string, group: Group): History {
+    const key = `${signal}\0${group.key}\0${scope}`;
+    const known = this.#histories.get(key);
     if (known) return known;
     const where = signal === 'texts' ? { segment: 'all', system: scope } : { segment: scope, system: null };
     const id = { signal, ...where, group: group.key };
@@ -83,32 +89,31 @@ export class DropMonitors {
     const split = isTier(id.segment) ? `/${this.#context.config.segments}` : '';
     const versions = group.versions.map((version) => version + split);
     const history = new History(id, versions, strideOf(group.role), this.#tables);
-    this.#index[signal].set(group.key, scopes.set(scope, history));
-    this.#histories.push(history);
+    this.#histories.set(key, history);
     this.#poolSizes[poolOf(id, group.role)] += group.names.length;
     return history;
   }
 
-  scan(history: History): void {
-    const monitors = this.#monitorsOf(history);
+  #scan(history: History): void {
     const rule = this.#ruleFor(history);
-    for (const monitor of monitors) this.incidents.check(monitor, rule);
-    history.review(rule.sideOf);
+    for (const monitor of this.#monitorsOf(history)) this.incidents.check(monitor, rule);
+    history.checkpointIfDoubled(rule.sideOf);
   }
 
   /** At the end of a replay, the last few observations get their scan too. */
   scanAll(): void {
-    for (const history of this.#histories) this.scan(history);
+    for (const history of this.#histories.values()) this.#scan(history);
   }
 
   /** Takes one request's agreement between `quality` and the votes. */
-  proveQuality(agreement: number): void {
+  addQualityAgreement(agreement: number): void {
     addObservation(this.#proof.tally, 0, agreement, 1);
   }
 
   /** Starts the monitors of our scorer's predictions afresh. */
-  relearnScorer(): void {
-    for (const history of this.#index.votes.get(SCORER)?.values() ?? []) {
+  resetScorerBaselines(): void {
+    for (const history of this.#histories.values()) {
+      if (history.id.signal !== 'votes' || history.id.group !== SCORER) continue;
       history.restart(0);
       history.checkpoint();
     }
@@ -116,16 +121,15 @@ export class DropMonitors {
   }
 
   forget(recordId: string): void {
-    for (const history of this.#histories) history.forget(recordId);
+    for (const history of this.#histories.values()) history.forget(recordId);
   }
 
   statuses(): MonitorStatus[] {
-    const statuses = this.#histories.flatMap((history) => {
-      const rule = this.#ruleFor(history);
-      return this.#monitorsOf(history).map((monitor) => this.#statusOf(monitor, rule));
-    });
-    // Without references or a baseline summarizer, the metrics that need one have nothing to learn from.
-    return statuses.flatMap((status) => status ?? []);
+    return this.#monitors().flatMap((monitor) => this.#statusOf(monitor) ?? []);
+  }
+
+  #monitors(): MonitorRef[] {
+    return [...this.#histories.values()].flatMap((history) => this.#monitorsOf(history));
   }
 
   #isQualityProven(): boolean {
@@ -134,25 +138,26 @@ export class DropMonitors {
   }
 
   #monitorsOf(history: History): MonitorRef[] {
-    const group = this.#monitored.group(history.id.group);
+    const group = this.monitored.group(history.id.group);
     return group.names.map((_, column) => ({ history, group, column }));
   }
 
   #ruleFor(history: History): Rule {
-    const { role } = this.#monitored.group(history.id.group);
+    const { role } = this.monitored.group(history.id.group);
     return ruleFor(history, role, this.#poolSizes[poolOf(history.id, role)], this.#context.config);
   }
 
-  #statusOf({ history, group, column }: MonitorRef, rule: Rule): MonitorStatus | null {
+  #statusOf({ history, group, column }: MonitorRef): MonitorStatus | null {
     const { signal, segment, system } = history.id;
     const { alarm } = history.monitors[column];
     const held = history.baseline(column);
+    // Without references or a baseline summarizer, the metrics that need one have nothing to learn from.
     if (held[COUNT] === 0 && group.names.length > 1) return null;
+    const rule = this.#ruleFor(history);
     const tally = alarm?.before ?? held;
     const learning = tally[COUNT] < rule.leastBaseline;
     const baseline = learning ? null : estimateOf(tally);
     const coming = history.pace > 0 ? this.#context.config.watch.horizon / history.pace : tally[COUNT];
-    const isUsers = group.role === 'score' || group.role === 'verdict';
     const beatsChance = tally[COUNT] >= 20 && estimateOf(tally).low > CHANCE;
     return {
       kind: signal === 'texts' ? 'quality' : 'agreement',
@@ -165,7 +170,7 @@ export class DropMonitors {
       requests: held[REQUESTS],
       baseline,
       detectableDrop: learning ? null : detectableDrop(tally, Math.min(coming, LONGEST_WINDOW), rule),
-      unproven: isUsers && segment === 'all' && !beatsChance,
+      unproven: isUserJudge(group) && segment === 'all' && !beatsChance,
       incident: alarm?.incident ?? null,
     };
   }

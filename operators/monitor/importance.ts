@@ -1,23 +1,29 @@
-import { thresholdFor } from '../../lib/detectors/budget.ts';
-import { type Move, movesBetween, published, type Shift, type Snapshot } from '../../lib/detectors/shares.ts';
+import { type Exposure, thresholdFor } from '../../lib/detectors/budget.ts';
+import {
+  type Move,
+  movesBetween,
+  type Shift,
+  type Snapshot,
+  toShareMove,
+} from '../../lib/detectors/shares.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { isSegmentInUse } from '../../lib/evaluation/segments.ts';
 import type { CachedTable } from '../../lib/state/cached-table.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import type { Estimate } from '../../schemas/summary/findings.ts';
 import type { SegmentFit } from '../../schemas/summary/fit.ts';
 import type { Analysis } from '../../schemas/summary/index.ts';
-import type { Context } from '../operator.ts';
+import type { StatefulContext } from '../operator.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 import { importanceMessage } from './messages.ts';
+import { layoutVersion } from './monitored-metrics.ts';
 import { ShareHistory } from './share-history.ts';
 
 /** The source that stands for thumbs and lone ratings. Every other source is a segment. */
 export const OPINIONS = 'opinions';
 /** While a window fills, a refit becomes one more baseline each time that it has grown by this factor. */
 const GROWTH = 1.45;
-/** Once an incident is open, a shift of this many errors is enough for a metric to be named in it, or to stay. */
-const NAMED = 3;
+/** Once an incident is open, a shift of this many standard errors is enough for a metric to be named in it, or to stay. */
+const NAMING_ERRORS = 3;
 const MOST_NAMED = 12;
 /** The chance of a false shift while one window turns over, over e^−threshold: both tails of a few looks. */
 const TURNOVER_RATE = 0.5;
@@ -40,20 +46,20 @@ interface Details {
  * counts only if that has shifted too.
  */
 export class ImportanceMonitors {
-  readonly #context: Context;
+  readonly #context: StatefulContext;
   readonly #log: IncidentLog;
   readonly #version: string;
   readonly #baselines: CachedTable<Baselines>;
   readonly #history: ShareHistory;
   readonly #seen: Map<string, number>;
 
-  constructor(context: Context, tables: Tables, log: IncidentLog, version: string) {
+  constructor(context: StatefulContext, log: IncidentLog) {
     this.#context = context;
     this.#log = log;
-    this.#version = `${version}/${context.config.segments}`;
-    this.#baselines = tables.cachedTable('monitor/importance', { changelog: 'state' });
-    this.#history = new ShareHistory(context, tables, log);
-    this.#seen = tables.value('monitor/seen', new Map<string, number>());
+    this.#version = `${layoutVersion(context)}/${context.config.segments}`;
+    this.#baselines = context.state.cachedTable('monitor/importance', { changelog: 'state' });
+    this.#history = new ShareHistory(context, log);
+    this.#seen = context.state.value('monitor/seen', new Map<string, number>());
     for (const source of [...this.#seen.keys(), ...this.#baselines.entries.keys()]) {
       if (source === OPINIONS || isSegmentInUse(source, context.config)) continue;
       this.#seen.delete(source);
@@ -101,19 +107,19 @@ export class ImportanceMonitors {
   }
 
   /** Call when an `agreement` incident opens or closes. */
-  follow(entry: IncidentState): void {
+  onAgreementChange(entry: IncidentState): void {
     const onVotes = entry.incident.drops[0].signal === 'votes';
-    this.#history.follow(entry, onVotes ? 'all' : OPINIONS);
-    if (entry.incident.closed) this.#relearn();
+    this.#history.onAgreementChange(entry, onVotes ? 'all' : OPINIONS);
+    if (entry.incident.closed) this.#resetBaseline();
   }
 
   close(entry: IncidentState, now: StreamPosition, reason: string | null): void {
     this.#log.close(entry, now, reason);
-    this.#relearn();
+    this.#resetBaseline();
   }
 
   /** Shares go on moving until the windows have turned over, and that is still the same change. */
-  #relearn(): void {
+  #resetBaseline(): void {
     for (const [source, seen] of this.#seen) {
       const resumeAt = seen + this.#context.config.retrain.window;
       this.#baselines.set(source, { version: this.#version, snapshots: [], resumeAt });
@@ -133,10 +139,8 @@ export class ImportanceMonitors {
     const monitors = sources * snapshot.shap.size * baselines.snapshots.length;
     const baseline = baselines.snapshots.findLast((before) => this.#hasMoved(before, snapshot, monitors));
     if (baseline) {
-      this.#describe(
-        this.#log.open('importance', baseline.position, snapshot.position, { source, baseline }),
-        snapshot,
-      );
+      const entry = this.#log.open('importance', baseline.position, snapshot.position, { source, baseline });
+      this.#describe(entry, snapshot);
       return;
     }
     const largest = baselines.snapshots.at(-1)?.size ?? 0;
@@ -151,32 +155,34 @@ export class ImportanceMonitors {
     const votes = after.position.atVote - before.position.atVote;
     const elapsed = after.position.time - before.position.time;
     const duration = before.position.time > 0 ? elapsed * Math.min(1, after.size / votes) : 0;
-    const exposure = {
+    const exposure: Exposure = {
       pool: 'importance',
       monitors,
       votes: after.size,
       duration,
       rate: TURNOVER_RATE,
-    } as const;
+    };
     const needed = Math.sqrt(2 * thresholdFor(exposure, config));
     // A metric that stops agreeing loses its share, and its `agreement` incident already says so.
     const falls = this.#log.openOf('agreement').flatMap(({ incident }) => incident.metrics);
     const failedScores = falls.filter((metric) => !metrics.some(({ name }) => name === metric));
-    const isNews = ({ metric, errors, towardsChance }: Shift): boolean =>
+    const isUnreported = ({ metric, errors, towardsChance }: Shift): boolean =>
       errors >= needed && !(falls.length > 0 && towardsChance) && !failedScores.includes(metric);
-    return movesBetween(before, after, metrics).some(({ shifts }) => shifts.some(isNews));
+    return movesBetween(before, after, metrics).some(({ shifts }) => shifts.some(isUnreported));
   }
 
   #describe(entry: IncidentState<Details>, snapshot: Snapshot): void {
     const { source, baseline } = entry.details;
     const all = movesBetween(baseline, snapshot, this.#context.metrics);
-    const shiftedIn = ({ shifts }: Move): Shift[] => shifts.filter(({ errors }) => errors >= NAMED);
+    const shiftedIn = ({ shifts }: Move): Shift[] => shifts.filter(({ errors }) => errors >= NAMING_ERRORS);
     const moves = all.filter((move) => shiftedIn(move).length > 0);
     if (moves.length === 0) {
-      const lingers = all.some(({ shifts }) =>
-        shifts.some(({ metric, errors }) => errors >= NAMED / 2 && entry.incident.metrics.includes(metric)),
+      const isStillShifted = all.some(({ shifts }) =>
+        shifts.some(
+          ({ metric, errors }) => errors >= NAMING_ERRORS / 2 && entry.incident.metrics.includes(metric),
+        ),
       );
-      if (!lingers) this.close(entry, snapshot.position, null);
+      if (!isStillShifted) this.close(entry, snapshot.position, null);
       return;
     }
     // A family's share can move while its correlated metrics each move too little to be named alone.
@@ -192,7 +198,7 @@ export class ImportanceMonitors {
       segment,
       before: moves[0].before,
       after: moves[0].after,
-      shares: moves.map(published),
+      shares: moves.map(toShareMove),
     });
   }
 }

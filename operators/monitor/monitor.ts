@@ -9,12 +9,11 @@ import type { DropIncident } from './drop-incidents.ts';
 import { DropMonitors } from './drop-monitors.ts';
 import { ImportanceMonitors, OPINIONS } from './importance.ts';
 import { IncidentLog } from './incident-log.ts';
-import { MonitoredMetrics } from './monitored-metrics.ts';
-import { OpinionObserver } from './opinion-observer.ts';
-import type { Item, SessionWindow } from './session-window.ts';
+import { opinionObserver } from './opinion-observer.ts';
+import type { Observer } from './session-window.ts';
 import { StaleMonitors } from './stale.ts';
-import { TextObserver } from './text-observer.ts';
-import { VoteObserver } from './vote-observer.ts';
+import { textObserver } from './text-observer.ts';
+import { voteObserver } from './vote-observer.ts';
 
 /**
  * Baselines, detectors and incidents. What it finds depends on the order of its events alone: restoring it
@@ -28,10 +27,10 @@ export class Monitor implements Operator {
   readonly #drops: DropMonitors;
   readonly #importance: ImportanceMonitors;
   readonly #stale: StaleMonitors;
-  readonly #votes: VoteObserver;
-  readonly #opinions: OpinionObserver;
-  readonly #texts: TextObserver;
-  readonly #sessions: Pick<SessionWindow<Item>, 'advance' | 'tick' | 'flush' | 'forget'>[];
+  readonly #votes: ReturnType<typeof voteObserver>;
+  readonly #opinions: ReturnType<typeof opinionObserver>;
+  readonly #texts: ReturnType<typeof textObserver>;
+  readonly #observers: Observer<never>[];
 
   constructor(context: StatefulContext) {
     const { state: tables } = context;
@@ -41,22 +40,20 @@ export class Monitor implements Operator {
     // Steps carry on from the last incident's, so that what follows a lost store comes after it.
     const step = Math.max(0, ...log.all.map(({ fired, closed }) => Math.max(fired, closed)));
     const now = tables.value('monitor/now', { step, atVote: 0, time: 0 });
-    const monitored = new MonitoredMetrics(context, tables);
     this.#context = context;
     this.#now = now;
     this.#segments = tables.value('monitor/segments', { bounds: null }, { changelog: 'state' });
     this.#log = log;
-    this.#importance = new ImportanceMonitors(context, tables, log, monitored.version);
-    this.#stale = new StaleMonitors(context, tables, log, now);
+    this.#importance = new ImportanceMonitors(context, log);
+    this.#stale = new StaleMonitors(context, log, now);
     const onChange = (entry: DropIncident): void => {
-      if (entry.incident.kind === 'agreement') this.#importance.follow(entry);
+      if (entry.incident.kind === 'agreement') this.#importance.onAgreementChange(entry);
     };
-    this.#drops = new DropMonitors(context, tables, monitored, { log, now, onChange });
-    const parts = { context, tables, monitored, monitors: this.#drops };
-    this.#votes = new VoteObserver(parts);
-    this.#opinions = new OpinionObserver(parts);
-    this.#texts = new TextObserver(parts);
-    this.#sessions = [this.#votes.sessions, this.#opinions.sessions, this.#texts.sessions];
+    this.#drops = new DropMonitors(context, { log, now, onChange });
+    this.#votes = voteObserver(context, this.#drops);
+    this.#opinions = opinionObserver(context, this.#drops);
+    this.#texts = textObserver(context, this.#drops);
+    this.#observers = [this.#votes, this.#opinions, this.#texts];
     this.#drops.incidents.review();
     this.#importance.review(now);
   }
@@ -74,7 +71,7 @@ export class Monitor implements Operator {
 
   async tick(): Promise<Streams> {
     if (this.#context.replay) return {};
-    for (const sessions of this.#sessions) sessions.tick();
+    for (const { sessions } of this.#observers) sessions.tick();
     this.#stale.checkAll();
     return this.#alerts();
   }
@@ -95,7 +92,9 @@ export class Monitor implements Operator {
   handle(event: TaskEvent): void {
     switch (event.type) {
       case 'watermark':
-        this.#advance(event.time, event.lateness);
+        this.#now.time = event.time;
+        this.#stale.advance(event.lateness);
+        for (const { sessions } of this.#observers) sessions.advance(event.time);
         break;
       case 'record':
         this.#now.step++;
@@ -114,27 +113,23 @@ export class Monitor implements Operator {
       case 'refit':
         this.#segments.bounds = event.segments;
         this.#stale.refit();
-        this.#importance.refit(event.analysis, {
-          step: this.#now.step,
-          atVote: event.atVote,
-          time: event.time,
-        });
+        this.#importance.refit(event.analysis, { ...this.#now, atVote: event.atVote, time: event.time });
         this.#drops.incidents.review();
         break;
       case 'pin':
         // The agreement of the model before is no baseline for this one.
-        this.#drops.relearnScorer();
+        this.#drops.resetScorerBaselines();
         break;
       case 'delete':
         // The id goes from everywhere. The record's part in a sum stays.
-        for (const holder of [...this.#sessions, this.#opinions, this.#drops, this.#log])
-          holder.forget(event.id);
+        for (const { sessions } of this.#observers) sessions.forget(event.id);
+        for (const holder of [this.#opinions, this.#drops, this.#log]) holder.forget?.(event.id);
         break;
       case 'accept':
         this.#accept(event.incident, event.reason);
         break;
       case 'end':
-        for (const sessions of this.#sessions) sessions.flush();
+        for (const { sessions } of this.#observers) sessions.flush();
         this.#drops.scanAll();
         this.#stale.checkAll();
     }
@@ -148,7 +143,7 @@ export class Monitor implements Operator {
       for (const segment of segments) this.#importance.count(segment);
     }
     // A targeted vote still has to take the place of a random one that it replaces.
-    if (!vote.targeted || previous) this.#votes.add(vote, previous, segments, { ...this.#now });
+    if (!vote.targeted || previous) this.#votes.add({ vote, previous, segments }, { ...this.#now });
   }
 
   #addOpinion(opinion: Opinion, previous: Opinion | null): void {
@@ -157,13 +152,7 @@ export class Monitor implements Operator {
       this.#stale.feedback('opinions', opinion.time);
       this.#importance.count(OPINIONS);
     }
-    this.#opinions.add(opinion, previous, { ...this.#now });
-  }
-
-  #advance(watermark: number, lateness: number): void {
-    this.#now.time = watermark;
-    this.#stale.advance(lateness);
-    for (const sessions of this.#sessions) sessions.advance(watermark);
+    this.#opinions.add({ opinion, previous }, { ...this.#now });
   }
 
   /** Takes the present level as the new baseline. */

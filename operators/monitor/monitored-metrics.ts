@@ -2,12 +2,11 @@ import { pickOfChoice, verdictKey } from '../../lib/evaluation/picks.ts';
 import { isLowerBetter, MetricSpace } from '../../lib/metrics/metric-space.ts';
 import { starterModel } from '../../lib/preference-model/model-file.ts';
 import { signatureOf } from '../../lib/state/side-codec.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Pair, Vote } from '../../schemas/evidence.ts';
 import { BEATS_BASELINE, QUALITY, SCORER } from '../../schemas/names.ts';
 import type { MetricId, Numbers, Side } from '../../schemas/rows.ts';
-import type { Context } from '../operator.ts';
+import type { Context, StatefulContext } from '../operator.ts';
 
 export type Role = 'built-in' | 'scorer' | 'score' | 'verdict' | 'quality';
 
@@ -20,6 +19,8 @@ export interface Group {
   /** Where its values begin in a vector. */
   offset: number;
 }
+
+export const isUserJudge = ({ role }: Group): boolean => role === 'score' || role === 'verdict';
 
 interface Judge {
   name: string;
@@ -48,7 +49,7 @@ export class MonitoredMetrics {
   /** A text's `quality` and its chance of beating the baseline, which have a vector of their own. */
   readonly quality: Group;
   groups: readonly Group[] = [];
-  readonly #context: Context;
+  readonly #context: StatefulContext;
   readonly #judges: Judge[];
   readonly #known = { score: new Set<string>(), verdict: new Set<string>() };
   #space!: MetricSpace;
@@ -57,7 +58,7 @@ export class MonitoredMetrics {
   #places!: number[];
   #verdicts!: [string, number][];
 
-  constructor(context: Context, tables: Tables) {
+  constructor(context: StatefulContext) {
     const { config, metrics } = context;
     this.#context = context;
     const starter = starterVersion(metrics);
@@ -69,7 +70,7 @@ export class MonitoredMetrics {
       versions: [`${QUALITY}/${starter}`, `${BEATS_BASELINE}/${starter}/${config.baseline}`],
       offset: 0,
     };
-    this.#judges = tables.value<Judge[]>('monitor/judges', [], { changelog: 'state' });
+    this.#judges = context.state.value<Judge[]>('monitor/judges', [], { changelog: 'state' });
     this.#arrange();
   }
 

@@ -23,16 +23,16 @@ const SIGNALS: Record<Signal, { votes: number; leastBaseline: number; shortWindo
 };
 
 /** A baseline is clearly on one side of chance at this many standard errors. */
-const CLEARLY = 3;
+const CLEAR_ERRORS = 3;
 
 /** A score is meant to be above chance, so it is watched from below only when it is clearly there. */
-const asScore = (baseline: Tally): number => (errorsAboveChance(baseline) < -CLEARLY ? -1 : 1);
+const asScore = (baseline: Tally): number => (errorsAboveChance(baseline) < -CLEAR_ERRORS ? -1 : 1);
 
 const SIDES: Record<Role, Rule['sideOf']> = {
   // People may well prefer less of a built-in metric; and one that is at chance has nothing to lose.
   'built-in': (baseline) => {
     const errors = errorsAboveChance(baseline);
-    return Math.abs(errors) > CLEARLY ? Math.sign(errors) : 0;
+    return Math.abs(errors) > CLEAR_ERRORS ? Math.sign(errors) : 0;
   },
   score: asScore,
   verdict: asScore,

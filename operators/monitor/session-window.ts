@@ -1,8 +1,8 @@
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import type { CachedTable } from '../../lib/state/cached-table.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
-import type { Context } from '../operator.ts';
+import type { StatefulContext } from '../operator.ts';
+import type { Group } from './monitored-metrics.ts';
 
 /** A request's session closes when this many other items, or this long, have passed without one for it. */
 const QUIET_ITEMS = 50;
@@ -17,11 +17,11 @@ const PAGE = 100;
  */
 export const FEEDBACK_MEMORY = 5000;
 
-export interface SessionKind {
+interface SessionKind {
   name: string;
   /** Names the layout of an item's values. Items that wait under another are dropped. */
   version: string;
-  /** For this many items after it entered, a request cannot enter again. */
+  /** For this many items after it was observed, a request is not observed again. */
   memory: number;
 }
 
@@ -39,13 +39,16 @@ export interface ClosedSession<B> {
   items: readonly B[];
   /** When its last item came. */
   position: StreamPosition;
-  /** The monitors that this request has entered. */
-  observedBy: string[];
+  /** True only the first time that the request is offered to the named monitors. */
+  isNewTo(monitors: string): boolean;
 }
 
-/** True only the first time that a request is offered to the named monitors. */
-export function markObserved(observedBy: string[], monitors: string): boolean {
-  return !observedBy.includes(monitors) && observedBy.push(monitors) > 0;
+/** Turns votes, opinions or texts into observations, one request at a time. */
+export interface Observer<Input> {
+  sessions: Pick<SessionWindow<Item>, 'advance' | 'tick' | 'flush' | 'forget'>;
+  add(input: Input, position: StreamPosition): void;
+  /** Removes a deleted record from what is kept outside the sessions. */
+  forget?(recordId: string): void;
 }
 
 interface OpenSession<B> {
@@ -56,11 +59,13 @@ interface OpenSession<B> {
   wall: number;
 }
 
+/** A request, and the monitors that have observed it. */
 interface Entered {
   request: number;
   observedBy: string[];
 }
 
+/** The requests observed during PAGE items, which are stored and forgotten together. */
 interface Page {
   seen: number;
   requests: Entered[];
@@ -68,11 +73,11 @@ interface Page {
 
 /**
  * Groups items by request. Votes on one source are correlated, and counted singly they would look like
- * a trend; so a request waits until it is idle, and then enters each monitor once.
+ * a trend; so a request waits until it is idle, and then counts once in each monitor.
  */
 export class SessionWindow<B extends Item> {
-  readonly #context: Context;
-  readonly #enter: (session: ClosedSession<B>) => void;
+  readonly #context: StatefulContext;
+  readonly #observe: (session: ClosedSession<B>) => void;
   readonly #memory: number;
   readonly #progress: { seen: number; version: string };
   /** The longest idle first. */
@@ -80,18 +85,14 @@ export class SessionWindow<B extends Item> {
   readonly #pages: CachedTable<Page, number>;
   readonly #entered = new Map<number, Entered>();
 
-  constructor(
-    context: Context,
-    tables: Tables,
-    { name, version, memory }: SessionKind,
-    enter: (session: ClosedSession<B>) => void,
-  ) {
+  constructor(context: StatefulContext, kind: SessionKind, observe: (session: ClosedSession<B>) => void) {
+    const { name, version, memory } = kind;
     this.#context = context;
-    this.#enter = enter;
+    this.#observe = observe;
     this.#memory = memory;
-    this.#progress = tables.value(`monitor/${name}-seen`, { seen: 0, version });
-    this.#waiting = tables.cachedTable(`monitor/${name}-waiting`, { order: ({ seen }) => seen });
-    this.#pages = tables.cachedTable(`monitor/${name}-entered`, { order: ({ seen }) => seen });
+    this.#progress = context.state.value(`monitor/${name}-seen`, { seen: 0, version });
+    this.#waiting = context.state.cachedTable(`monitor/${name}-waiting`, { order: ({ seen }) => seen });
+    this.#pages = context.state.cachedTable(`monitor/${name}-entered`, { order: ({ seen }) => seen });
     for (const page of this.#pages.entries.values()) {
       for (const entered of page.requests) this.#entered.set(entered.request, entered);
     }
@@ -153,7 +154,9 @@ export class SessionWindow<B extends Item> {
     const page = this.#currentPage();
     const observedBy = [...(this.#entered.get(request)?.observedBy ?? [])];
     const observedBefore = observedBy.length;
-    this.#enter({ items, position, observedBy });
+    const isNewTo = (monitors: string): boolean =>
+      !observedBy.includes(monitors) && observedBy.push(monitors) > 0;
+    this.#observe({ items, position, isNewTo });
     if (observedBy.length === observedBefore) return;
     const entered = { request, observedBy };
     this.#entered.set(request, entered);
@@ -176,6 +179,9 @@ export class SessionWindow<B extends Item> {
   }
 }
 
-export function latestTime(items: readonly Item[]): number {
-  return items.reduce((latest, { time }) => Math.max(latest, time), 0);
+/** Whether the item has a value for any metric of the group. */
+export function covers({ values }: Item, { offset, names }: Group): boolean {
+  const end = Math.min(values.length, offset + names.length);
+  for (let m = offset; m < end; m++) if (!Number.isNaN(values[m])) return true;
+  return false;
 }

@@ -1,8 +1,7 @@
-import { movesBetween, published, type Snapshot, shareMove } from '../../lib/detectors/shares.ts';
+import { movesBetween, type Snapshot, shareMove, toShareMove } from '../../lib/detectors/shares.ts';
 import type { CachedTable } from '../../lib/state/cached-table.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import type { ShareMove } from '../../schemas/summary/alerts.ts';
-import type { Context } from '../operator.ts';
+import type { StatefulContext } from '../operator.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 
 const MOST_KEPT = 32;
@@ -18,17 +17,17 @@ interface Kept extends Snapshot {
 
 /** Recent refits of `all`, so that an `agreement` incident can say how the SHAP shares moved. */
 export class ShareHistory {
-  readonly #context: Context;
+  readonly #context: StatefulContext;
   readonly #log: IncidentLog;
   readonly #kept: CachedTable<Kept>;
   /** For each open incident, the last refit before it began. */
   readonly #before: CachedTable<Kept>;
 
-  constructor(context: Context, tables: Tables, log: IncidentLog) {
+  constructor(context: StatefulContext, log: IncidentLog) {
     this.#context = context;
     this.#log = log;
-    this.#kept = tables.cachedTable('monitor/refit', { order: ({ position }) => position.step });
-    this.#before = tables.cachedTable('monitor/shares', { changelog: 'state' });
+    this.#kept = context.state.cachedTable('monitor/refit', { order: ({ position }) => position.step });
+    this.#before = context.state.cachedTable('monitor/shares', { changelog: 'state' });
   }
 
   add(source: string, seen: number, snapshot: Snapshot): void {
@@ -45,7 +44,7 @@ export class ShareHistory {
   }
 
   /** Call when an `agreement` incident opens or closes. */
-  follow(entry: IncidentState, source: string): void {
+  onAgreementChange(entry: IncidentState, source: string): void {
     const { id, closed } = entry.incident;
     if (closed) {
       this.#before.delete(id);
@@ -64,9 +63,7 @@ export class ShareHistory {
     const [leading] = incident.metrics;
     const [was, is] = [before.shap.get(leading), after.shap.get(leading)];
     const others = movesBetween(before, after, this.#context.metrics).filter(({ name }) => name !== leading);
-    return [...(was && is ? [shareMove(leading, false, was, is)] : []), ...others.map(published)].slice(
-      0,
-      MOST_SHOWN,
-    );
+    const first = was && is ? [shareMove(leading, false, was, is)] : [];
+    return [...first, ...others.map(toShareMove)].slice(0, MOST_SHOWN);
   }
 }

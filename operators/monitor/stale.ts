@@ -7,11 +7,10 @@ import {
   unusualSilence,
 } from '../../lib/detectors/arrival-stats.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
-import type { Tables } from '../../lib/state/state-store.ts';
 import { parseScoreName } from '../../schemas/names.ts';
 import type { MeasuredRow } from '../../schemas/rows.ts';
 import type { Feed } from '../../schemas/summary/alerts.ts';
-import type { Context } from '../operator.ts';
+import type { StatefulContext } from '../operator.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 import { staleMessage } from './messages.ts';
 
@@ -43,7 +42,7 @@ interface State {
 
 /** The `stale` monitors: records, votes, opinions, refits, and each metric's values. */
 export class StaleMonitors {
-  readonly #context: Context;
+  readonly #context: StatefulContext;
   readonly #log: IncidentLog;
   readonly #now: Readonly<StreamPosition>;
   readonly #state: State;
@@ -52,11 +51,11 @@ export class StaleMonitors {
   /** In a file that is out of order the watermark leaps, and a leap within its disorder is no silence. */
   #lateness = 0;
 
-  constructor(context: Context, tables: Tables, log: IncidentLog, now: Readonly<StreamPosition>) {
+  constructor(context: StatefulContext, log: IncidentLog, now: Readonly<StreamPosition>) {
     this.#context = context;
     this.#log = log;
     this.#now = now;
-    this.#state = tables.value('monitor/arrivals', {
+    this.#state = context.state.value('monitor/arrivals', {
       feeds: new Map(),
       values: new Map(),
       records: 0,
@@ -65,7 +64,7 @@ export class StaleMonitors {
     this.#builtIn = new Set(context.metrics.map(({ name }) => name));
     const { records, votes, metric } = { ...LEAST, ...context.config.watch.stale };
     this.#checkEvery = Math.min(records, votes, metric) / CHECKS;
-    const builtInBefore = tables.value('monitor/built-in', new Set<string>());
+    const builtInBefore = context.state.value('monitor/built-in', new Set<string>());
     for (const name of builtInBefore) if (!this.#builtIn.has(name)) this.#retire({ feed: 'values', name });
     builtInBefore.clear();
     for (const name of this.#builtIn) builtInBefore.add(name);

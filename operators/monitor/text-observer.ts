@@ -1,9 +1,10 @@
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
-import { groupBy } from '../../lib/statistics/by-request.ts';
+import { groupBy, mean } from '../../lib/statistics/aggregates.ts';
 import { UNKNOWN } from '../../schemas/names.ts';
 import type { MeasuredRow, Side } from '../../schemas/rows.ts';
-import type { ObserverParts } from './observer.ts';
-import { type ClosedSession, type Item, latestTime, markObserved, SessionWindow } from './session-window.ts';
+import type { StatefulContext } from '../operator.ts';
+import type { DropMonitors } from './drop-monitors.ts';
+import { type ClosedSession, type Item, type Observer, SessionWindow } from './session-window.ts';
 
 /** Short, because a later output for the same source, as from a nightly test set, is news about its system. */
 const MEMORY = 100;
@@ -14,49 +15,32 @@ interface TextItem extends Item {
 }
 
 /** Every text, voted on or not. An observation is the mean predicted quality of one system on one request. */
-export class TextObserver {
-  readonly sessions: SessionWindow<TextItem>;
-  readonly #parts: ObserverParts;
+export function textObserver(context: StatefulContext, monitors: DropMonitors): Observer<MeasuredRow> {
+  const { quality: group } = monitors.monitored;
 
-  constructor(parts: ObserverParts) {
-    this.#parts = parts;
-    const kind = { name: 'texts', version: parts.monitored.quality.versions.join(), memory: MEMORY };
-    this.sessions = new SessionWindow(parts.context, parts.tables, kind, (session) => this.#enter(session));
-  }
-
-  add(row: MeasuredRow, position: StreamPosition): void {
-    const add = (side: string, { system, quality }: Side, beatsBaseline: number): void => {
-      const values = [quality, beatsBaseline];
-      const item = {
-        id: side + row.id,
-        about: [row.id],
-        time: row.time,
-        values,
-        system: system ?? UNKNOWN,
-      };
-      this.sessions.add(row.request, item, [], position);
-    };
-    add('a', row.a, row.kind === 'output' && row.b ? row.probabilityA : Number.NaN);
-    if (row.kind === 'comparison' && row.b) add('b', row.b, Number.NaN);
-  }
-
-  #enter({ items, position, observedBy }: ClosedSession<TextItem>): void {
-    const { monitors, monitored } = this.#parts;
+  function observe({ items, position, isNewTo }: ClosedSession<TextItem>): void {
     for (const [system, texts] of groupBy(items, (item) => item.system)) {
-      if (!markObserved(observedBy, system)) continue;
-      const history = monitors.history('texts', system, monitored.quality);
-      if (!history.begin(position, latestTime(texts))) continue;
-      for (const column of monitored.quality.names.keys()) {
-        const scored = texts.filter(({ values }) => !Number.isNaN(values[column]));
-        if (scored.length === 0) continue;
-        for (const { values, about } of scored) history.offerExample(column, values[column] - 1, about);
-        history.observe(
-          column,
-          scored.reduce((sum, { values }) => sum + values[column], 0) / scored.length,
-          1,
-        );
-      }
-      if (history.isScanDue) monitors.scan(history);
+      if (!isNewTo(system)) continue;
+      monitors.observe('texts', system, group, texts, position, (history) => {
+        for (const column of group.names.keys()) {
+          const scored = texts.filter(({ values }) => !Number.isNaN(values[column]));
+          for (const { values, about } of scored) history.offerExample(column, values[column] - 1, about);
+          if (scored.length > 0) history.observe(column, mean(scored.map(({ values }) => values[column])), 1);
+        }
+      });
     }
   }
+
+  const kind = { name: 'texts', version: group.versions.join(), memory: MEMORY };
+  const sessions = new SessionWindow(context, kind, observe);
+  function add({ id, request, time, kind, a, b, probabilityA }: MeasuredRow, position: StreamPosition): void {
+    const addSide = (side: string, { system, quality }: Side, beatsBaseline: number): void => {
+      const values = [quality, beatsBaseline];
+      const item = { id: side + id, about: [id], time, values, system: system ?? UNKNOWN };
+      sessions.add(request, item, [], position);
+    };
+    addSide('a', a, kind === 'output' && b ? probabilityA : Number.NaN);
+    if (kind === 'comparison' && b) addSide('b', b, Number.NaN);
+  }
+  return { sessions, add };
 }

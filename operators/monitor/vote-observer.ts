@@ -1,15 +1,16 @@
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { pickOfSpread } from '../../lib/evaluation/picks.ts';
 import { isSegmentInUse } from '../../lib/evaluation/segments.ts';
+import { mean } from '../../lib/statistics/aggregates.ts';
 import type { Vote } from '../../schemas/evidence.ts';
-import type { Group } from './monitored-metrics.ts';
-import { covers, type ObserverParts } from './observer.ts';
+import type { StatefulContext } from '../operator.ts';
+import type { DropMonitors } from './drop-monitors.ts';
 import {
   type ClosedSession,
+  covers,
   FEEDBACK_MEMORY,
   type Item,
-  latestTime,
-  markObserved,
+  type Observer,
   SessionWindow,
 } from './session-window.ts';
 
@@ -20,58 +21,38 @@ interface VoteItem extends Item {
   qualityLead: number;
 }
 
-/** Votes. An observation is a metric's mean agreement with the decisive votes of one request. */
-export class VoteObserver {
-  readonly sessions: SessionWindow<VoteItem>;
-  readonly #parts: ObserverParts;
+type SegmentedVote = { vote: Vote; previous: Vote | null; segments: readonly string[] };
 
-  constructor(parts: ObserverParts) {
-    this.#parts = parts;
-    const kind = { name: 'votes', version: parts.monitored.version, memory: FEEDBACK_MEMORY };
-    this.sessions = new SessionWindow(parts.context, parts.tables, kind, (session) => this.#enter(session));
-  }
+/** An observation is a metric's mean agreement with the decisive votes of one request. */
+export function voteObserver(context: StatefulContext, monitors: DropMonitors): Observer<SegmentedVote> {
+  const { monitored } = monitors;
 
-  add(vote: Vote, previous: Vote | null, segments: readonly string[], position: StreamPosition): void {
-    const { id, about, time, a, b, choice } = vote;
-    const qualityLead = choice === 'a' ? a.quality - b.quality : b.quality - a.quality;
-    const item = { id, about, time, values: this.#leadsOf(vote), segments, qualityLead };
-    this.sessions.add(vote.request, item, this.#leadsOf(previous), position);
-  }
-
-  #enter({ items, position, observedBy }: ClosedSession<VoteItem>): void {
-    const { config } = this.#parts.context;
-    for (const group of this.#parts.monitored.groups) {
+  function observe({ items, position, isNewTo }: ClosedSession<VoteItem>): void {
+    for (const group of monitored.groups) {
       const covered = items.filter((item) => covers(item, group));
-      if (covered.length === 0 || !markObserved(observedBy, group.key)) continue;
-      if (group.role === 'built-in') this.#prove(covered);
-      const segments = ['all'];
-      for (const item of covered) {
-        for (const segment of item.segments)
-          if (!segments.includes(segment) && isSegmentInUse(segment, config)) segments.push(segment);
+      if (covered.length === 0 || !isNewTo(group.key)) continue;
+      if (group.role === 'built-in') {
+        const picks = covered.map(({ qualityLead }) => pickOfSpread(qualityLead)).filter(Number.isFinite);
+        if (picks.length > 0) monitors.addQualityAgreement(mean(picks));
       }
-      for (const segment of segments) {
-        const within =
-          segment === 'all' ? covered : covered.filter((item) => item.segments.includes(segment));
-        this.#observe(group, segment, within, position);
+      for (const segment of new Set(['all', ...covered.flatMap(({ segments }) => segments)])) {
+        if (!isSegmentInUse(segment, context.config)) continue;
+        const votes = segment === 'all' ? covered : covered.filter((item) => item.segments.includes(segment));
+        monitors.observe('votes', segment, group, votes, position, (history) =>
+          history.observeVotes(votes, group.offset),
+        );
       }
     }
   }
 
-  #observe(group: Group, segment: string, items: readonly VoteItem[], position: StreamPosition): void {
-    const { monitors } = this.#parts;
-    const history = monitors.history('votes', segment, group);
-    if (!history.begin(position, latestTime(items))) return;
-    history.observeVotes(items, group.offset);
-    if (history.isScanDue) monitors.scan(history);
+  const kind = { name: 'votes', version: monitored.version, memory: FEEDBACK_MEMORY };
+  const sessions = new SessionWindow(context, kind, observe);
+  const leadsOf = (vote: Vote | null): number[] => (vote && !vote.targeted ? monitored.leads(vote) : []);
+  function add({ vote, previous, segments }: SegmentedVote, position: StreamPosition): void {
+    const { id, about, time, a, b, choice } = vote;
+    const qualityLead = choice === 'a' ? a.quality - b.quality : b.quality - a.quality;
+    const item = { id, about, time, values: leadsOf(vote), segments, qualityLead };
+    sessions.add(vote.request, item, leadsOf(previous), position);
   }
-
-  #leadsOf(vote: Vote | null): number[] {
-    return vote && !vote.targeted ? this.#parts.monitored.leads(vote) : [];
-  }
-
-  #prove(items: readonly VoteItem[]): void {
-    const scored = items.filter(({ qualityLead }) => !Number.isNaN(qualityLead));
-    const agreements = scored.reduce((sum, { qualityLead }) => sum + pickOfSpread(qualityLead), 0);
-    if (scored.length > 0) this.#parts.monitors.proveQuality(agreements / scored.length);
-  }
+  return { sessions, add };
 }

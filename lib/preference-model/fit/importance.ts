@@ -1,6 +1,5 @@
 import type { Explanation, Importance, ShapPoints } from '../../../schemas/summary/fit.ts';
-import { mean, sum, sumBy } from '../../statistics/aggregates.ts';
-import { groupBy } from '../../statistics/by-request.ts';
+import { groupBy, mean, sum, sumBy } from '../../statistics/aggregates.ts';
 import { studentT95 } from '../../statistics/interval.ts';
 import { LoadedFoldModel } from '../fold-model.ts';
 import type { FoldModel } from '../model-file.ts';

@@ -2,8 +2,7 @@
 // preference model and its SHAP values serve for them too.
 import type { Opinion } from '../../../schemas/evidence.ts';
 import type { ThumbFit } from '../../../schemas/summary/fit.ts';
-import { sumBy } from '../../statistics/aggregates.ts';
-import { groupBy } from '../../statistics/by-request.ts';
+import { groupBy, sumBy } from '../../statistics/aggregates.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { foldOf } from '../model-file.ts';
 import { crossFit } from './cross-fit.ts';

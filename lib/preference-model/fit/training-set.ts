@@ -1,7 +1,6 @@
 import type { Pair, Vote } from '../../../schemas/evidence.ts';
 import { type MetricSpace, USER_FAMILY } from '../../metrics/metric-space.ts';
-import { median } from '../../statistics/aggregates.ts';
-import { countBy } from '../../statistics/counts.ts';
+import { countBy, median } from '../../statistics/aggregates.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { type Column, decodeSeen, foldOf, type ModelFile } from '../model-file.ts';
 import { bindColumns, clampToFloat32, type PairTable, tabulate } from '../pair-table.ts';

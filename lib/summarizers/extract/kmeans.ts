@@ -1,7 +1,6 @@
 import { addRow, cosine, normalize } from '../../neural/embedding.ts';
 import type { Encoder } from '../../neural/encoder.ts';
-import { clamp, sum } from '../../statistics/aggregates.ts';
-import { groupBy } from '../../statistics/by-request.ts';
+import { clamp, groupBy, sum } from '../../statistics/aggregates.ts';
 import { seededRandom } from '../../statistics/random.ts';
 import { type Sentence, type Source, totalWords } from '../source.ts';
 import { byScore, sentencesToCluster } from './rankings.ts';

@@ -1,7 +1,6 @@
 // CTRLsum's keywords: learning to tag them, choosing them at run time, and pairs for fine-tuning.
 import type { Config } from '../../../schemas/config/index.ts';
-import { mean } from '../../statistics/aggregates.ts';
-import { groupBy } from '../../statistics/by-request.ts';
+import { groupBy, mean } from '../../statistics/aggregates.ts';
 import { hash32 } from '../../statistics/hash.ts';
 import { seededRandom } from '../../statistics/random.ts';
 import { byScore } from '../extract/rankings.ts';

@@ -1,4 +1,4 @@
-import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { groupBy } from '../../../lib/statistics/aggregates.ts';
 import { studentT95 } from '../../../lib/statistics/interval.ts';
 import { Rouge } from '../../../lib/text/rouge.ts';
 import { Text } from '../../../lib/text/text.ts';

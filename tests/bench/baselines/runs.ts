@@ -1,7 +1,7 @@
 // A run is one method's summaries of some cases, and the CPU time that each took.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
-import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { groupBy } from '../../../lib/statistics/aggregates.ts';
 import { trainSupervised } from '../../../lib/summarizers/learn/supervised.ts';
 import { trainTagger } from '../../../lib/summarizers/learn/tagger.ts';
 import { fillBudget, joinSentences } from '../../../lib/summarizers/postprocess/budget.ts';

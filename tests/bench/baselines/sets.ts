@@ -1,7 +1,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { groupBy } from '../../../lib/statistics/by-request.ts';
+import { groupBy } from '../../../lib/statistics/aggregates.ts';
 import { hash32 } from '../../../lib/statistics/hash.ts';
 import { countWords } from '../../../lib/summarizers/postprocess/budget.ts';
 import { vocabularyFor } from '../../../lib/text/vocabulary.ts';

@@ -34,7 +34,7 @@ async function start(settings = {}) {
 
 test('rows keep their order and remarks, lose their text, and flag the reference', async () => {
   const { featurize, value, operator } = await start({ workers: 4 });
-  expect(operator.workers).toBe(0);
+  expect(operator.usage.workers).toBe(0);
   const a = { text: 'the ferry is late', system: 'ref', scores: { judge: 0.5 } };
   const rows = await featurize([
     {
@@ -65,7 +65,7 @@ test('rows keep their order and remarks, lose their text, and flag the reference
   expect(rows.map((row) => value(row.a, 'words'))).toEqual([4, 2, 3]);
   expect(rows.map((row) => value(row.a, 'rouge_1'))).toEqual([1, Number.NaN, Number.NaN]);
   expect(JSON.stringify(rows)).not.toMatch(/ferry|Mull/);
-  expect(operator.workers).toBe(1);
+  expect(operator.usage.workers).toBe(1);
 });
 
 test('values are those of a lone measurer, whatever the batches and workers', async () => {
@@ -80,7 +80,7 @@ test('values are those of a lone measurer, whatever the batches and workers', as
   const batches = await Promise.all(
     [records.slice(0, 1), records.slice(1, 70), records.slice(70)].map(featurize),
   );
-  expect(operator.workers).toBeGreaterThan(1);
+  expect(operator.usage.workers).toBeGreaterThan(1);
   const measurer = await openMeasurer(context.config);
   for (const [i, { prompt, a, b }] of cleanedLayout.rows((await clean(records)).cleaned).entries()) {
     const row = batches.flat()[i];
@@ -146,7 +146,7 @@ describe.skipIf(await lacksEncoder())('on standard', () => {
       featurize([record('Late.'), record('Refunds.')]),
       featurize([record('Late.')]),
     ]);
-    expect(operator.windows).toBe(4);
+    expect(operator.usage.windows).toBe(4);
     expect(value(row.b, 'reference_cosine')).toBeCloseTo(1, 5);
     expect(context.logged).toMatchObject([{ runtime: expect.stringMatching(/^onnxruntime-/) }]);
   });
