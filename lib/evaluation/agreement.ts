@@ -6,24 +6,6 @@ import type { Predictors } from './predictors.ts';
 import { hasEnoughData, MIN_REQUESTS } from './sample-size.ts';
 import { describeSegment } from './segments.ts';
 
-function agreements(
-  requests: readonly Vote[][],
-  predictors: Predictors,
-  config: Config,
-): Record<string, Agreement> {
-  const means = meansByRequest(requests, predictors.names.length, (vote, picks): void => {
-    predictors.picks(vote, picks);
-    if (vote.choice === 'b') for (let m = 0; m < picks.length; m++) picks[m] = 1 - picks[m];
-  });
-  return Object.fromEntries(
-    means.flatMap((mean, m): [string, Agreement][] =>
-      hasEnoughData(mean, config)
-        ? [[predictors.names[m], { ...mean.estimate(), votes: mean.count, requests: mean.requests }]]
-        : [],
-    ),
-  );
-}
-
 export function segmentFindings(
   name: string,
   votes: readonly Vote[],
@@ -33,6 +15,14 @@ export function segmentFindings(
   const decisive = votes.filter(({ choice, targeted }) => choice !== 'tie' && !targeted);
   const requests = byRequest(decisive);
   const enough = hasEnoughData({ count: decisive.length, requests: requests.length }, config);
+  const means = meansByRequest(requests, predictors.names.length, (vote, picks): void => {
+    predictors.picks(vote, picks);
+    if (vote.choice === 'b') for (let m = 0; m < picks.length; m++) picks[m] = 1 - picks[m];
+  });
+  const agreements = means.flatMap((mean, m): [string, Agreement][] => {
+    if (!hasEnoughData(mean, config)) return [];
+    return [[predictors.names[m], { ...mean.estimate(), votes: mean.count, requests: mean.requests }]];
+  });
   return {
     votes: votes.length,
     decisive: decisive.length,
@@ -41,6 +31,6 @@ export function segmentFindings(
       ? null
       : `Too few votes: it takes ${config.minVotes} decisive ones on ${MIN_REQUESTS} requests, and this segment has ${decisive.length} on ${requests.length}.`,
     definition: describeSegment(name, config),
-    agreement: enough ? agreements(requests, predictors, config) : null,
+    agreement: enough ? Object.fromEntries(agreements) : null,
   };
 }

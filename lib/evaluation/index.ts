@@ -4,11 +4,11 @@ import type { MetricId } from '../../schemas/rows.ts';
 import type { Findings } from '../../schemas/summary/findings.ts';
 import { MetricSpace } from '../metrics/metric-space.ts';
 import { segmentFindings } from './agreement.ts';
-import { Judges } from './judges.ts';
+import { judgeFindings } from './judges.ts';
 import { leaderboard } from './leaderboard.ts';
 import { aucs, thumbFindings } from './opinions.ts';
 import { lengthAdvantage } from './picks.ts';
-import { Predictors, pairwiseJudges } from './predictors.ts';
+import { predictorsOf } from './predictors.ts';
 import { ratingStudy } from './rating-study.ts';
 import { winRateStudy } from './win-rate-study.ts';
 
@@ -28,14 +28,13 @@ export interface FindingsInput {
 export function findFindings(input: FindingsInput): Findings {
   const { config, metrics, evidence, segments, outOfFold, outOfFoldQuality = new Map() } = input;
   const space = new MetricSpace(metrics, evidence.scores, config.lowerIsBetter);
-  const predictors = new Predictors(space, pairwiseJudges(evidence.votes, config.limits.scores), outOfFold);
+  const predictors = predictorsOf(evidence.votes, space, outOfFold, config.limits.scores);
   const votes = (segments.get('all') ?? []).filter(({ targeted }) => !targeted);
   const thumbs = evidence.opinions.filter(({ thumb }) => thumb !== null);
   const rated = evidence.opinions.filter(({ text }) => text.ratings.size > 0);
   const ratedOnAspect = rated.filter(({ rating }) => !Number.isNaN(rating));
   const lengthAdvantageOf = lengthAdvantage(metrics);
   const standings = leaderboard(votes, evidence, lengthAdvantageOf, config);
-  const judges = new Judges(votes, evidence.scores, predictors, config);
   return {
     segments: Object.fromEntries(
       [...segments].map(([name, members]) => [name, segmentFindings(name, members, predictors, config)]),
@@ -48,7 +47,6 @@ export function findFindings(input: FindingsInput): Findings {
       auc: aucs(ratedOnAspect, ({ rating }) => Math.fround(rating), space, config),
       aspects: ratingStudy(rated, outOfFoldQuality, space, config),
     },
-    judges: judges.findings(evidence, thumbs, lengthAdvantageOf),
-    judgeVersions: judges.versions(),
+    ...judgeFindings(votes, evidence, predictors, lengthAdvantageOf, config),
   };
 }

@@ -1,14 +1,14 @@
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, Pair, Vote } from '../../schemas/evidence.ts';
 import { UNKNOWN } from '../../schemas/names.ts';
-import type { Estimate, SystemStanding } from '../../schemas/summary/findings.ts';
+import type { SystemStanding } from '../../schemas/summary/findings.ts';
 import { countBy, groupBy, sumBy } from '../statistics/aggregates.ts';
-import { BradleyTerry } from '../statistics/bradley-terry.ts';
+import { fitBradleyTerry, type Match, playersOf } from '../statistics/bradley-terry.ts';
 import { byRequest } from '../statistics/by-request.ts';
-import { type ConnectedComponent, findComponents, type Match, playersOf } from './connected-components.ts';
-import { pickOfChoice } from './picks.ts';
+import { sigmoid } from '../statistics/logistic.ts';
+import { type ConnectedComponent, findComponents } from './connected-components.ts';
+import { comparesTwoSystems, pickOfChoice, systemsOf } from './picks.ts';
 import { MIN_REQUESTS } from './sample-size.ts';
-import { comparesTwoSystems, systemsOf } from './systems.ts';
 
 interface VotedMatch extends Match {
   request: string;
@@ -44,10 +44,9 @@ type VotedStanding = Omit<SystemStanding, 'predictedWinRate' | 'pairs'>;
 
 function votedStandings(component: ConnectedComponent<VotedMatch>): [string, VotedStanding][] {
   const requests = byRequest(component.matches);
-  const [raw, controlled] = [false, true].map((control): Estimate[] => {
-    const indexed = requests.map((matches) => matches.map((match) => component.indexed(match, control)));
-    return new BradleyTerry(component.players.length, indexed.flat()).winRates(indexed);
-  });
+  const uncontrolled = requests.map((matches) => matches.map((match) => ({ ...match, covariate: 0 })));
+  const raw = fitBradleyTerry(component.players, uncontrolled).winRates();
+  const controlled = fitBradleyTerry(component.players, requests).winRates();
   const votes = countBy(component.matches, playersOf);
   const seen = countBy(requests, (matches) => countBy(matches, playersOf).keys());
   const [against] = component.players;
@@ -77,12 +76,13 @@ export function leaderboard(
   const predicted = new Map<string, { rate: number; pairs: number }>();
   for (const component of findComponents(predictedMatches(evidence), config.anchor)) {
     const shared = references.find((system) => component.players.includes(system)) ?? component.players[0];
+    const { strength } = fitBradleyTerry(component.players, [component.matches]);
     for (const system of component.players) {
       const standing = standings.get(system) ?? unvoted(shared);
       standings.set(system, standing);
       const own = component.matches.filter(({ a, b }) => a === system || b === system);
       const pairs = sumBy(own, ({ weight }) => weight);
-      predicted.set(system, { rate: component.chance(system, standing.against), pairs });
+      predicted.set(system, { rate: sigmoid(strength(system) - strength(standing.against)), pairs });
     }
     references.push(shared);
   }

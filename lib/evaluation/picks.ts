@@ -1,5 +1,5 @@
 import type { Pair } from '../../schemas/evidence.ts';
-import { SCORER } from '../../schemas/names.ts';
+import { SCORER, UNKNOWN } from '../../schemas/names.ts';
 import type { Choice, MetricId } from '../../schemas/rows.ts';
 import { columnWithRole } from '../metrics/index.ts';
 
@@ -29,4 +29,13 @@ export function verdictKey(judge: string, taken: readonly string[]): string {
 export function lengthAdvantage(metrics: readonly MetricId[]): (pair: Pair) => number {
   const column = columnWithRole(metrics, 'length-control');
   return ({ a, b }) => (a.values[column] - b.values[column]) / (a.values[column] + b.values[column]) || 0;
+}
+
+export function systemsOf({ a, b }: Pair): [string, string] {
+  return [a.system ?? UNKNOWN, b.system ?? UNKNOWN];
+}
+
+/** Whether the pair sets two different, named systems against each other. */
+export function comparesTwoSystems({ a, b }: Pair): boolean {
+  return a.system !== null && b.system !== null && a.system !== b.system;
 }

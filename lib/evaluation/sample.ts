@@ -46,10 +46,8 @@ function randomQueue(pairs: Iterable<VotedPair>, options: SampleOptions): Candid
       nextRound(pair);
       continue;
     }
-    const [place, randomKey] = [
-      uniform(`request ${pair.request}`),
-      uniform(pair.about.toSorted().join('\n')),
-    ];
+    const place = uniform(`request ${pair.request}`);
+    const randomKey = uniform(pair.about.toSorted().join('\n'));
     queue.push({ pair, place, randomKey, round: 0, voted: votes.length > 0 });
   }
   for (const candidate of queue.sort((x, y) => x.randomKey - y.randomKey))

@@ -3,8 +3,7 @@ import type { Evidence, KnownPair, Vote } from '../../schemas/evidence.ts';
 import { OTHER } from '../../schemas/names.ts';
 import { isTier, TIERS, type Tier } from '../../schemas/tiers.ts';
 import { countBy, mostCommonFirst } from '../statistics/aggregates.ts';
-import { pickOfChoice } from './picks.ts';
-import { comparesTwoSystems, systemsOf } from './systems.ts';
+import { comparesTwoSystems, pickOfChoice, systemsOf } from './picks.ts';
 
 /**
  * The bounds of the segments. The stored state holds only the fixed ones, since monitors need stable

@@ -5,7 +5,7 @@ import { Text } from '../text/text.ts';
 import { vocabularyFor } from '../text/vocabulary.ts';
 import type { CustomMetric } from './custom.ts';
 import { alignEmbeddings, embedPrompt, NO_EMBEDDINGS } from './embeddings.ts';
-import { type MetricSet, type MetricSettings, selectMetrics } from './index.ts';
+import { type MetricSettings, selectMetrics } from './index.ts';
 import type { Metric } from './metric.ts';
 import { MetricContext } from './metric-context.ts';
 import { PromptIndex } from './prompt-index.ts';
@@ -20,37 +20,54 @@ export interface Measurement {
   isReference: boolean;
 }
 
-type OnFault = (metric: string) => void;
-
 export interface MeasurerOptions {
   /** Custom metrics beside those that the config names. */
   metrics?: readonly CustomMetric[];
   /** Called when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
-  onFault?: OnFault;
+  onFault?(metric: string): void;
 }
 
 /** Computes every metric for texts, in this thread. Calls may overlap. */
-export class Measurer {
-  readonly metrics: readonly MetricId[];
+export interface Measurer {
+  metrics: readonly MetricId[];
   /** Absent on the `fast` profile. */
-  readonly encoder: Encoder | undefined;
-  readonly #set: MetricSet;
-  readonly #rouge: MetricSettings['rouge'];
-  readonly #onFault: OnFault | undefined;
-  readonly #sources: SourceIndex[] = [];
+  encoder: Encoder | undefined;
+  measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]>;
+  close(): Promise<void>;
+}
 
-  constructor(set: MetricSet, { rouge }: MetricSettings, encoder?: Encoder, onFault?: OnFault) {
-    this.metrics = set.ids;
-    this.encoder = encoder;
-    this.#set = set;
-    this.#rouge = rouge;
-    this.#onFault = onFault;
+export async function openMeasurer(config: MetricSettings, options: MeasurerOptions = {}): Promise<Measurer> {
+  const { builtIn, custom, ids } = await selectMetrics(config, options.metrics);
+  const neural = config.profile === 'standard' ? await import('../neural/encoder.ts') : undefined;
+  const encoder = await neural?.openEncoder(config);
+  const sources: SourceIndex[] = [];
+
+  function sourceOf({ source, language }: Prompt): SourceIndex {
+    const raw = source.filter((document) => document !== '').join('\n');
+    const vocabulary = vocabularyFor(language);
+    const known = sources.find(({ text }) => text.vocabulary === vocabulary && text.raw === raw);
+    if (known) return known;
+    if (sources.unshift(new SourceIndex(raw, vocabulary)) > RECENT_SOURCES) sources.pop();
+    return sources[0];
   }
 
-  async measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
-    const { encoder } = this;
-    const { builtIn, custom } = this.#set;
-    const promptIndex = new PromptIndex(prompt, this.#sourceOf(prompt));
+  async function measureCustom(metric: CustomMetric, prompt: Prompt, text: string): Promise<number> {
+    const references = metric.needs?.includes('references') ? prompt.references : [];
+    try {
+      const value = (await metric.measure({ ...prompt, references, text })) ?? Number.NaN;
+      if (typeof value !== 'number')
+        throw new TypeError(`it returned a ${typeof value}, not a number or null`);
+      return Number.isFinite(value) ? value : Number.NaN;
+    } catch (cause) {
+      const message = `Custom metric ${metric.name} failed: ${messageOf(cause)}`;
+      if (!options.onFault) throw new PlumblineError('bad-metric', message, { cause });
+      options.onFault(metric.name);
+      return Number.NaN;
+    }
+  }
+
+  async function measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
+    const promptIndex = new PromptIndex(prompt, sourceOf(prompt));
     const canMeasure = ({ needs = [] }: Metric | CustomMetric): boolean =>
       needs.every((need) => promptIndex.has[need]);
     const promptEmbeddings = encoder && (await embedPrompt(promptIndex, encoder));
@@ -61,52 +78,17 @@ export class Measurer {
         ? alignEmbeddings(await encoder.embed(raw, prompt.language), promptEmbeddings)
         : NO_EMBEDDINGS;
       const text = new Text(raw, promptIndex.vocabulary);
-      const context = new MetricContext(text, promptIndex, embeddings, this.#rouge);
-      const values = new Float64Array(this.metrics.length).fill(Number.NaN);
+      const context = new MetricContext(text, promptIndex, embeddings, config.rouge);
+      const values = new Float64Array(ids.length).fill(Number.NaN);
       for (let m = 0; m < builtIn.length; m++)
         if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(context);
       for (const [c, metric] of custom.entries()) {
-        if (canMeasure(metric)) values[builtIn.length + c] = await this.#measureCustom(metric, prompt, raw);
+        if (canMeasure(metric)) values[builtIn.length + c] = await measureCustom(metric, prompt, raw);
       }
       measured.set(raw, { values, isReference: promptIndex.isReference(text) });
     }
     return texts.map((raw) => measured.get(raw) as Measurement);
   }
 
-  async close(): Promise<void> {
-    await this.encoder?.close();
-  }
-
-  #sourceOf({ source, language }: Prompt): SourceIndex {
-    const raw = source.filter((document) => document !== '').join('\n');
-    const vocabulary = vocabularyFor(language);
-    const known = this.#sources.find(({ text }) => text.vocabulary === vocabulary && text.raw === raw);
-    if (known) return known;
-    if (this.#sources.unshift(new SourceIndex(raw, vocabulary)) > RECENT_SOURCES) this.#sources.pop();
-    return this.#sources[0];
-  }
-
-  async #measureCustom(metric: CustomMetric, prompt: Prompt, text: string): Promise<number> {
-    const references = metric.needs?.includes('references') ? prompt.references : [];
-    try {
-      const value = (await metric.measure({ ...prompt, references, text })) ?? Number.NaN;
-      if (typeof value !== 'number')
-        throw new TypeError(`it returned a ${typeof value}, not a number or null`);
-      return Number.isFinite(value) ? value : Number.NaN;
-    } catch (cause) {
-      if (this.#onFault === undefined) {
-        throw new PlumblineError('bad-metric', `Custom metric ${metric.name} failed: ${messageOf(cause)}`, {
-          cause,
-        });
-      }
-      this.#onFault(metric.name);
-      return Number.NaN;
-    }
-  }
-}
-
-export async function openMeasurer(config: MetricSettings, options: MeasurerOptions = {}): Promise<Measurer> {
-  const set = await selectMetrics(config, options.metrics);
-  const neural = config.profile === 'standard' ? await import('../neural/encoder.ts') : undefined;
-  return new Measurer(set, config, await neural?.openEncoder(config), options.onFault);
+  return { metrics: ids, encoder, measure, close: async () => encoder?.close() };
 }
