@@ -100,8 +100,6 @@ export class History {
   readonly #tables: HistoryTables;
   readonly #state: HistoryState;
   readonly #stride: number;
-  #open!: Bucket;
-  #openKey = '';
 
   constructor(id: HistoryId, versions: readonly string[], stride: number, tables: HistoryTables) {
     this.key = historyKey(id);
@@ -115,7 +113,6 @@ export class History {
     this.buckets = [...tables.buckets.entries.values()].filter(({ history }) => history === this.key);
     this.#matchVersions(versions);
     this.monitors = this.#state.monitors;
-    if (this.buckets.length > 0) this.#setOpen(this.buckets[this.buckets.length - 1]);
     tables.states.set(this.key, this.#state);
   }
 
@@ -142,7 +139,7 @@ export class History {
     if (this.buckets.length === 0 || this.#open.count >= this.#stride) this.#addBucket(position);
     this.#open.count++;
     this.#open.latest = Math.max(this.#open.latest, time);
-    this.#tables.buckets.touch(this.#openKey);
+    this.#tables.buckets.touch(this.#keyOf(this.#open));
     return true;
   }
 
@@ -180,8 +177,7 @@ export class History {
 
   /** `lead` is how far the metric put the preferred text ahead. Each bucket keeps its strongest example. */
   offerExample(column: number, lead: number, ids: readonly string[]): void {
-    const strength = -lead * this.monitors[column].side;
-    keepStronger(this.#open, column, strength, ids);
+    keepStronger(this.#open, column, -lead * this.monitors[column].side, ids);
   }
 
   get isScanDue(): boolean {
@@ -242,9 +238,8 @@ export class History {
     return `${this.key}/${from}`;
   }
 
-  #setOpen(bucket: Bucket): void {
-    this.#open = bucket;
-    this.#openKey = this.#keyOf(bucket);
+  get #open(): Bucket {
+    return this.buckets[this.buckets.length - 1];
   }
 
   #sum(into: Tally, column: number, from: number, to: number): Tally {
@@ -268,9 +263,8 @@ export class History {
     const from = this.entered;
     this.#merge(from);
     while (this.buckets.length > 1 && from - this.buckets[1].from >= LONGEST_WINDOW) this.#retireOldest();
-    this.#setOpen(newBucket(this.key, from, start, this.monitors.length));
-    this.buckets.push(this.#open);
-    this.#tables.buckets.set(this.#openKey, this.#open);
+    this.buckets.push(newBucket(this.key, from, start, this.monitors.length));
+    this.#tables.buckets.set(this.#keyOf(this.#open), this.#open);
   }
 
   #merge(entered: number): void {

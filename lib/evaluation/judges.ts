@@ -46,6 +46,9 @@ function judgesOf(votes: readonly Vote[], scores: readonly string[], predictors:
   return judges;
 }
 
+/** `@10` follows `@9`, and a name with no version comes before all. */
+const BY_NUMBER = new Intl.Collator('en', { numeric: true });
+
 const share = (part: number, whole: number): number | null => (whole > 0 ? Math.min(1, part / whole) : null);
 
 /** Compares the user's scores and pairwise judges with people, on the same votes. */
@@ -113,7 +116,7 @@ export function judgeFindings(
   const byBaseName = groupBy(judges, ({ kind, name }) => `${kind} ${parseScoreName(name).base}`);
   const judgeVersions = [...byBaseName.values()].flatMap((versions) =>
     versions
-      .sort(compareVersions)
+      .sort((x, y) => BY_NUMBER.compare(parseScoreName(x.name).version, parseScoreName(y.name).version))
       .slice(1)
       .map((newer, i): VersionComparison => {
         const { votes, shares } = contrast(newer.picks, versions[i].picks, people);
@@ -122,11 +125,4 @@ export function judgeFindings(
       }),
   );
   return { judges: Object.fromEntries(entries), judgeVersions };
-}
-
-/** `@10` follows `@9`, and a name with no version comes before all. */
-function compareVersions(x: Judge, y: Judge): number {
-  return parseScoreName(x.name).version.localeCompare(parseScoreName(y.name).version, 'en', {
-    numeric: true,
-  });
 }

@@ -54,20 +54,14 @@ function withinRequests(
   };
 }
 
-function acrossSystems(
-  values: Float64Array,
-  ratings: Float64Array,
-  systems: readonly Group[],
-): number | null {
-  const [meanValues, meanRatings]: number[][] = [[], []];
-  for (const system of systems) {
-    const texts = system.filter((i) => !Number.isNaN(values[i]));
-    if (texts.length === 0) continue;
-    meanValues.push(mean(texts.map((i) => values[i])));
-    meanRatings.push(mean(texts.map((i) => ratings[i])));
-  }
-  const rho = spearman(meanValues, meanRatings);
-  return meanValues.length < MIN_SYSTEMS || Number.isNaN(rho) ? null : rho;
+function acrossSystems(values: Float64Array, ratings: Float64Array, systems: Group[]): number | null {
+  const measured = systems
+    .map((texts) => texts.filter((i) => !Number.isNaN(values[i])))
+    .filter(({ length }) => length > 0);
+  const meansOf = (column: Float64Array): number[] =>
+    measured.map((texts) => mean(texts.map((i) => column[i])));
+  const rho = spearman(meansOf(values), meansOf(ratings));
+  return measured.length < MIN_SYSTEMS || Number.isNaN(rho) ? null : rho;
 }
 
 function meanRating(opinions: readonly Opinion[], aspect: string): number {

@@ -45,10 +45,6 @@ export function alignEmbeddings(text: Embedding, prompt: PromptEmbeddings): Embe
   return { ...prompt, text, support, coverage };
 }
 
+const NO_PROMPT: PromptEmbeddings = { source: EMPTY, references: [], title: EMPTY, query: EMPTY };
 /** For the `fast` profile, none of whose metrics reads it. */
-export const NO_EMBEDDINGS: Embeddings = alignEmbeddings(EMPTY, {
-  source: EMPTY,
-  references: [],
-  title: EMPTY,
-  query: EMPTY,
-});
+export const NO_EMBEDDINGS: Embeddings = alignEmbeddings(EMPTY, NO_PROMPT);

@@ -23,7 +23,7 @@ export interface Explained {
 /** Scores with one model. Each pair goes to a fold model that never saw its request. Calls may overlap. */
 export class Scorer {
   readonly status: ModelStatus;
-  readonly #file: ModelFile;
+  readonly file: ModelFile;
   readonly #space: MetricSpace;
   readonly #seen: Set<number>;
   readonly #typical: Side;
@@ -31,7 +31,7 @@ export class Scorer {
 
   constructor(file: ModelFile, metrics: readonly MetricId[], config: Pick<Config, 'lowerIsBetter'>) {
     this.status = file.status;
-    this.#file = file;
+    this.file = file;
     const scores = file.columns.filter(({ family }) => family === USER_FAMILY).map(({ name }) => name);
     this.#space = new MetricSpace(metrics, scores, config.lowerIsBetter);
     this.#seen = decodeSeen(file.seen);
@@ -54,12 +54,12 @@ export class Scorer {
 
   /** P(a is preferred). */
   async predict(pairs: readonly Pair[]): Promise<Float64Array> {
-    return (await this.#margins(pairs, false)).map(sigmoid);
+    return (await this.margins(pairs)).map(sigmoid);
   }
 
-  /** Log-odds by the fold model that left out each pair's fold, even for a request that is new. */
-  heldOutMargins(pairs: readonly Pair[]): Promise<Float64Array> {
-    return this.#margins(pairs, true);
+  /** Log-odds. With `byFold`, by the fold model that left out each pair's fold, even for a request that is new. */
+  async margins(pairs: readonly Pair[], byFold = false): Promise<Float64Array> {
+    return new Float64Array(await this.#byFoldModel(pairs, byFold, (model, table) => model.margins(table)));
   }
 
   explain(pairs: readonly Pair[]): Promise<Explained[]> {
@@ -84,12 +84,6 @@ export class Scorer {
     await Promise.all(foldModels.map((foldModel) => foldModel.close()));
   }
 
-  async #margins(pairs: readonly Pair[], byFold: boolean): Promise<Float64Array> {
-    return new Float64Array(
-      await this.#byFoldModel(pairs, byFold, (foldModel, table) => foldModel.margins(table)),
-    );
-  }
-
   #summarize(shap: Float64Array): Explained {
     const reasons: Reason[] = [];
     let margin = 0;
@@ -98,7 +92,7 @@ export class Scorer {
       let place = reasons.length;
       while (place > 0 && Math.abs(shap[c]) > Math.abs(reasons[place - 1].shap)) place--;
       if (place === REASONS || shap[c] === 0) continue;
-      reasons.splice(place, 0, { metric: this.#file.columns[c].name, shap: shap[c] });
+      reasons.splice(place, 0, { metric: this.file.columns[c].name, shap: shap[c] });
       if (reasons.length > REASONS) reasons.pop();
     }
     return { probabilityA: sigmoid(margin), reasons, model: this.status.id };
@@ -111,7 +105,7 @@ export class Scorer {
     use: (foldModel: LoadedFoldModel, table: PairTable) => Promise<ArrayLike<Result>>,
   ): Promise<Result[]> {
     const results = new Array<Result>(pairs.length);
-    const { whole, withoutFold, columns } = this.#file;
+    const { whole, withoutFold, columns } = this.file;
     const groups = groupBy(pairs.keys(), (position) => {
       const { request } = pairs[position];
       return byFold || this.hasSeen(request) ? withoutFold[foldOf(request)] : whole;

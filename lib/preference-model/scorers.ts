@@ -9,11 +9,6 @@ import { type Explained, Scorer } from './scorer.ts';
 /** The key, in the `models` topic, of the model that should be scoring. */
 export const SCORING_KEY = 'scoring';
 
-interface ScorerSettings {
-  config: Config;
-  metrics: readonly MetricId[];
-}
-
 function readModel(path: string): ModelFile {
   let json: string;
   try {
@@ -28,30 +23,29 @@ function readModel(path: string): ModelFile {
 export class Scorers {
   readonly starter: Scorer;
   readonly starterFile: ModelFile;
-  readonly #settings: ScorerSettings;
-  #file: ModelFile;
+  readonly #open: (file: ModelFile) => Scorer;
+  readonly #isFixed: boolean;
   #current: Scorer;
 
-  constructor(settings: ScorerSettings) {
-    this.#settings = settings;
-    this.starterFile = starterModel(settings.metrics);
-    this.starter = new Scorer(this.starterFile, settings.metrics, settings.config);
-    this.#file = settings.config.model === undefined ? this.starterFile : readModel(settings.config.model);
-    this.#current = this.#open(this.#file);
+  constructor({ config, metrics }: { config: Config; metrics: readonly MetricId[] }) {
+    this.starterFile = starterModel(metrics);
+    this.starter = new Scorer(this.starterFile, metrics, config);
+    this.#open = (file) => new Scorer(file, metrics, config);
+    this.#isFixed = config.model !== undefined;
+    this.#current = config.model === undefined ? this.starter : this.#open(readModel(config.model));
   }
 
   get file(): ModelFile {
-    return this.#file;
+    return this.#current.file;
   }
 
   /** Null goes back to the starter. A model named in the config is never replaced. */
   async swap(json: string | null): Promise<void> {
-    if (this.#settings.config.model !== undefined) return;
-    const file = json === null ? this.starterFile : parseModel(json);
-    if (file.status.id === this.#file.status.id) return;
+    if (this.#isFixed) return;
     const former = this.#current;
-    this.#current = this.#open(file);
-    this.#file = file;
+    const file = json === null ? this.starterFile : parseModel(json);
+    if (file.status.id === former.status.id) return;
+    this.#current = json === null ? this.starter : this.#open(file);
     if (former !== this.starter) await former.close();
   }
 
@@ -65,11 +59,5 @@ export class Scorers {
 
   async close(): Promise<void> {
     for (const scorer of new Set([this.#current, this.starter])) await scorer.close();
-  }
-
-  #open(file: ModelFile): Scorer {
-    return file === this.starterFile
-      ? this.starter
-      : new Scorer(file, this.#settings.metrics, this.#settings.config);
   }
 }

@@ -51,9 +51,8 @@ export class Matrix implements Disposable {
   }
 }
 
-function createBooster(matrices: Matrix[]): unknown {
+function createBooster(handles: unknown[] = []): unknown {
   const out = [null];
-  const handles = matrices.map(({ handle }) => handle);
   call('XGBoosterCreate', handles, handles.length, out);
   return out[0];
 }
@@ -102,25 +101,19 @@ export class Booster implements Disposable {
     this.#handle = handle;
   }
 
-  /** A binary classifier unless the parameters say otherwise. With 0 rounds, grow it by `boost`. */
-  static train(matrix: Matrix, parameters: BoosterParameters, rounds: number): Booster {
-    const booster = new Booster(setUp(createBooster([matrix]), { ...DEFAULTS, ...parameters }));
-    try {
-      while (booster.#rounds < rounds) booster.boost(matrix);
-    } catch (error) {
-      booster[Symbol.dispose]();
-      throw error;
-    }
-    return booster;
+  /** A binary classifier with no trees yet, unless the parameters say otherwise. Grow it by `boost`. */
+  static create(matrix: Matrix, parameters: BoosterParameters): Booster {
+    return new Booster(setUp(createBooster([matrix.handle]), { ...DEFAULTS, ...parameters }));
   }
 
   static load(json: string): Booster {
-    return new Booster(setUp(createBooster([]), RUNTIME, json));
+    return new Booster(setUp(createBooster(), RUNTIME, json));
   }
 
-  /** Adds one tree. */
-  boost(matrix: Matrix): void {
-    call('XGBoosterUpdateOneIter', this.#handle, this.#rounds++, matrix.handle);
+  /** Adds one tree per round. */
+  boost(matrix: Matrix, rounds = 1): void {
+    for (let i = 0; i < rounds; i++)
+      call('XGBoosterUpdateOneIter', this.#handle, this.#rounds++, matrix.handle);
   }
 
   /** Includes the matrix's base margin, if it has one. Margins of the training matrix come from a cache. */
@@ -156,7 +149,7 @@ export class AsyncBooster {
   readonly #queue = pLimit(1);
 
   constructor(json: string) {
-    this.#handle = setUp(spareHandles.pop() ?? createBooster([]), RUNTIME, json);
+    this.#handle = setUp(spareHandles.pop() ?? createBooster(), RUNTIME, json);
   }
 
   predict(values: Float32Array, columns: number, kind: Prediction): Promise<Float32Array> {

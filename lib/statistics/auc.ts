@@ -10,25 +10,6 @@ export function auc(scores: ArrayLike<number>, labels: ArrayLike<number>): numbe
   return (rankSum - (positives * (positives + 1)) / 2) / (positives * (ranked.length - positives));
 }
 
-/** Counts items per grade, and says how many lie below a grade, in logarithmic time (Fenwick's tree). */
-class GradeCounts {
-  readonly #tree: Uint32Array;
-
-  constructor(grades: number) {
-    this.#tree = new Uint32Array(grades + 1);
-  }
-
-  add(grade: number): void {
-    for (let node = grade + 1; node < this.#tree.length; node += node & -node) this.#tree[node]++;
-  }
-
-  below(grade: number): number {
-    let count = 0;
-    for (let node = grade; node > 0; node -= node & -node) count += this.#tree[node];
-    return count;
-  }
-}
-
 /** For each item, the others that score and grade put in the same order as it, less those in opposite orders. */
 function netConcordant(scores: ArrayLike<number>, grades: ArrayLike<number>, sizes: number[]): Int32Array {
   const size = scores.length;
@@ -41,14 +22,22 @@ function netConcordant(scores: ArrayLike<number>, grades: ArrayLike<number>, siz
     lower += count;
     return lower - count - (size - lower);
   });
-  const seen = new GradeCounts(sizes.length);
-  const balance = (i: number, passed: number): number =>
-    seen.below(grades[i]) - (passed - seen.below(grades[i] + 1));
+  // Fenwick's tree counts the items passed so far, and those below a grade, in logarithmic time.
+  const tree = new Uint32Array(sizes.length + 1);
+  const add = (grade: number): void => {
+    for (let node = grade + 1; node < tree.length; node += node & -node) tree[node]++;
+  };
+  const below = (grade: number): number => {
+    let count = 0;
+    for (let node = grade; node > 0; node -= node & -node) count += tree[node];
+    return count;
+  };
+  const balance = (i: number, passed: number): number => below(grades[i]) - (passed - below(grades[i] + 1));
   const net = new Int32Array(size);
   for (let start = 0; start < size; start += equal[start]) {
     const end = start + equal[start];
     for (let k = start; k < end; k++) net[order[k]] = balance(order[k], start);
-    for (let k = start; k < end; k++) seen.add(grades[order[k]]);
+    for (let k = start; k < end; k++) add(grades[order[k]]);
     for (let k = start; k < end; k++) net[order[k]] -= overall[grades[order[k]]] - balance(order[k], end);
   }
   return net;

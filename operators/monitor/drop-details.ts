@@ -3,9 +3,10 @@
 import { causeOf, expectedFromMix } from '../../lib/detectors/difficulty.ts';
 import type { History } from '../../lib/detectors/history.ts';
 import type { Change } from '../../lib/detectors/scan.ts';
-import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
+import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
 import { estimateOf } from '../../lib/detectors/tally.ts';
-import type { Disagreement, Drop, Incident } from '../../schemas/summary/alerts.ts';
+import type { Disagreement, Drop } from '../../schemas/summary/alerts.ts';
+import type { IncidentState } from './incident-log.ts';
 import type { Group, Role } from './monitored-metrics.ts';
 
 const MOST_DROPS = 40;
@@ -20,28 +21,33 @@ export interface DropDetail {
   start: StreamPosition;
 }
 
-/** One monitor. */
+/** One monitor: a metric, and its column in a history. */
 export interface MonitorRef {
   history: History;
   group: Group;
+  metric: string;
   column: number;
 }
 
-export function isDetailOf({ drop }: DropDetail, { history, group, column }: MonitorRef): boolean {
-  return (
-    drop.metric === group.names[column] &&
-    drop.segment === history.id.segment &&
-    drop.signal === history.id.signal
-  );
+export function isDetailOf({ drop }: DropDetail, { history: { id }, metric }: MonitorRef): boolean {
+  return drop.metric === metric && drop.segment === id.segment && drop.signal === id.signal;
 }
 
-export function detailOf(
-  { history, group, column }: MonitorRef,
-  { before, after, evidence, split }: Change,
-): DropDetail {
-  const { segment, signal } = history.id;
+function disagreementsOf({ history, metric, column }: MonitorRef, { split }: Change): Disagreement[] {
+  const buckets = history.buckets.slice(split).filter(({ examples }) => examples[column]);
+  buckets.sort((a, b) => b.strengths[column] - a.strengths[column]);
+  return buckets
+    .slice(0, MOST_DISAGREEMENTS)
+    .map(({ examples }) => ({ metric, ids: [...(examples[column] ?? [])] }));
+}
+
+/** Adds or renews one monitor's drop. The incident's headline figures are those of its strongest drop. */
+export function recordDrop(entry: IncidentState<DropDetail[]>, monitor: MonitorRef, change: Change): void {
+  const { history, group, metric } = monitor;
+  const { segment, signal, system } = history.id;
+  const { before, after, evidence, split } = change;
   const drop: Drop = {
-    metric: group.names[column],
+    metric,
     segment,
     signal,
     before: estimateOf(before),
@@ -49,31 +55,25 @@ export function detailOf(
     cause: signal === 'votes' ? causeOf(before, after) : null,
     expectedFromMix: signal === 'votes' ? expectedFromMix(before, after) : null,
   };
-  return { drop, rank: RANKS[group.role], evidence, start: history.buckets[split].start };
-}
-
-/** The strongest first. A drop in one segment is stronger there than in `all`, so that segment leads. */
-export function ranked(details: readonly DropDetail[]): DropDetail[] {
-  return details.toSorted((a, b) => a.rank - b.rank || b.evidence - a.evidence).slice(0, MOST_DROPS);
-}
-
-export function disagreementsOf({ history, group, column }: MonitorRef, { split }: Change): Disagreement[] {
-  const all = history.buckets
-    .slice(split)
-    .flatMap(({ examples: { [column]: ids }, strengths }) =>
-      ids ? [{ ids, strength: strengths[column] }] : [],
-    );
-  const strongest = all.sort((a, b) => b.strength - a.strength).slice(0, MOST_DISAGREEMENTS);
-  return strongest.map(({ ids }) => ({ metric: group.names[column], ids: [...ids] }));
-}
-
-/** `named` are the metrics that the incident had so far, some of whose details may have been cut. */
-export function headline(
-  details: readonly DropDetail[],
-  named: readonly string[],
-): Pick<Incident, 'metrics' | 'segment' | 'before' | 'after' | 'cause' | 'drops'> {
-  const drops = details.map(({ drop }) => drop);
-  const [{ segment, before, after, cause }] = drops;
-  const metrics = [...new Set([...drops.map(({ metric }) => metric), ...named])];
-  return { metrics, segment, before: before.value, after: after.value, cause, drops };
+  const detail = { drop, rank: RANKS[group.role], evidence, start: history.buckets[split].start };
+  // A drop in one segment is stronger there than in `all`, so that segment leads.
+  entry.details = [...entry.details.filter((other) => !isDetailOf(other, monitor)), detail]
+    .sort((a, b) => a.rank - b.rank || b.evidence - a.evidence)
+    .slice(0, MOST_DROPS);
+  const [leading] = entry.details;
+  const drops = entry.details.map((other) => other.drop);
+  entry.began = leading.start.step;
+  entry.incident = {
+    ...entry.incident,
+    // A metric stays named even once its drop has been cut from the list.
+    metrics: [...new Set([...drops.map((other) => other.metric), ...entry.incident.metrics, metric])],
+    segment: leading.drop.segment,
+    before: leading.drop.before.value,
+    after: leading.drop.after.value,
+    cause: leading.drop.cause,
+    drops,
+    system,
+    start: stamp(leading.start),
+    ...(leading === detail && { disagreements: disagreementsOf(monitor, change) }),
+  };
 }

@@ -1,15 +1,7 @@
 import type { Alarm } from '../../lib/detectors/history.ts';
 import { type Change, findChange, hasRecovered, type Rule } from '../../lib/detectors/scan.ts';
-import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
-import {
-  type DropDetail,
-  detailOf,
-  disagreementsOf,
-  headline,
-  isDetailOf,
-  type MonitorRef,
-  ranked,
-} from './drop-details.ts';
+import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
+import { type DropDetail, isDetailOf, type MonitorRef, recordDrop } from './drop-details.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 import { agreementMessage, qualityMessage } from './messages.ts';
 import { isUserJudge } from './monitored-metrics.ts';
@@ -56,7 +48,7 @@ export class DropIncidents {
     const named = this.#dependencies.monitors().filter((monitor) => {
       const alarm = alarmOf(monitor);
       if (alarm) return alarm.incident === entry.incident.id;
-      return monitor.history.id.system === system && metrics.includes(monitor.group.names[monitor.column]);
+      return monitor.history.id.system === system && metrics.includes(monitor.metric);
     });
     for (const monitor of named) this.#resetBaseline(monitor, Math.max(entry.fired, entry.began));
     this.#close(entry, named, reason);
@@ -108,7 +100,8 @@ export class DropIncidents {
       const { entered } = history;
       const alarm = { incident: entry.incident.id, side, before, after, evidence };
       history.monitors[column].alarm = { ...alarm, beganAt: from, firedAt: entered, renewedAt: entered };
-      this.#addDetail(entry, monitor, change);
+      recordDrop(entry, monitor, change);
+      this.#describe(entry);
       if (!known) this.#dependencies.onChange(entry);
     }
     history.checkpoint();
@@ -117,9 +110,9 @@ export class DropIncidents {
   /** Whether the change is the one that the incident is about. */
   #explains(entry: DropIncident, monitor: MonitorRef, change: Change, rule: Rule): boolean {
     const { incident, began, fired, closed } = entry;
-    const { history, group, column } = monitor;
+    const { history, column } = monitor;
     const start = history.buckets[change.split].start.step;
-    const isNamed = incident.metrics.includes(group.names[column]);
+    const isNamed = incident.metrics.includes(monitor.metric);
     if (!incident.closed && (isNamed || start <= fired)) return true;
     // One of the user's scores is never ignored because of an incident that did not name it.
     if (incident.closed && isUserJudge(monitor.group) && !isNamed) return false;
@@ -147,7 +140,8 @@ export class DropIncidents {
     const beganAt = history.buckets[change.split].from;
     Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: history.entered });
     history.checkpoint();
-    this.#addDetail(entry, monitor, change);
+    recordDrop(entry, monitor, change);
+    this.#describe(entry);
   }
 
   /** Slow monitors would hold it open for long. They are reset, and fire again if they are still down. */
@@ -159,21 +153,6 @@ export class DropIncidents {
     if (members.some(isLeading)) return;
     for (const monitor of members) monitor.history.restart(monitor.column, alarmOf(monitor)?.before);
     this.#close(entry, members, null);
-  }
-
-  #addDetail(entry: DropIncident, monitor: MonitorRef, change: Change): void {
-    const detail = detailOf(monitor, change);
-    entry.details = ranked([...entry.details.filter((other) => !isDetailOf(other, monitor)), detail]);
-    entry.began = entry.details[0].start.step;
-    const { disagreements, metrics } = entry.incident;
-    entry.incident = {
-      ...entry.incident,
-      ...headline(entry.details, [...metrics, detail.drop.metric]),
-      system: monitor.history.id.system,
-      start: stamp(entry.details[0].start),
-      disagreements: entry.details[0] === detail ? disagreementsOf(monitor, change) : disagreements,
-    };
-    this.#describe(entry);
   }
 
   #describe(entry: DropIncident): void {

@@ -139,7 +139,7 @@ export class DropMonitors {
 
   #monitorsOf(history: History): MonitorRef[] {
     const group = this.monitored.group(history.id.group);
-    return group.names.map((_, column) => ({ history, group, column }));
+    return group.names.map((metric, column) => ({ history, group, metric, column }));
   }
 
   #ruleFor(history: History): Rule {
@@ -147,7 +147,7 @@ export class DropMonitors {
     return ruleFor(history, role, this.#poolSizes[poolOf(history.id, role)], this.#context.config);
   }
 
-  #statusOf({ history, group, column }: MonitorRef): MonitorStatus | null {
+  #statusOf({ history, group, metric, column }: MonitorRef): MonitorStatus | null {
     const { signal, segment, system } = history.id;
     const { alarm } = history.monitors[column];
     const held = history.baseline(column);
@@ -161,7 +161,7 @@ export class DropMonitors {
     const beatsChance = tally[COUNT] >= 20 && estimateOf(tally).low > CHANCE;
     return {
       kind: signal === 'texts' ? 'quality' : 'agreement',
-      metric: group.names[column],
+      metric,
       segment,
       signal,
       system,

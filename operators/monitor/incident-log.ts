@@ -80,15 +80,8 @@ export class IncidentLog {
       stopped: [],
       closed: null,
     };
-    const opened = {
-      number,
-      incident,
-      details,
-      began: start.step,
-      fired: now.step,
-      closed: 0,
-      announced: '',
-    };
+    const steps = { began: start.step, fired: now.step, closed: 0 };
+    const opened = { number, incident, details, ...steps, announced: '' };
     this.#incidents.set(incident.id, opened);
     return opened;
   }
@@ -98,15 +91,8 @@ export class IncidentLog {
     entry.incident = { ...entry.incident, ...change };
     const { id, kind, status, severity, metrics, segment, cause, stopped, shares } = entry.incident;
     this.#incidents.touch(id);
-    const signature = JSON.stringify([
-      status,
-      severity,
-      metrics.toSorted(),
-      segment,
-      cause,
-      stopped,
-      shares.length > 0,
-    ]);
+    const essentials = [status, severity, metrics.toSorted(), segment, cause, stopped, shares.length > 0];
+    const signature = JSON.stringify(essentials);
     if (entry.announced === '') this.#log.warn({ incident: id, kind }, 'incident opened');
     if (signature !== entry.announced || this.#unannounced.has(id)) this.#unannounced.set(id, entry.incident);
     entry.announced = signature;

@@ -51,12 +51,11 @@ export class MonitoredMetrics {
   groups: readonly Group[] = [];
   readonly #context: StatefulContext;
   readonly #judges: Judge[];
-  readonly #known = { score: new Set<string>(), verdict: new Set<string>() };
   #space!: MetricSpace;
   #scratch!: Float64Array;
   /** For each of the space's metrics, its place in the vector. */
   #places!: number[];
-  #verdicts!: [string, number][];
+  #verdicts!: { name: string; offset: number }[];
 
   constructor(context: StatefulContext) {
     const { config, metrics } = context;
@@ -85,8 +84,8 @@ export class MonitoredMetrics {
     this.#register('verdict', vote.verdicts);
     const sign = vote.choice === 'a' ? 1 : -1;
     const leads = this.#toVector(this.#space.spread(vote, this.#scratch), sign, vote.prediction - 0.5);
-    for (const [name, place] of this.#verdicts) {
-      leads[place] = sign * (2 * pickOfChoice(vote.verdicts.get(name)) - 1) * distanceOf(vote);
+    for (const { name, offset } of this.#verdicts) {
+      leads[offset] = sign * (2 * pickOfChoice(vote.verdicts.get(name)) - 1) * distanceOf(vote);
     }
     return leads;
   }
@@ -107,7 +106,7 @@ export class MonitoredMetrics {
 
   #register(role: Judge['role'], named: Numbers | Vote['verdicts']): void {
     for (const name of named.keys()) {
-      if (this.#known[role].has(name)) continue;
+      if (this.#judges.some((judge) => judge.name === name && judge.role === role)) continue;
       this.#judges.push({ name, role });
       this.#arrange();
     }
@@ -116,14 +115,12 @@ export class MonitoredMetrics {
   #arrange(): void {
     const { config, metrics } = this.#context;
     const placed = this.#judges.map((judge, j) => ({ ...judge, offset: metrics.length + 1 + j }));
-    for (const { role, name } of placed) this.#known[role].add(name);
     const scores = placed.filter(({ role }) => role === 'score');
-    this.#space = new MetricSpace(metrics, [...this.#known.score], config.lowerIsBetter);
+    const scoreNames = scores.map(({ name }) => name);
+    this.#space = new MetricSpace(metrics, scoreNames, config.lowerIsBetter);
     this.#scratch = new Float64Array(this.#space.names.length);
     this.#places = [...metrics.keys(), ...scores.map(({ offset }) => offset)];
-    this.#verdicts = placed
-      .filter(({ role }) => role === 'verdict')
-      .map(({ name, offset }) => [name, offset]);
+    this.#verdicts = placed.filter(({ role }) => role === 'verdict');
     const scorer = `${this.quality.versions[0]}/${config.features}/${config.model}`;
     this.groups = [
       {

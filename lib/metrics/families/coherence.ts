@@ -41,46 +41,43 @@ function sourceOrder(context: MetricContext): number {
   return mean(places.slice(1).map((place, s) => Number(place >= places[s])));
 }
 
-export const coherenceMetrics: Metric[] = family(
-  'coherence',
-  { needs: [], range: SHARE },
-  {
-    unfinished_ending: {
-      roles: ['defect'],
-      description: '1 if no full stop, question mark or exclamation mark follows the last word.',
-      measure: ({ text }) => Number(isUnfinished(text.raw)),
-    },
-    dangling_opening: {
-      roles: ['defect'],
-      needs: ['English or Spanish'],
-      description: '1 if the text opens with a word that points back at nothing, such as "he" or "but".',
-      measure: ({ text: { words, vocabulary } }) =>
-        Number(words.length > 0 && (vocabulary.flags(words[0]) & BACK_REFERENCE) !== 0),
-    },
-    has_question: {
-      description: '1 if the text asks a question.',
-      measure: ({ text }) => Number(/[?？؟]/.test(text.raw)),
-    },
-    linked_sentences: {
-      description:
-        'Share of sentences that take up the one before, by a content word or an opening such as "he".',
-      measure: linkedSentences,
-    },
-    source_order: {
-      needs: ['source'],
-      description: "Share of steps from one sentence to the next that keep the source's order.",
-      measure: sourceOrder,
-    },
-    opening_position: {
-      needs: ['source'],
-      description: "Where in the source the text's first sentence comes from: 0 is the start, 1 the end.",
-      measure: (context) => sourcePositions(context).at(0) ?? Number.NaN,
-    },
-    source_position: {
-      needs: ['source'],
-      description:
-        "Where in the source the text's sentences come from on average: 0 is the start, 1 the end.",
-      measure: (context) => mean(sourcePositions(context)),
-    },
+const DEFAULTS = { needs: [], range: SHARE } as const;
+
+export const coherenceMetrics: Metric[] = family('coherence', DEFAULTS, {
+  unfinished_ending: {
+    roles: ['defect'],
+    description: '1 if no full stop, question mark or exclamation mark follows the last word.',
+    measure: ({ text }) => Number(isUnfinished(text.raw)),
   },
-);
+  dangling_opening: {
+    roles: ['defect'],
+    needs: ['English or Spanish'],
+    description: '1 if the text opens with a word that points back at nothing, such as "he" or "but".',
+    measure: ({ text: { words, vocabulary } }) =>
+      Number(words.length > 0 && (vocabulary.flags(words[0]) & BACK_REFERENCE) !== 0),
+  },
+  has_question: {
+    description: '1 if the text asks a question.',
+    measure: ({ text }) => Number(/[?？؟]/.test(text.raw)),
+  },
+  linked_sentences: {
+    description:
+      'Share of sentences that take up the one before, by a content word or an opening such as "he".',
+    measure: linkedSentences,
+  },
+  source_order: {
+    needs: ['source'],
+    description: "Share of steps from one sentence to the next that keep the source's order.",
+    measure: sourceOrder,
+  },
+  opening_position: {
+    needs: ['source'],
+    description: "Where in the source the text's first sentence comes from: 0 is the start, 1 the end.",
+    measure: (context) => sourcePositions(context).at(0) ?? Number.NaN,
+  },
+  source_position: {
+    needs: ['source'],
+    description: "Where in the source the text's sentences come from on average: 0 is the start, 1 the end.",
+    measure: (context) => mean(sourcePositions(context)),
+  },
+});

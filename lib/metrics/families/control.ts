@@ -13,38 +13,36 @@ function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text
   );
 }
 
-export const controlMetrics: Metric[] = family(
-  'control',
-  { needs: [], range: SHARE },
-  {
-    query_coverage: {
-      needs: ['query'],
-      description: "Share of the query's content words that the text has.",
-      measure: ({ text, promptIndex }) => recall(text, promptIndex.query),
-    },
-    query_cosine: {
-      needs: ['query'],
-      usesEncoder: true,
-      range: COSINE,
-      description: 'How close the text is in meaning to the query.',
-      measure: ({ embeddings }) => cosine(embeddings.text.whole, embeddings.query.whole),
-    },
-    keyword_coverage: {
-      needs: ['controls.keywords'],
-      description: 'Share of the requested keywords that the text has, in any inflection.',
-      measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.keywords, (one) => one.stems()),
-    },
-    entity_coverage: {
-      needs: ['controls.entities'],
-      description: 'Share of the requested entities that the text names, word for word.',
-      measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.entities, (one) => one.words),
-    },
-    length_error: {
-      needs: ['controls.words'],
-      range: AMOUNT,
-      description: 'Distance from the requested number of words, as a share of that number.',
-      measure: ({ text, promptIndex }) =>
-        Math.abs(text.words.length / (promptIndex.prompt.controls?.words ?? 0) - 1),
-    },
+const DEFAULTS = { needs: [], range: SHARE } as const;
+
+export const controlMetrics: Metric[] = family('control', DEFAULTS, {
+  query_coverage: {
+    needs: ['query'],
+    description: "Share of the query's content words that the text has.",
+    measure: ({ text, promptIndex }) => recall(text, promptIndex.query),
   },
-);
+  query_cosine: {
+    needs: ['query'],
+    usesEncoder: true,
+    range: COSINE,
+    description: 'How close the text is in meaning to the query.',
+    measure: ({ embeddings }) => cosine(embeddings.text.whole, embeddings.query.whole),
+  },
+  keyword_coverage: {
+    needs: ['controls.keywords'],
+    description: 'Share of the requested keywords that the text has, in any inflection.',
+    measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.keywords, (one) => one.stems()),
+  },
+  entity_coverage: {
+    needs: ['controls.entities'],
+    description: 'Share of the requested entities that the text names, word for word.',
+    measure: ({ text, promptIndex }) => shareOfPhrases(text, promptIndex.entities, (one) => one.words),
+  },
+  length_error: {
+    needs: ['controls.words'],
+    range: AMOUNT,
+    description: 'Distance from the requested number of words, as a share of that number.',
+    measure: ({ text, promptIndex }) =>
+      Math.abs(text.words.length / (promptIndex.prompt.controls?.words ?? 0) - 1),
+  },
+});

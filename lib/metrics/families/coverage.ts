@@ -55,46 +55,43 @@ function topicFocus({ source, termsInSource }: MetricContext): number {
   return topical && topical / termsInSource.length;
 }
 
-export const coverageMetrics: Metric[] = family(
-  'coverage',
-  { needs: ['source'], range: SHARE },
-  {
-    source_coverage: {
-      description: "Share of the source's distinct content words that the text has.",
-      measure: (context) => recallOfUse(context, ~0),
-    },
-    weighted_coverage: {
-      description:
-        "Share of the source's content words that the text has, each counted as often as the source uses it.",
-      measure: weightedRecall,
-    },
-    opening_coverage: {
-      description: "Share of the content words in the source's first quarter that the text has.",
-      measure: (context) => recallOfUse(context, IN_OPENING),
-    },
-    ending_coverage: {
-      description: "Share of the content words in the source's last quarter that the text has.",
-      measure: (context) => recallOfUse(context, IN_ENDING),
-    },
-    sentence_coverage: {
-      description:
-        "Share of a source sentence's content words that the text has, averaged over the sentences.",
-      measure: sentenceRecall,
-    },
-    title_coverage: {
-      needs: ['title'],
-      description: "Share of the title's content words that the text has.",
-      measure: ({ text, promptIndex }) => recall(text, promptIndex.title),
-    },
-    reference_coverage: {
-      needs: ['references'],
-      description: "Share of a reference's content words that the text has, averaged over the references.",
-      measure: ({ text, promptIndex }) =>
-        mean(promptIndex.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
-    },
-    topic_focus: {
-      description: "Share of the text's distinct content words that the source uses more than once.",
-      measure: topicFocus,
-    },
+const DEFAULTS = { needs: ['source'], range: SHARE } as const;
+
+export const coverageMetrics: Metric[] = family('coverage', DEFAULTS, {
+  source_coverage: {
+    description: "Share of the source's distinct content words that the text has.",
+    measure: (context) => recallOfUse(context, ~0),
   },
-);
+  weighted_coverage: {
+    description:
+      "Share of the source's content words that the text has, each counted as often as the source uses it.",
+    measure: weightedRecall,
+  },
+  opening_coverage: {
+    description: "Share of the content words in the source's first quarter that the text has.",
+    measure: (context) => recallOfUse(context, IN_OPENING),
+  },
+  ending_coverage: {
+    description: "Share of the content words in the source's last quarter that the text has.",
+    measure: (context) => recallOfUse(context, IN_ENDING),
+  },
+  sentence_coverage: {
+    description: "Share of a source sentence's content words that the text has, averaged over the sentences.",
+    measure: sentenceRecall,
+  },
+  title_coverage: {
+    needs: ['title'],
+    description: "Share of the title's content words that the text has.",
+    measure: ({ text, promptIndex }) => recall(text, promptIndex.title),
+  },
+  reference_coverage: {
+    needs: ['references'],
+    description: "Share of a reference's content words that the text has, averaged over the references.",
+    measure: ({ text, promptIndex }) =>
+      mean(promptIndex.references.map((reference) => recall(text, reference)).filter(Number.isFinite)),
+  },
+  topic_focus: {
+    description: "Share of the text's distinct content words that the source uses more than once.",
+    measure: topicFocus,
+  },
+});

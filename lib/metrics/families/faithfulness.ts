@@ -97,63 +97,58 @@ function negationMismatches({ termIndex, source, termsInSource }: MetricContext)
   return sumBy(termsInSource, (theirs, term) => Number(isMismatch(theirs, term)));
 }
 
-export const faithfulnessMetrics: Metric[] = family(
-  'faithfulness',
-  { needs: ['source'], range: SHARE },
-  {
-    supported_words: supported(1, 'words'),
-    supported_bigrams: supported(2, 'bigrams'),
-    supported_trigrams: supported(3, 'trigrams'),
-    weakest_support: {
-      description: "Share of bigrams that are in the source, for the text's worst sentence.",
-      measure: weakestSentence,
-    },
-    grounding: {
-      description:
-        "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
-      measure: (context) => mean(groundings(context)),
-    },
-    weakest_grounding: {
-      description:
-        "Share of content words that a single source sentence holds, for the text's worst sentence.",
-      measure: (context) => min(groundings(context)),
-    },
-    copy_density: {
-      range: AMOUNT,
-      description:
-        'Length of the run copied from the source that a word is part of, averaged over the words.',
-      measure: ({ text, fragments }) =>
-        sumBy(fragments, ({ length }) => length * length) / (text.words.length || 1),
-    },
-    splices: {
-      range: AMOUNT,
-      description: 'How often a sentence joins phrases copied from different source sentences, on average.',
-      measure: splices,
-    },
-    unsupported_numbers: {
-      roles: ['defect'],
-      range: AMOUNT,
-      description: 'Numbers in the text that the source lacks.',
-      measure: unsupportedNumbers,
-    },
-    unsupported_names: {
-      roles: ['defect'],
-      range: AMOUNT,
-      description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
-      measure: unsupportedNames,
-    },
-    unsupported_pronouns: {
-      roles: ['defect'],
-      range: [0, 5],
-      description:
-        'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
-      measure: unsupportedPronouns,
-    },
-    negation_mismatches: {
-      roles: ['defect'],
-      range: AMOUNT,
-      description: 'Content words that the text negates and the source only affirms, or the reverse.',
-      measure: negationMismatches,
-    },
+const DEFAULTS = { needs: ['source'], range: SHARE } as const;
+
+export const faithfulnessMetrics: Metric[] = family('faithfulness', DEFAULTS, {
+  supported_words: supported(1, 'words'),
+  supported_bigrams: supported(2, 'bigrams'),
+  supported_trigrams: supported(3, 'trigrams'),
+  weakest_support: {
+    description: "Share of bigrams that are in the source, for the text's worst sentence.",
+    measure: weakestSentence,
   },
-);
+  grounding: {
+    description:
+      "Share of a sentence's content words that a single source sentence holds, averaged over the text.",
+    measure: (context) => mean(groundings(context)),
+  },
+  weakest_grounding: {
+    description: "Share of content words that a single source sentence holds, for the text's worst sentence.",
+    measure: (context) => min(groundings(context)),
+  },
+  copy_density: {
+    range: AMOUNT,
+    description: 'Length of the run copied from the source that a word is part of, averaged over the words.',
+    measure: ({ text, fragments }) =>
+      sumBy(fragments, ({ length }) => length * length) / (text.words.length || 1),
+  },
+  splices: {
+    range: AMOUNT,
+    description: 'How often a sentence joins phrases copied from different source sentences, on average.',
+    measure: splices,
+  },
+  unsupported_numbers: {
+    roles: ['defect'],
+    range: AMOUNT,
+    description: 'Numbers in the text that the source lacks.',
+    measure: unsupportedNumbers,
+  },
+  unsupported_names: {
+    roles: ['defect'],
+    range: AMOUNT,
+    description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
+    measure: unsupportedNames,
+  },
+  unsupported_pronouns: {
+    roles: ['defect'],
+    range: [0, 5],
+    description: 'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
+    measure: unsupportedPronouns,
+  },
+  negation_mismatches: {
+    roles: ['defect'],
+    range: AMOUNT,
+    description: 'Content words that the text negates and the source only affirms, or the reverse.',
+    measure: negationMismatches,
+  },
+});

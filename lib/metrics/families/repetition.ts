@@ -21,31 +21,29 @@ function repeatedSentence({ text, termIndex }: MetricContext): number {
   return most;
 }
 
-export const repetitionMetrics: Metric[] = family(
-  'repetition',
-  { needs: [], range: SHARE },
-  {
-    repeated_bigrams: {
-      description: 'Share of bigrams that the text has already used.',
-      measure: ({ text }) => repeated(text.ngrams, 2),
-    },
-    repeated_trigrams: {
-      description: 'Share of trigrams that the text has already used.',
-      measure: ({ text }) => repeated(text.ngrams, 3),
-    },
-    repeated_passages: {
-      roles: ['defect', 'loop'],
-      description: 'Share of six-word runs that the text has already used: near 0 unless it loops.',
-      // Most texts repeat no trigram, and so no longer run.
-      measure: ({ text }) => repeated(text.ngrams, 3) && repeated(new Ngrams(text.words, PASSAGE), PASSAGE),
-    },
-    repeated_sentence: {
-      description: "The largest share of a sentence's content words that one earlier sentence already had.",
-      measure: repeatedSentence,
-    },
-    type_token_ratio: {
-      description: 'Distinct words over all words.',
-      measure: ({ text }) => text.ngrams.distinct[0] / text.words.length,
-    },
+const DEFAULTS = { needs: [], range: SHARE } as const;
+
+export const repetitionMetrics: Metric[] = family('repetition', DEFAULTS, {
+  repeated_bigrams: {
+    description: 'Share of bigrams that the text has already used.',
+    measure: ({ text }) => repeated(text.ngrams, 2),
   },
-);
+  repeated_trigrams: {
+    description: 'Share of trigrams that the text has already used.',
+    measure: ({ text }) => repeated(text.ngrams, 3),
+  },
+  repeated_passages: {
+    roles: ['defect', 'loop'],
+    description: 'Share of six-word runs that the text has already used: near 0 unless it loops.',
+    // Most texts repeat no trigram, and so no longer run.
+    measure: ({ text }) => repeated(text.ngrams, 3) && repeated(new Ngrams(text.words, PASSAGE), PASSAGE),
+  },
+  repeated_sentence: {
+    description: "The largest share of a sentence's content words that one earlier sentence already had.",
+    measure: repeatedSentence,
+  },
+  type_token_ratio: {
+    description: 'Distinct words over all words.',
+    measure: ({ text }) => text.ngrams.distinct[0] / text.words.length,
+  },
+});

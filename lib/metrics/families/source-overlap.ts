@@ -11,26 +11,24 @@ function jaccard({ text, source, inSource }: MetricContext, n: number): number {
   return shared && shared / (text.ngrams.distinct[n - 1] + source.text.ngrams.distinct[n - 1] - shared);
 }
 
-export const sourceOverlapMetrics: Metric[] = family(
-  'source overlap',
-  { needs: ['source'], range: SHARE },
-  {
-    jaccard_1: {
-      roles: ['thesis'],
-      chartRank: 3,
-      description: 'Distinct words that text and source share, over those in either.',
-      measure: (context) => jaccard(context, 1),
-    },
-    jaccard_2: {
-      roles: ['thesis'],
-      description: 'Distinct bigrams that text and source share, over those in either.',
-      measure: (context) => jaccard(context, 2),
-    },
-    compression: {
-      roles: ['length', 'source-indicator', 'thesis'],
-      range: AMOUNT,
-      description: "The text's characters over the source's.",
-      measure: ({ text, source }) => countCharacters(text.raw) / source.characters,
-    },
+const DEFAULTS = { needs: ['source'], range: SHARE } as const;
+
+export const sourceOverlapMetrics: Metric[] = family('source overlap', DEFAULTS, {
+  jaccard_1: {
+    roles: ['thesis'],
+    chartRank: 3,
+    description: 'Distinct words that text and source share, over those in either.',
+    measure: (context) => jaccard(context, 1),
   },
-);
+  jaccard_2: {
+    roles: ['thesis'],
+    description: 'Distinct bigrams that text and source share, over those in either.',
+    measure: (context) => jaccard(context, 2),
+  },
+  compression: {
+    roles: ['length', 'source-indicator', 'thesis'],
+    range: AMOUNT,
+    description: "The text's characters over the source's.",
+    measure: ({ text, source }) => countCharacters(text.raw) / source.characters,
+  },
+});

@@ -5,7 +5,7 @@ import { FOLDS, type FoldModel } from '../model-file.ts';
 import { bindColumns } from '../pair-table.ts';
 import { fitLinear } from './linear.ts';
 import { rowsWhere, type TrainingSet } from './training-set.ts';
-import { DEFAULT_HYPERPARAMETERS, type Hyperparameters, type TreeTrainer } from './trees.ts';
+import { DEFAULT_HYPERPARAMETERS, type TreeTrainer } from './trees.ts';
 
 export interface CrossFit {
   /** Model k never sees the votes of fold k, not even through its prior, a search or a calibration. */
@@ -20,25 +20,23 @@ export interface CrossFit {
  * The prior's weights, for this set's columns. Where spreads are smaller than in the prior's data, a weight
  * keeps its effect per unit; where they are larger, as for longer texts, its effect per typical spread.
  */
-function priorWeights(
-  { columns, prior }: TrainingSet,
-  heldOutFold: number | null,
-  sourceless: 0 | 1,
-): number[] {
+function priorWeights({ columns, prior }: TrainingSet, heldOut: number | null, sourceless: 0 | 1): number[] {
   if (!prior) return columns.map(() => 0);
-  const weights = (heldOutFold === null ? prior.whole : prior.withoutFold[heldOutFold]).weights[sourceless];
+  const weights = (heldOut === null ? prior.whole : prior.withoutFold[heldOut]).weights[sourceless];
   return bindColumns(columns, prior.columns).map((theirs, ours) =>
     theirs < 0 ? 0 : weights[theirs] * Math.min(1, columns[ours].scale / prior.columns[theirs].scale),
   );
 }
 
-function fitWeights(set: TrainingSet, heldOutFold: number | null): FoldModel['weights'] {
-  const fit = (sourceless: 0 | 1): number[] =>
-    fitLinear(
+/** The linear term's weights, from every fold but `heldOut`. */
+export function fitWeights(set: TrainingSet, heldOut: number | null): FoldModel['weights'] {
+  const fit = (sourceless: 0 | 1): number[] => {
+    const rows = rowsWhere(
       set,
-      rowsWhere(set, (row) => set.folds[row] !== heldOutFold && set.table.sourceless[row] === sourceless),
-      priorWeights(set, heldOutFold, sourceless),
+      (row) => set.folds[row] !== heldOut && set.table.sourceless[row] === sourceless,
     );
+    return fitLinear(set, rows, priorWeights(set, heldOut, sourceless));
+  };
   return [fit(0), fit(1)];
 }
 
@@ -73,16 +71,4 @@ export function calibrationSlope({ labels, weights }: TrainingSet, margins: Floa
     slope = clamp(slope - gradient / curvature, 0.25, 2);
   }
   return slope;
-}
-
-/** The model fitted to every vote, calibrated on the out-of-fold margins. */
-export function fitWhole(
-  set: TrainingSet,
-  trainer: TreeTrainer,
-  hyperparameters: Hyperparameters,
-  { margins }: CrossFit,
-): FoldModel {
-  const weights = fitWeights(set, null);
-  const { trees } = trainer.train(linearMargins(set.table, weights), null, hyperparameters);
-  return { weights, trees, slope: calibrationSlope(set, margins) };
 }

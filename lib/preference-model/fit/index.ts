@@ -66,25 +66,6 @@ async function fitSegment(votes: readonly Vote[], setup: FitSetup): Promise<Segm
   return await describeFit(set, crossFit(set, trainer));
 }
 
-/** Scores what did not train: the other votes, and the rated texts one by one. */
-async function scoreUntrained(
-  model: ModelFile,
-  trained: ReadonlySet<Vote>,
-  { config, metrics, evidence, segments }: FitInput,
-): Promise<Pick<FitResult, 'outOfFold' | 'outOfFoldQuality'>> {
-  const rest = segments.get('all')?.filter((vote) => !trained.has(vote)) ?? [];
-  const rated = evidence.opinions.filter(({ rating }) => !Number.isNaN(rating));
-  const scorer = new Scorer(model, metrics, config);
-  const [predictions, qualities] = await Promise.all([
-    scorer.predict(rest),
-    scorer.quality(rated.map(({ request, text }) => ({ request, side: text }))),
-  ]).finally(() => scorer.close());
-  return {
-    outOfFold: new Map(rest.map(({ id }, i) => [id, predictions[i]])),
-    outOfFoldQuality: new Map(rated.map(({ id }, i) => [id, qualities[i]])),
-  };
-}
-
 async function fitModel(input: FitInput, setup: FitSetup): Promise<ModelResult> {
   const { config, metrics, scoring, thorough, replay, time } = input;
   const state = input.state ?? { format: 1, search: null };
@@ -99,18 +80,29 @@ async function fitModel(input: FitInput, setup: FitSetup): Promise<ModelResult> 
   const plan = searching ? { trials, seconds } : (state.search?.recipe ?? DEFAULT_HYPERPARAMETERS);
   const { content, fit, hyperparameters } = train(set, plan);
   const model = toModelFile(content, { starter: false, votes: votes.length, time });
-  const { outOfFold, outOfFoldQuality } = await scoreUntrained(model, new Set(votes), input);
+  // The model scores what did not train: the other votes, and the rated texts one by one.
+  const trained = new Set(votes);
+  const rest = input.segments.get('all')?.filter((vote) => !trained.has(vote)) ?? [];
+  const rated = input.evidence.opinions.filter(({ rating }) => !Number.isNaN(rating));
+  const scorer = new Scorer(model, metrics, config);
+  const [predictions, qualities] = await Promise.all([
+    scorer.predict(rest),
+    scorer.quality(rated.map(({ request, text }) => ({ request, side: text }))),
+  ]).finally(() => scorer.close());
+  const outOfFold = new Map(rest.map(({ id }, i) => [id, predictions[i]]));
   for (const [row, { id }] of votes.entries()) outOfFold.set(id, sigmoid(fit.margins[row]));
   // A user who restricts the features wants a model within them, even if the starter does better.
   const usesExcluded = scoring.columns.some(({ name }) => setup.only?.includes(name) === false);
+  const incumbent = new Scorer(scoring, metrics, config);
+  const isNoWorse = (): Promise<boolean> =>
+    shouldPromote(set, fit.margins, incumbent).finally(() => incumbent.close());
+  const promote = model.status.id !== scoring.status.id && (usesExcluded || (await isNoWorse()));
   return {
     all: await describeFit(set, fit),
     model,
-    promote:
-      model.status.id !== scoring.status.id &&
-      (usesExcluded || (await shouldPromote(set, fit.margins, scoring, metrics, config))),
+    promote,
     outOfFold,
-    outOfFoldQuality,
+    outOfFoldQuality: new Map(rated.map(({ id }, i) => [id, qualities[i]])),
     state: searching ? recordSearch(hyperparameters, votes) : state,
   };
 }

@@ -4,6 +4,7 @@
 // little evidence they stay near 0, and a metric that voters follow stands out from correlated ones.
 
 import { USER_FAMILY } from '../../metrics/metric-space.ts';
+import { sumBy } from '../../statistics/aggregates.ts';
 import { Cholesky, zeroMatrix } from '../../statistics/cholesky.ts';
 import { sigmoid } from '../../statistics/logistic.ts';
 import { logLoss, type TrainingSet } from './training-set.ts';
@@ -92,41 +93,32 @@ function curvature({ size, values }: Design, secondDerivatives: Float64Array): F
   return hessian;
 }
 
-/** The prior variance of each coefficient. */
-class PriorVariances {
-  readonly variances: Float64Array;
-  readonly #isScore: boolean[];
-  #shared = INITIAL_VARIANCE;
+/** The prior variance of each coefficient, and the one around which those of the built-in metrics lie. */
+interface Priors {
+  isScore: boolean[];
+  variances: number[];
+  shared: number;
+}
 
-  constructor(isScore: boolean[]) {
-    this.#isScore = isScore;
-    const deviations = isScore.map((score) => (score ? SCORE_VARIANCE : INITIAL_VARIANCE));
-    this.variances = Float64Array.of(...deviations, PRIOR_SCALE_VARIANCE);
-  }
-
-  penalty(coefficients: Float64Array): number {
-    return coefficients.reduce((sum, value, j) => sum + value ** 2 / (2 * this.variances[j]), 0);
-  }
-
-  learn(means: Float64Array, covariance: Float64Array[]): void {
-    // How far the votes, and not the prior, determine each coefficient: from 0 to 1.
-    const determined = covariance.map((row, j) => 1 - row[j] / this.variances[j]);
-    let [squares, count] = [INITIAL_VARIANCE, 1];
-    this.#isScore.forEach((score, j) => {
-      if (score) return;
-      squares += (means[j] ** 2 * this.#shared) / this.variances[j];
-      count += determined[j];
-    });
-    this.#shared = squares / count;
-    this.#isScore.forEach((score, j) => {
-      const usual = score ? SCORE_VARIANCE : this.#shared;
-      this.variances[j] = (DEGREES_OF_FREEDOM * usual + means[j] ** 2) / (DEGREES_OF_FREEDOM + determined[j]);
-    });
-  }
+function learnVariances(priors: Priors, means: Float64Array, covariance: Float64Array[]): void {
+  const { isScore, variances } = priors;
+  // How far the votes, and not the prior, determine each coefficient: from 0 to 1.
+  const determined = covariance.map((row, j) => 1 - row[j] / variances[j]);
+  let [squares, count] = [INITIAL_VARIANCE, 1];
+  isScore.forEach((score, j) => {
+    if (score) return;
+    squares += (means[j] ** 2 * priors.shared) / variances[j];
+    count += determined[j];
+  });
+  priors.shared = squares / count;
+  isScore.forEach((score, j) => {
+    const usual = score ? SCORE_VARIANCE : priors.shared;
+    variances[j] = (DEGREES_OF_FREEDOM * usual + means[j] ** 2) / (DEGREES_OF_FREEDOM + determined[j]);
+  });
 }
 
 /** The posterior mode under a quadratic model of the loss. It also updates the prior variances. */
-function newtonTarget(design: Design, point: Point, priors: PriorVariances): Float64Array {
+function newtonTarget(design: Design, point: Point, priors: Priors): Float64Array {
   const hessian = curvature(design, point.secondDerivatives);
   const rightHandSide = hessian.map((row, j) =>
     row.reduce((sum, value, k) => sum + value * point.coefficients[k], -point.gradient[j]),
@@ -135,7 +127,7 @@ function newtonTarget(design: Design, point: Point, priors: PriorVariances): Flo
     const precision = new Cholesky(hessian.map((row, j) => row.with(j, row[j] + 1 / priors.variances[j])));
     const mode = precision.solve(rightHandSide);
     if (update === VARIANCE_UPDATES) return mode;
-    priors.learn(mode, precision.inverse());
+    learnVariances(priors, mode, precision.inverse());
   }
 }
 
@@ -144,8 +136,11 @@ export function fitLinear(set: TrainingSet, rows: number[], prior: readonly numb
   const { scaled, width } = set.table;
   const active = [...set.columns.keys()].filter((c) => rows.some((row) => scaled[row * width + c] !== 0));
   const design = designOf(set, rows, active, prior);
-  const priors = new PriorVariances(active.map((c) => set.columns[c].family === USER_FAMILY));
-  const cost = ({ loss, coefficients }: Point): number => loss + priors.penalty(coefficients);
+  const isScore = active.map((c) => set.columns[c].family === USER_FAMILY);
+  const deviations = isScore.map((score) => (score ? SCORE_VARIANCE : INITIAL_VARIANCE));
+  const priors = { isScore, variances: [...deviations, PRIOR_SCALE_VARIANCE], shared: INITIAL_VARIANCE };
+  const cost = ({ loss, coefficients }: Point): number =>
+    loss + sumBy(coefficients, (value, j) => value ** 2 / (2 * priors.variances[j]));
   let point = evaluate(design, new Float64Array(design.size));
   for (let step = 0; step < NEWTON_STEPS && active.length > 0; step++) {
     const from = point;

@@ -1,8 +1,5 @@
-import type { Config } from '../../../schemas/config/index.ts';
-import type { MetricId } from '../../../schemas/rows.ts';
 import { sumBy } from '../../statistics/aggregates.ts';
-import type { ModelFile } from '../model-file.ts';
-import { Scorer } from '../scorer.ts';
+import type { Scorer } from '../scorer.ts';
 import { evenSample, logLoss, rowsWhere, type TrainingSet } from './training-set.ts';
 
 /** With fewer votes on unseen requests the comparison is noise, so the whole window is used instead. */
@@ -16,22 +13,16 @@ const MOST_JUDGED = 20_000;
 export async function shouldPromote(
   set: TrainingSet,
   margins: Float64Array,
-  scoring: ModelFile,
-  metrics: readonly MetricId[],
-  config: Config,
+  scorer: Scorer,
 ): Promise<boolean> {
-  const scorer = new Scorer(scoring, metrics, config);
-  try {
-    const fair = rowsWhere(set, (row) => !set.examples[row].targeted);
-    const unseen = fair.filter((row) => !scorer.hasSeen(set.examples[row].request));
-    const enough = [unseen, fair].find((rows) => rows.length >= FEWEST_UNSEEN);
-    const rows = evenSample(enough ?? rowsWhere(set, () => true), MOST_JUDGED);
-    // The refit is judged by its fold models, so the scoring model is too.
-    const incumbent = await scorer.heldOutMargins(rows.map((row) => set.examples[row]));
-    const excess = (row: number, i: number): number =>
-      set.weights[row] * (logLoss(margins[row], set.labels[row]) - logLoss(incumbent[i], set.labels[row]));
-    return sumBy(rows, excess) <= 0;
-  } finally {
-    await scorer.close();
-  }
+  const fair = rowsWhere(set, (row) => !set.examples[row].targeted);
+  const unseen = fair.filter((row) => !scorer.hasSeen(set.examples[row].request));
+  const enough = [unseen, fair].find((rows) => rows.length >= FEWEST_UNSEEN);
+  const rows = evenSample(enough ?? rowsWhere(set, () => true), MOST_JUDGED);
+  const examples = rows.map((row) => set.examples[row]);
+  // The refit is judged by its fold models, so the scoring model is too.
+  const incumbent = await scorer.margins(examples, true);
+  const excess = (row: number, i: number): number =>
+    set.weights[row] * (logLoss(margins[row], set.labels[row]) - logLoss(incumbent[i], set.labels[row]));
+  return sumBy(rows, excess) <= 0;
 }

@@ -1,6 +1,7 @@
 import { hash32 } from '../../statistics/hash.ts';
+import { linearMargins } from '../fold-model.ts';
 import { decodeSeen, encodeSeen, type ModelContent } from '../model-file.ts';
-import { type CrossFit, crossFit, fitWhole } from './cross-fit.ts';
+import { type CrossFit, calibrationSlope, crossFit, fitWeights } from './cross-fit.ts';
 import { type SearchBudget, searchHyperparameters } from './search.ts';
 import type { TrainingSet } from './training-set.ts';
 import { type Hyperparameters, TreeTrainer } from './trees.ts';
@@ -17,10 +18,12 @@ export function train(set: TrainingSet, plan: Hyperparameters | SearchBudget): T
   const fit = crossFit(set, trainer);
   const hyperparameters =
     'trials' in plan ? searchHyperparameters(set, trainer, fit, plan).hyperparameters : plan;
+  const weights = fitWeights(set, null);
+  const { trees } = trainer.train(linearMargins(set.table, weights), null, hyperparameters);
   const requests = set.examples.map(({ request }) => hash32(request));
   const content = {
     columns: set.columns,
-    whole: fitWhole(set, trainer, hyperparameters, fit),
+    whole: { weights, trees, slope: calibrationSlope(set, fit.margins) },
     withoutFold: fit.foldModels,
     seen: encodeSeen([...requests, ...decodeSeen(set.prior?.seen ?? '')]),
   };

@@ -39,7 +39,8 @@ export class TreeTrainer implements Disposable {
     this.#matrix = new Matrix(set.table.mirrored, 2 * set.table.width, this.#fixed.nthread);
     this.#setMirrored('label', set.labels, (label) => 1 - label);
     // The first round fixes the bins. Running it here keeps them independent of which fold is trained first.
-    Booster.train(this.#matrix, { ...this.#fixed, max_depth: 1 }, 1)[Symbol.dispose]();
+    using binning = Booster.create(this.#matrix, { ...this.#fixed, max_depth: 1 });
+    binning.boost(this.#matrix);
   }
 
   /** `shouldContinue` sees the margins after each round, and can stop the boosting early. */
@@ -54,7 +55,7 @@ export class TreeTrainer implements Disposable {
     const trainingWeights = weights.map((weight, row) => (folds[row] === heldOutFold ? 0 : weight / 2));
     this.#setMirrored('weight', trainingWeights, (weight) => weight);
     this.#setMirrored('base_margin', linear, (margin) => -margin);
-    using booster = Booster.train(this.#matrix, { ...hyperparameters.parameters, ...this.#fixed }, 0);
+    using booster = Booster.create(this.#matrix, { ...hyperparameters.parameters, ...this.#fixed });
     const margins = (): Float64Array => {
       const mirrored = booster.predict(this.#matrix);
       return linear.map((_, row) => symmetricMargin(mirrored, row));

@@ -40,7 +40,8 @@ export class Examples {
       throw new PlumblineError('nothing-to-learn', 'No reference shares a word with its source.');
     }
     using matrix = matrixOf(this.#kept.map(({ row }) => row));
-    using booster = Booster.train(matrix.set('label', labels), PARAMETERS, ROUNDS);
+    using booster = Booster.create(matrix.set('label', labels), PARAMETERS);
+    booster.boost(matrix, ROUNDS);
     return { version: FEATURES_VERSION, method, trees: booster.save() };
   }
 }

@@ -51,7 +51,8 @@ describe('the XGBoost binding', () => {
       'label',
       rows.map((value) => Number(value >= 20)),
     );
-    using booster = Booster.train(matrix, { max_depth: 1 }, 3);
+    using booster = Booster.create(matrix, { max_depth: 1 });
+    booster.boost(matrix, 3);
     const second = new AsyncBooster(booster.save());
     expect(await second.predict(rows, 1, 'shap')).toEqual(booster.predict(matrix, 'shap'));
     await second.close();
