@@ -87,11 +87,8 @@ function unitOf(pairs: readonly CandidatePair[], predictors: readonly Predictor[
 }
 
 /** The total of voted requests needed for the interval to exclude 50%, if the gap is real. */
-function requestsNeeded(
-  { perLabel, floor }: Pick<PpiEstimate, 'perLabel' | 'floor'>,
-  gap: number,
-  available: number,
-): number {
+function requestsNeeded(estimate: PpiEstimate | null, gap: number, available: number): number {
+  const { perLabel, floor } = estimate ?? { perLabel: 0.25, floor: 0 };
   const target = (gap / (Z_95 + Z_POWER)) ** 2;
   const within = perLabel / (target - floor);
   // Beyond the available requests, each new vote adds a pair too, which also lowers the variance floor.
@@ -125,7 +122,7 @@ export function compareSystems(
   if (estimate && estimate.low > 0.5) verdict = 'better';
   if (estimate && estimate.high < 0.5) verdict = 'worse';
   const plannedGap = estimate ? Math.max(Math.abs(estimate.value - 0.5), SMALLEST_GAP) : DEFAULT_GAP;
-  const needed = requestsNeeded(estimate ?? { perLabel: 0.25, floor: 0 }, plannedGap, units.length);
+  const needed = requestsNeeded(estimate, plannedGap, units.length);
   const moreVotes = Math.max(GATE_REQUESTS, Number(Math.ceil(needed - labels.length).toPrecision(2)));
 
   return {

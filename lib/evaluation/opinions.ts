@@ -50,9 +50,7 @@ export function aucs(
   return Object.fromEntries(entries);
 }
 
-function isUp({ thumb }: Opinion): number {
-  return Number(thumb === 'up');
-}
+const isUp = ({ thumb }: Opinion): number => Number(thumb === 'up');
 
 function thumbRate(thumbs: readonly Opinion[], config: Config): ThumbRate {
   const [mean] = meansByRequest(byRequest(thumbs), 1, (opinion, into): void => {

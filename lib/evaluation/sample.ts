@@ -10,6 +10,8 @@ import { judgePicks, type VotedPair } from './voted-pair.ts';
  */
 const RESERVED_SHARE = 0.25;
 
+type Why = SampledPair['why'];
+
 interface Candidate {
   pair: KnownPair;
   /** Positions in the random order, from 0 to 1: its request's, and its own within the request. */
@@ -56,13 +58,8 @@ function randomQueue(pairs: Iterable<VotedPair>, options: SampleOptions): Candid
 }
 
 /** Alternates between the pairs that the scorer is least sure of, and those where a judge contradicts it. */
-function hardest(
-  open: readonly Candidate[],
-  count: number,
-  config: Config,
-  judge: string | undefined,
-): Map<Candidate, SampledPair['why']> {
-  const chosen = new Map<Candidate, SampledPair['why']>();
+function hardest(open: Candidate[], count: number, config: Config, judge?: string): Map<Candidate, Why> {
+  const chosen = new Map<Candidate, Why>();
   if (count === 0) return chosen;
   const confidence = ({ pair }: Candidate): number => {
     const distance = Math.abs(pair.prediction - 0.5);
@@ -75,7 +72,7 @@ function hardest(
     );
   const unsure = open.toSorted((x, y) => confidence(x) - confidence(y));
   const disputed = unsure.filter(isDisputed).reverse();
-  const turns: [Candidate, SampledPair['why']][] = [];
+  const turns: [Candidate, Why][] = [];
   for (const [i, candidate] of unsure.entries()) {
     turns.push([candidate, 'unsure']);
     if (i < disputed.length) turns.push([disputed[i], 'judge-disagrees']);
@@ -94,11 +91,8 @@ function hardest(
   return chosen;
 }
 
-function present(
-  { pair, randomKey }: Candidate,
-  why: SampledPair['why'],
-  { needs }: SampleOptions,
-): SampledPair {
+function present(candidate: Candidate, why: Why, { needs }: SampleOptions): SampledPair {
+  const { pair, randomKey } = candidate;
   const swapped = mix32(randomKey * 2 ** 32) % 2 === 1;
   const order = swapped ? (['b', 'a'] as const) : (['a', 'b'] as const);
   const [idOfA, idOfB] = pair.about;

@@ -14,6 +14,7 @@ export type Prediction = 'margin' | 'shap';
 export type MatrixField = 'label' | 'weight' | 'base_margin';
 
 const PREDICTION_TYPES: Record<Prediction, number> = { margin: 1, shap: 2 };
+const WITH_ALL_TREES = { training: false, iteration_begin: 0, iteration_end: 0, strict_shape: false };
 
 const RUNTIME: BoosterParameters = { nthread: 1, verbosity: 0 };
 const DEFAULTS: BoosterParameters = {
@@ -77,13 +78,7 @@ function predictionCall(
   matrix: Matrix,
   kind: Prediction,
 ): { parameters: unknown[]; read(): Float32Array } {
-  const config = JSON.stringify({
-    type: PREDICTION_TYPES[kind],
-    training: false,
-    iteration_begin: 0,
-    iteration_end: 0,
-    strict_shape: false,
-  });
+  const config = JSON.stringify({ type: PREDICTION_TYPES[kind], ...WITH_ALL_TREES });
   const out = [null];
   const length = matrix.rows * (kind === 'shap' ? matrix.columns + 1 : 1);
   return {

@@ -1,6 +1,6 @@
 import { integers } from './integers.ts';
 import { Ngrams } from './ngrams.ts';
-import { countSkipBigrams, SkipBigrams } from './skip-bigrams.ts';
+import { countSkipBigrams, type SkipBigrams, skipBigrams } from './skip-bigrams.ts';
 import { Subsequences } from './subsequence.ts';
 import type { Text } from './text.ts';
 
@@ -138,7 +138,7 @@ export class Rouge {
   }
 
   #sharedPairs(r: number, gap: number): number {
-    this.#skipBigrams[r] ??= new SkipBigrams(this.#found[r][0], this.#ngrams.at[0], this.#ngrams.distinct[0]);
-    return this.#skipBigrams[r].hits(gap);
+    this.#skipBigrams[r] ??= skipBigrams(this.#found[r][0], this.#ngrams.at[0], this.#ngrams.distinct[0]);
+    return this.#skipBigrams[r](gap);
   }
 }

@@ -68,37 +68,32 @@ class SharedWords {
   }
 }
 
+/** The clipped count of shared pairs with at most `gap` words between the two. */
+export type SkipBigrams = (gap: number) => number;
+
 /**
  * Ordered pairs of words shared by a candidate and a reference. They are counted one first word at a
- * time, so memory grows with the words, though the pairs grow with their square.
+ * time, so memory grows with the words, though the pairs grow with their square. Both texts are in the
+ * candidate's ids, from 0 up to `ids`; a negative one matches nothing.
  */
-export class SkipBigrams {
-  readonly #isShared: Int32Array;
-  readonly #candidate: SharedWords;
-  readonly #reference: SharedWords;
-
-  /** Both are in the candidate's ids, from 0 up to `ids`; a negative one matches nothing. */
-  constructor(reference: Int32Array, candidate: Int32Array, ids: number) {
-    this.#isShared = integers(ids);
-    for (let i = 0; i < reference.length; i++) if (reference[i] >= 0) this.#isShared[reference[i]] = 1;
-    this.#candidate = new SharedWords(candidate, this.#isShared);
-    this.#reference = new SharedWords(reference, this.#isShared);
-  }
-
-  /** The clipped count of shared pairs with at most `gap` words between the two. */
-  hits(gap: number): number {
-    this.#candidate.limit(gap);
-    this.#reference.limit(gap);
-    const tallies = integers(this.#isShared.length);
+export function skipBigrams(reference: Int32Array, candidate: Int32Array, ids: number): SkipBigrams {
+  const isShared = integers(ids);
+  for (let i = 0; i < reference.length; i++) if (reference[i] >= 0) isShared[reference[i]] = 1;
+  const ours = new SharedWords(candidate, isShared);
+  const theirs = new SharedWords(reference, isShared);
+  return (gap) => {
+    ours.limit(gap);
+    theirs.limit(gap);
+    const tallies = integers(ids);
     let hits = 0;
     for (let id = 0; id < tallies.length; id++) {
-      if (!this.#isShared[id]) continue;
-      this.#candidate.tally(id, tallies, 1);
-      hits += this.#reference.tally(id, tallies, -1);
+      if (!isShared[id]) continue;
+      ours.tally(id, tallies, 1);
+      hits += theirs.tally(id, tallies, -1);
       tallies.fill(0);
     }
     return hits;
-  }
+  };
 }
 
 /** How many such pairs a text of this many words has. */

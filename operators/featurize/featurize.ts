@@ -33,16 +33,15 @@ function fingerprint({ prompt, request }: Row): number {
 
 /** Groups of one source come out next to each other, so a worker reads it once. */
 function groupByPrompt(rows: readonly Row[]): Group[] {
-  const bySource = new Map<number, Group[]>();
-  rows.forEach((row, place) => {
-    const source = fingerprint(row);
-    const groups = bySource.get(source) ?? [];
-    const last = groups.at(-1);
-    if (last && isDeepStrictEqual(rows[last.places[0]].prompt, row.prompt)) last.places.push(place);
-    else groups.push({ source, places: [place] });
-    bySource.set(source, groups);
+  return [...groupBy(rows.keys(), (place) => fingerprint(rows[place]))].flatMap(([source, places]) => {
+    const groups: Group[] = [];
+    for (const place of places) {
+      const last = groups.at(-1);
+      if (last && isDeepStrictEqual(rows[last.places[0]].prompt, rows[place].prompt)) last.places.push(place);
+      else groups.push({ source, places: [place] });
+    }
+    return groups;
   });
-  return [...bySource.values()].flat();
 }
 
 export interface Featurize extends Operator {

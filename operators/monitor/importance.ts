@@ -40,6 +40,8 @@ interface Details {
   baseline: Snapshot;
 }
 
+const toMap = <T>(record: Record<string, T>): Map<string, T> => new Map(Object.entries(record));
+
 /**
  * The `importance` monitors. Shares also move when a window grows, when a search changes the trees, and when
  * correlated metrics trade credit. None of those changes how a metric agrees with the votes, so a move
@@ -201,8 +203,4 @@ export class ImportanceMonitors {
       shares: moves.map(toShareMove),
     });
   }
-}
-
-function toMap<T>(record: Record<string, T>): Map<string, T> {
-  return new Map(Object.entries(record));
 }

@@ -1,7 +1,6 @@
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { type SegmentState, segmentsOf } from '../../lib/evaluation/segments.ts';
 import { entryLayout } from '../../schemas/arrow/layouts.ts';
-import type { Opinion } from '../../schemas/evidence.ts';
 import type { Incident, MonitorStatus } from '../../schemas/summary/alerts.ts';
 import type { Command, TaskEvent } from '../events.ts';
 import type { Operator, StatefulContext, Streams } from '../operator.ts';
@@ -108,7 +107,12 @@ export class Monitor implements Operator {
         this.addVote(event, segmentsOf(event.vote, this.#context.config, this.#segments.bounds));
         break;
       case 'opinion':
-        this.#addOpinion(event.opinion, event.previous);
+        this.#now.step++;
+        if (!event.previous) {
+          this.#stale.feedback('opinions', event.opinion.time);
+          this.#importance.count(OPINIONS);
+        }
+        this.#opinions.add(event, { ...this.#now });
         break;
       case 'refit':
         this.#segments.bounds = event.segments;
@@ -144,15 +148,6 @@ export class Monitor implements Operator {
     }
     // A targeted vote still has to take the place of a random one that it replaces.
     if (!vote.targeted || previous) this.#votes.add({ vote, previous, segments }, { ...this.#now });
-  }
-
-  #addOpinion(opinion: Opinion, previous: Opinion | null): void {
-    this.#now.step++;
-    if (!previous) {
-      this.#stale.feedback('opinions', opinion.time);
-      this.#importance.count(OPINIONS);
-    }
-    this.#opinions.add({ opinion, previous }, { ...this.#now });
   }
 
   /** Takes the present level as the new baseline. */

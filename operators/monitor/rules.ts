@@ -54,11 +54,9 @@ export function strideOf(role: Role): number {
 export function ruleFor(history: History, role: Role, monitorsInPool: number, config: Config): Rule {
   const { votes, leastBaseline, shortWindow } = SIGNALS[history.id.signal];
   const pool = poolOf(history.id, role);
+  const exposure = { pool, monitors: monitorsInPool, votes, duration: history.pace, rate: SCAN_RATE };
   return {
-    threshold: thresholdFor(
-      { pool, monitors: monitorsInPool, votes, duration: history.pace, rate: SCAN_RATE },
-      config,
-    ),
+    threshold: thresholdFor(exposure, config),
     minDrop: role === 'quality' ? config.watch.minQualityDrop : config.watch.minDrop,
     leastBaseline,
     shortWindow,

@@ -33,10 +33,8 @@ function pairUp(
   signal: OpinionPair['signal'],
   isLiked: (opinion: Opinion) => boolean,
 ): OpinionPair[] {
-  const shuffled = opinions
-    .map((opinion) => ({ opinion, order: hash32(opinion.id) }))
-    .sort((x, y) => x.order - y.order)
-    .map(({ opinion }) => opinion);
+  const order = new Map(opinions.map((opinion) => [opinion, hash32(opinion.id)]));
+  const shuffled = [...order].sort(([, x], [, y]) => x - y).map(([opinion]) => opinion);
   const groups = groupBy(shuffled, ({ request, text }) =>
     JSON.stringify([foldOf(request), ...[...text.scores.keys()].sort()]),
   );

@@ -34,7 +34,7 @@ export class Tfidf {
   readonly whole: Float64Array;
   readonly #ngrams: Ngrams;
 
-  constructor(sentences: readonly Sentence[], longest = 1) {
+  constructor(sentences: readonly Pick<Sentence, 'terms'>[], longest = 1) {
     const all = new Int32Array(sumBy(sentences, ({ terms }) => terms.length));
     const starts = [0];
     sentences.forEach(({ terms }, s) => {

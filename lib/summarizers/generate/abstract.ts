@@ -37,7 +37,6 @@ export async function seq2seq(source: Source, words: number, generator: TextGene
   const { prompt, vocabulary } = source;
   const summary = await generator.generate({
     instruction: instructionFor(source, words),
-    prefix: null,
     text: (prompt.query ? `${prompt.query}\n\n` : '') + wholeText(source),
     vocabulary,
     opening: '',
@@ -69,7 +68,6 @@ export async function ctrlsum(
   const aim = Math.ceil(words * BUCKET_SHARES[bucket ?? 4]);
   const summary = await generator.generate({
     instruction: `Keywords that the summary must cover stand before the text. ${instructionFor(source, aim)}`,
-    prefix: null,
     text: withKeywords(groups, source, keywords.separator),
     vocabulary,
     opening,

@@ -3,8 +3,8 @@ import type { Vocabulary } from '../../text/vocabulary.ts';
 export interface GenerationRequest {
   /** The task, for a chat model. */
   instruction: string;
-  /** The task, for an encoder-decoder. Null for its own way of asking for a summary. */
-  prefix: string | null;
+  /** The task, for an encoder-decoder. Unset, its own way of asking for a summary. */
+  prefix?: string;
   text: string;
   vocabulary: Vocabulary;
   /** The words that the answer must start with. */

@@ -37,7 +37,7 @@ export function sentenceFeatures(source: Source, space = new Tfidf(source.senten
     const vector = space.vectorOf(terms);
     return vector ? space.cosines(vector) : sentences.map(() => Number.NaN);
   };
-  const everyWord = sentences.map((sentence) => ({ ...sentence, terms: sentence.words }));
+  const everyWord = sentences.map(({ words }) => ({ terms: words }));
   const central = space.cosines(space.whole);
   const asked = cosinesTo(askedTerms(source));
   const columns = [

@@ -20,12 +20,8 @@ function chain(selections: Selection[], space: Tfidf): Selection[] {
 function spaceOfNames(selections: Selection[], { sentences, vocabulary }: Source): Tfidf {
   const words = Int32Array.from(sentences.flatMap((sentence) => nameWords(sentence, vocabulary)));
   const named = new Set(termsOf(words, vocabulary));
-  return new Tfidf(
-    selections.map(({ sentence }) => ({
-      ...sentence,
-      terms: sentence.terms.filter((term) => named.has(term)),
-    })),
-  );
+  const isNamed = (term: number): boolean => named.has(term);
+  return new Tfidf(selections.map(({ sentence }) => ({ terms: sentence.terms.filter(isNamed) })));
 }
 
 /** Orders sentences that come best first. */
