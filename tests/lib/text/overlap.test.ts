@@ -89,8 +89,8 @@ test('texts of 10,000 words are scored exactly', () => {
 });
 
 test.each([
-  [() => one('rouge_w', 'a', 'a'), /rouge_w is no kind of ROUGE/],
-  [() => one('rouge_0', 'a', 'a'), /rouge_0 is no kind of ROUGE/],
+  [() => one('rouge_w', 'a', 'a'), /rouge_w is not a kind of ROUGE/],
+  [() => one('rouge_0', 'a', 'a'), /rouge_0 is not a kind of ROUGE/],
   [() => rouge('a', []), /at least one reference/],
   [() => bleu(undefined, 'a'), /all strings/],
   [() => rouge('a '.repeat(10_001), 'a'), /up to 10000 words/],
