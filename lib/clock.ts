@@ -1,8 +1,9 @@
 import type { Config } from '../schemas/config/index.ts';
 import type { Tables } from './state/state-store.ts';
 
-/** The watermark is taken from this many of the latest records. */
+/** The watermark is the latest time that QUORUM of the last WINDOW records have reached. */
 const WINDOW = 32;
+const QUORUM = 8;
 
 export interface Timed {
   time: number;
@@ -17,9 +18,8 @@ interface ClockSettings {
 }
 
 /**
- * Event time, which pairing, expiry and the monitors all go by. The watermark is the latest time that a
- * quarter of the last 32 records, and at least two, have reached, so records with wrong dates cannot move it.
- * It never goes back, and in a live pipeline never passes the wall clock.
+ * Event time, which pairing, expiry and the monitors all go by. Fewer than eight wrong dates in 32 records cannot
+ * move the watermark. It never goes back, and in a live pipeline never passes the wall clock.
  */
 export class Clock {
   /** How far the typical recent record was behind the watermark, just before that last moved. */
@@ -32,14 +32,16 @@ export class Clock {
     this.#state = state.value('clock', { watermark: 0, recent: [] });
   }
 
-  /** 0 until records have shown a time. */
+  /** 0 until enough records have shown a time. */
   get watermark(): number {
     return this.#state.watermark;
   }
 
-  /** Records from before this time are past their retention. */
+  /** Feedback from before this time is overdue. Until there is a quorum, two records decide that. */
   get cutoff(): number {
-    return this.watermark - this.#settings.config.retention.records;
+    const { watermark, recent } = this.#state;
+    const reached = watermark || (new Float64Array(recent).sort().at(-2) ?? 0);
+    return reached - this.#settings.config.retention.records;
   }
 
   /** The time, unless a live pipeline knows that it has not come yet. */
@@ -56,11 +58,15 @@ export class Clock {
     if (time <= watermark) return false;
     const sorted = new Float64Array(recent).sort();
     // A live stamp is a reading of the wall clock, and needs no confirmation.
-    const reached = stamped ? this.capped(time) : sorted.at(-Math.max(2, Math.ceil(sorted.length / 4)));
-    if (reached === undefined || reached <= watermark) return false;
-    this.lateness = Math.max(0, watermark - sorted[sorted.length >> 1]);
-    this.#state.watermark = reached;
-    return true;
+    const reached = stamped ? this.capped(time) : (sorted.at(-QUORUM) ?? 0);
+    if (reached > watermark) this.lateness = Math.max(0, watermark - sorted[sorted.length >> 1]);
+    return this.#advance(reached);
+  }
+
+  /** No quorum can come once the input has ended, so the last two records decide. Returns whether the watermark moved. */
+  finish(): boolean {
+    const { recent } = this.#state;
+    return recent.length > 1 && this.#advance(Math.min(...recent.slice(-2)));
   }
 
   /**
@@ -69,11 +75,19 @@ export class Clock {
    */
   hasExpired(time: number, arrived: number): boolean {
     const { config, replay, now } = this.#settings;
-    return !replay && time < this.cutoff && arrived + config.retention.grace <= now();
+    return (
+      !replay && time + config.retention.records < this.watermark && arrived + config.retention.grace <= now()
+    );
   }
 
   /** Whether two records are close enough in time to be joined or paired. Their order of arrival does not matter. */
   withinRetention(x: Timed, y: Timed): boolean {
     return x.stamped || y.stamped || Math.abs(x.time - y.time) <= this.#settings.config.retention.records;
+  }
+
+  #advance(time: number): boolean {
+    if (time <= this.watermark) return false;
+    this.#state.watermark = time;
+    return true;
   }
 }

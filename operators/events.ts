@@ -12,8 +12,9 @@ export type Command =
 
 export type TaskEvent =
   | Command
-  // From the runtime: input that was lost unread, and the end of a replay.
+  // From the runtime: input that was lost unread, and the end of a replay, whose results `flush` precedes.
   | { type: 'gap'; gap: Summary['gaps'][number] }
+  | { type: 'flush' }
   | { type: 'end' }
   // From join, once each, however often their rows are delivered.
   | { type: 'watermark'; time: number; lateness: number }

@@ -26,7 +26,11 @@ export class Task {
   readonly #durable: boolean;
   /** Held by a transaction and by a query, so that no query sees what may yet be undone. */
   readonly #lock = pLimit(1);
+  readonly #writing = pLimit(1);
   #operator: Operator | undefined;
+  /** With `partition` state: the writes that wait for `commit`, and how many have left this list. */
+  readonly #uncommitted: (() => void)[] = [];
+  #committed = 0;
 
   /** With no `folder`, the state lasts only as long as the task. */
   constructor(node: Node, context: Context, folder: string | null = null) {
@@ -64,16 +68,27 @@ export class Task {
 
   /** `ends` are the offsets after the input, and `offset` is where it begins. */
   process(input: Streams, ends?: Offsets, offset?: number): Promise<Streams> {
-    return this.#call(() => {
-      if (ends && this.node.state?.scope === 'single')
-        this.#store.meta.put('offsets', new Map([...this.offsets(), ...ends]));
-      return this.operator.process(input, offset);
-    });
+    return this.#call(() => this.operator.process(input, offset), ends);
+  }
+
+  /**
+   * `partition` state must not run ahead of the nodes downstream, or input that is delivered again after a crash
+   * would give other output. The function that this returns commits the calls so far, once those nodes have.
+   */
+  checkpoint(): () => Promise<void> {
+    const through = this.#committed + this.#uncommitted.length;
+    return async () => {
+      if (through <= this.#committed) return;
+      const writes = this.#uncommitted.splice(0, through - this.#committed);
+      this.#committed = through;
+      await this.#writing(() => this.#store.database.transact(() => writes.map((write) => write())));
+    };
   }
 
   async tick(): Promise<Streams> {
     const output = await this.#call(async () => this.operator.tick?.());
-    if (this.#durable) await this.#store.database.compact();
+    // Queries may go on meanwhile, but a deferred commit may not.
+    if (this.#durable) await this.#writing(() => this.#store.database.compact());
     return output;
   }
 
@@ -91,7 +106,7 @@ export class Task {
   async close(): Promise<void> {
     await this.#lock(async () => {
       await this.#operator?.close?.();
-      await this.#store.database.close();
+      await this.#writing(() => this.#store.database.close());
     });
   }
 
@@ -100,10 +115,17 @@ export class Task {
   }
 
   /** What a failed transaction left in memory is thrown away, and the operator is opened again from the disk. */
-  #call(work: () => Promise<Streams | undefined>): Promise<Streams> {
+  async #call(work: () => Promise<Streams | undefined>, ends?: Offsets): Promise<Streams> {
     if (!this.#durable) return this.#transact(work);
+    const saveOffsets = (): void =>
+      ends && this.#store.meta.put('offsets', new Map([...this.offsets(), ...ends]));
+    if (this.node.state?.scope === 'partition') {
+      const output = await work();
+      this.#uncommitted.push(this.#store.flushLater(), saveOffsets);
+      return output ?? {};
+    }
     return this.#lock(() =>
-      this.#transact(work).catch(async (error) => {
+      this.#transact(() => work().finally(saveOffsets)).catch(async (error) => {
         await this.#operator?.close?.();
         this.#store.discard();
         await this.#open();

@@ -7,7 +7,7 @@ export interface NodeState {
   /**
    * - `single`: one copy of the node reads all partitions, and commits its offsets with its state.
    * - `partition`: on Kafka each partition has a state of its own, in memory, which a new owner rebuilds from
-   *   the operator's `replayFrom`. Only cached tables and values can be used.
+   *   the operator's `replayFrom`. Embedded, it is committed after the nodes downstream. Only cached tables and values can be used.
    */
   scope: 'single' | 'partition';
   /** The store's file. Default: the node's name, with `.mdb`. */

@@ -1,5 +1,8 @@
 import { keyOf, type Table } from './table.ts';
 
+/** Makes a write, at once or later. */
+export type RunWrite = (write: () => void) => void;
+
 /** A table that is held whole in memory, in insertion order. A commit writes only the entries that changed. */
 export class CachedTable<T, K extends string | number = string> {
   readonly #name: string;
@@ -33,11 +36,11 @@ export class CachedTable<T, K extends string | number = string> {
     if (this.#entries.delete(key)) this.touch(key);
   }
 
-  flush(): void {
+  flush(run: RunWrite): void {
     for (const key of this.#changed) {
       const [stored, value] = [keyOf(this.#name, JSON.stringify(key)), this.#entries.get(key)];
-      if (value === undefined) this.#table?.remove(stored);
-      else this.#table?.put(stored, value);
+      const bytes = value === undefined ? null : this.#table?.codec.encode(value);
+      run(() => this.#table?.write(stored, bytes ?? null));
     }
     this.#changed.clear();
   }

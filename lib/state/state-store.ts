@@ -1,6 +1,6 @@
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { EntryRow } from '../../schemas/rows.ts';
-import { CachedTable } from './cached-table.ts';
+import { CachedTable, type RunWrite } from './cached-table.ts';
 import { type Codec, json, objects, STORE_FORMAT, utf8 } from './codecs.ts';
 import { Database, type Key } from './database.ts';
 import { Table } from './table.ts';
@@ -52,7 +52,7 @@ export class StateStore {
   restored = false;
   readonly #durable: boolean;
   readonly #changelogs: readonly string[];
-  readonly #cached = new Map<string, { content: object; flush(): void }>();
+  readonly #cached = new Map<string, { content: object; flush(run: RunWrite): void }>();
   #unpublished: Changelog = {};
 
   constructor(path: string | null, { durable, changelogs = [] }: StoreOptions) {
@@ -76,8 +76,8 @@ export class StateStore {
     name: string,
     options: CacheOptions<T> = {},
   ): CachedTable<T, K> {
-    const content = new CachedTable<T, K>(name, this.#backing(options)?.table ?? null, options.order);
-    this.#cached.set(name, { content, flush: () => content.flush() });
+    const content = new CachedTable<T, K>(name, this.#backing(options), options.order);
+    this.#cached.set(name, { content, flush: (run) => content.flush(run) });
     return content;
   }
 
@@ -85,12 +85,12 @@ export class StateStore {
   value<T extends object>(name: string, initial: T, options: CacheOptions<T> = {}): T {
     const known = this.#cached.get(name);
     if (known) return known.content as T;
-    const backing = this.#backing(options);
-    const content = backing?.table.get(name) ?? initial;
-    let written = backing?.codec.encode(content);
-    const flush = (): void => {
-      const bytes = backing?.codec.encode(content);
-      if (bytes && written && Buffer.compare(bytes, written) !== 0) backing?.table.put(name, content);
+    const table = this.#backing(options);
+    const content = table?.get(name) ?? initial;
+    let written = table?.codec.encode(content);
+    const flush = (run: RunWrite): void => {
+      const bytes = table?.codec.encode(content);
+      if (bytes && written && Buffer.compare(bytes, written) !== 0) run(() => table?.write(name, bytes));
       written = bytes;
     };
     this.#cached.set(name, { content, flush });
@@ -105,7 +105,7 @@ export class StateStore {
 
   /** Ends a transaction's work. Returns the entries to publish once it has committed. */
   flush(): Changelog {
-    for (const { flush } of this.#cached.values()) flush();
+    for (const { flush } of this.#cached.values()) flush((write) => write());
     if (this.#durable && this.meta.get('format') !== STORE_FORMAT) this.meta.put('format', STORE_FORMAT);
     if (Object.keys(this.#unpublished).length > 0)
       this.#heads().put(HEAD, { format: STORE_FORMAT, revision: this.#revision() + 1 });
@@ -113,6 +113,15 @@ export class StateStore {
     this.#unpublished = {};
     this.restored = false;
     return changelog;
+  }
+
+  /** Like `flush`, but only encodes the changes. The function that it returns writes them, in a later transaction. */
+  flushLater(): () => void {
+    const writes: (() => void)[] = [];
+    for (const { flush } of this.#cached.values()) flush((write) => writes.push(write));
+    return () => {
+      for (const write of writes) write();
+    };
   }
 
   /** Lets go of all that is held in memory, as after a failed transaction. Tables must then be opened again. */
@@ -150,9 +159,8 @@ export class StateStore {
     this.restored = true;
   }
 
-  #backing<T>({ changelog, codec }: CacheOptions<T>): { table: Table<string, T>; codec: Codec<T> } | null {
-    const used = changelog ? json<T>() : (codec ?? objects<T>());
-    return this.#durable ? { table: this.table(changelog ?? CACHED, used), codec: used } : null;
+  #backing<T>({ changelog, codec = objects() }: CacheOptions<T>): Table<string, T> | null {
+    return this.#durable ? this.table(changelog ?? CACHED, changelog ? json() : codec) : null;
   }
 
   #heads(): Table<string, Head> {

@@ -23,13 +23,13 @@ export type WriteListener = (key: string, bytes: Uint8Array | null) => void;
 export class Table<K extends Key, T> {
   readonly #database: Database;
   readonly #name: string;
-  readonly #codec: Codec<T>;
+  readonly codec: Codec<T>;
   readonly #written: WriteListener | undefined;
 
   constructor(database: Database, name: string, codec: Codec<T>, written?: WriteListener) {
     this.#database = database;
     this.#name = name;
-    this.#codec = codec;
+    this.codec = codec;
     this.#written = written;
   }
 
@@ -39,7 +39,7 @@ export class Table<K extends Key, T> {
 
   get(key: K): T | undefined {
     const bytes = this.#lmdb.getBinary(key);
-    return bytes && this.#codec.decode(bytes);
+    return bytes && this.codec.decode(bytes);
   }
 
   has(key: K): boolean {
@@ -47,13 +47,17 @@ export class Table<K extends Key, T> {
   }
 
   put(key: K, value: T): void {
-    const bytes = this.#codec.encode(value);
-    this.#lmdb.putSync(key, bytes as Buffer);
-    this.#written?.(key as string, bytes);
+    this.write(key, this.codec.encode(value));
   }
 
   remove(key: K): void {
-    if (this.#lmdb.removeSync(key)) this.#written?.(key as string, null);
+    this.write(key, null);
+  }
+
+  /** Takes a value that is already encoded, or null to remove the key. */
+  write(key: K, bytes: Uint8Array | null): void {
+    if (bytes) this.#lmdb.putSync(key, bytes as Buffer);
+    if (bytes || this.#lmdb.removeSync(key)) this.#written?.(key as string, bytes);
   }
 
   /** Entries with their values still encoded. Reading a large table page by page keeps memory bounded. */
@@ -63,7 +67,7 @@ export class Table<K extends Key, T> {
   }
 
   *entries(range: Range = {}): Generator<[K, T]> {
-    for (const { key, value } of this.#lmdb.getRange(range)) yield [key as K, this.#codec.decode(value)];
+    for (const { key, value } of this.#lmdb.getRange(range)) yield [key as K, this.codec.decode(value)];
   }
 
   keys(): K[] {

@@ -68,10 +68,12 @@ export class JoinState {
   }
 
   observe(row: Timed): void {
-    const { clock } = this;
-    this.#latestTime = Math.max(this.#latestTime, clock.capped(row.time));
-    if (clock.observe(row))
-      this.events.push({ type: 'watermark', time: clock.watermark, lateness: clock.lateness });
+    this.#latestTime = Math.max(this.#latestTime, this.clock.capped(row.time));
+    if (this.clock.observe(row)) this.emitWatermark();
+  }
+
+  emitWatermark(): void {
+    this.events.push({ type: 'watermark', time: this.clock.watermark, lateness: this.clock.lateness });
   }
 
   slotOf(id: string): number | undefined {

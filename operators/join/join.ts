@@ -120,6 +120,8 @@ export class FeedbackJoin implements Operator {
     if (event.type === 'delete') {
       erase(this.#state, this.#waiting, this.#votes, event.id);
       tables.changelog.put(keyOf(DELETED, event.id), true);
+    } else if (event.type === 'flush') {
+      if (this.#state.clock.finish()) this.#state.emitWatermark();
     } else if (event.type === 'gap') {
       const others = counts.gaps.filter(
         ({ stream, from }) => stream !== event.gap.stream || from !== event.gap.from,

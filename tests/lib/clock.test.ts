@@ -71,3 +71,14 @@ describe.each([
     },
   );
 });
+
+it('a replay notices an outage that only two records follow, and ignores wrong dates at its start', async () => {
+  const start = Date.UTC(2026, 11, 1);
+  const run = await drive();
+  await run.send([...simulateTraffic({ seed: 3, count: 7, start: start + 300 * DAY })]);
+  await run.send([...simulateTraffic({ count: 150, start, step: 60_000 })]);
+  expect(run.summary().alerts).toEqual([]);
+  await run.send([...simulateTraffic({ seed: 2, count: 2, start: start + 3 * DAY })]);
+  await run.finish();
+  expect(run.summary().alerts).toMatchObject([{ kind: 'stale' }]);
+});

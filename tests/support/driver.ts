@@ -73,7 +73,7 @@ export async function drive(
     summary: () => task('retrain').operator.queries.summary(),
     votes: () => [...task('retrain').operator.queries.pairs()].flatMap(({ votes }) => votes),
     command: (command) => pipeline.command(command),
-    finish: () => pipeline.broadcast({ type: 'end' }),
+    finish: () => pipeline.broadcast({ type: 'flush' }).then(() => pipeline.broadcast({ type: 'end' })),
     async tick() {
       await Promise.all(topology.nodes.map((node) => pipeline.tick(node)));
     },

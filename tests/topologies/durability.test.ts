@@ -5,6 +5,7 @@ import { simulateTraffic } from '../../app/demo/traffic.ts';
 import { STORE_FORMAT } from '../../lib/state/codecs.ts';
 import { StateStore } from '../../lib/state/state-store.ts';
 import { entryLayout } from '../../schemas/arrow/layouts.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
 import { Task } from '../../topologies/task.ts';
 import { scratch } from '../support/cli.ts';
 import { comparison, DAY, drive, output } from '../support/driver.ts';
@@ -195,4 +196,20 @@ test('adding an unrelated metric leaves an open quality incident and its baselin
   const second = await live({}, { folder: first.folder, metrics });
   await second.tick();
   expect(second.summary()).toMatchObject({ alerts, monitors });
+});
+
+test('a crash before the last node has committed loses no pair', async () => {
+  const settings = { pair: { capacity: 1 } };
+  const first = await live(settings);
+  await first.send([output('x')]);
+  vi.spyOn(first.task('retrain'), 'process').mockRejectedValue(
+    new PlumblineError('store-write', 'The disk is full.'),
+  );
+  // pair lets go of x for y, but has not stored that.
+  await expect(first.send([output('y')])).rejects.toMatchObject({ code: 'store-write' });
+  await first.close();
+
+  const second = await live(settings, { folder: first.folder, from: 1 });
+  await second.send([output('y')]);
+  expect(second.scored.map(({ id }) => id)).toEqual(['y', 'x|y']);
 });

@@ -19,6 +19,12 @@ interface Stage {
 interface Source {
   writes: readonly Topic[];
   output: Promise<Streams>;
+  /** Commits the state behind that output, where a task leaves that until its output is safe. */
+  commit?: Promise<() => Promise<void>>;
+}
+
+function sourceOf({ node, task }: Stage, output: Promise<Streams>): Source {
+  return { writes: node.writes, output, commit: output.then(() => task.checkpoint()) };
 }
 
 /**
@@ -143,11 +149,11 @@ export class Pipeline {
     }
     return Promise.all([
       changes,
-      this.#propagate({ writes, output }, nodes.slice(nodes.indexOf(stage.node) + 1)),
+      this.#propagate(sourceOf(stage, output), nodes.slice(nodes.indexOf(stage.node) + 1)),
     ]);
   }
 
-  #propagate(first: Source, nodes: readonly Node[], ends?: Offsets): Promise<unknown> {
+  async #propagate(first: Source, nodes: readonly Node[], ends?: Offsets): Promise<void> {
     const sources = [first];
     for (const node of nodes) {
       const inputs = sources.filter((source) => feeds(source, node)).map(({ output }) => output);
@@ -158,9 +164,10 @@ export class Pipeline {
         if (Object.keys(input).length === 0 && !ends) return {};
         return stage.meter.measure(input, () => stage.task.process(input, ends));
       });
-      sources.push({ writes: node.writes, output: this.#enqueue(stage, result) });
+      sources.push(sourceOf(stage, this.#enqueue(stage, result)));
     }
-    return Promise.all(sources.map(({ output }) => output));
+    await Promise.all(sources.map(({ output, commit }) => commit ?? output));
+    for (const { commit } of sources) await (await commit)?.();
   }
 
   /** Outputs leave a node in the order of their calls. */

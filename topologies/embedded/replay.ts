@@ -81,6 +81,7 @@ export async function replay<T>(
     try {
       await feed(pipeline, topology, context, rows, options);
       options.finishing?.();
+      await pipeline.broadcast({ type: 'flush' });
       if (options.refit !== false) await pipeline.broadcast({ type: 'end' });
       return await use(pipeline);
     } finally {

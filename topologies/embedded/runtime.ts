@@ -36,9 +36,7 @@ export async function openEmbedded(
   if (inbox.backlog.records > 0) context.log.info(inbox.backlog, 'resuming the inbox');
 
   const positionsOf = (group: readonly Node[]): number[] =>
-    group
-      .filter(({ state }) => state?.scope === 'single')
-      .map((node) => pipeline.task(node).offsets().get(INBOX) ?? 0);
+    group.filter(({ state }) => state).map((node) => pipeline.task(node).offsets().get(INBOX) ?? 0);
   const groups = subtopologies(topology);
   const readers = groups.map((group) => {
     const positions = positionsOf(group);

@@ -45,6 +45,7 @@ async function fillPairStore(path: string, old: StateStore, context: Context): P
     state.dropCached('');
     const held = new HeldOutputs({ ...context, state });
     for (const output of outputs.reverse()) held.add(output);
+    state.meta.put('offsets', (old.meta.get('counts') as OldCounts).offsets);
     state.flush();
   });
   await state.database.close();

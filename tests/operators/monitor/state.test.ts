@@ -104,7 +104,7 @@ describe("the monitor's state", () => {
     };
     const settled = bytesAfter(55_000);
     expect(bytesAfter(55_000)).toBeLessThan(1.1 * settled);
-    const put = vi.spyOn(Table.prototype, 'put');
+    const put = vi.spyOn(Table.prototype, 'write');
     simulation.save();
     expect(put).not.toHaveBeenCalled();
     simulation.votes(1);
