@@ -28,9 +28,10 @@ export function newArrivalStats(firstRecord: number): ArrivalStats {
   return { ...gaps, lastSeen: 0, atVote: 0, atRecord: firstRecord, firstRecord, incident: null };
 }
 
-export function learn(arrivals: ArrivalStats, time: number): void {
+export function learn(arrivals: ArrivalStats, ownTime: number, watermark: number): void {
+  if (ownTime > 0) arrivals.count++;
+  const time = Math.min(ownTime, watermark);
   if (time === 0) return;
-  arrivals.count++;
   if (arrivals.latest === 0) arrivals.earliest = arrivals.latest = time;
   if (time < arrivals.earliest) arrivals.earliest = time;
   if (time <= arrivals.latest) return;

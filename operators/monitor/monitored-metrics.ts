@@ -34,7 +34,7 @@ export function starterVersion(metrics: readonly MetricId[]): string {
   return `${status.id}/${hash32(read.map(signatureOf).sort().join())}`;
 }
 
-/** Covers the place and the direction of each value in a vector. */
+/** Covers every metric and the direction of each score, on all of which SHAP shares depend. */
 export function layoutVersion({ metrics, config }: Pick<Context, 'metrics' | 'config'>): string {
   return `${hash32(metrics.map(signatureOf).join())}/${config.lowerIsBetter}`;
 }
@@ -44,11 +44,11 @@ export function layoutVersion({ metrics, config }: Pick<Context, 'metrics' | 'co
  * user's scores and pairwise judges in the order in which they first appeared.
  */
 export class MonitoredMetrics {
-  /** Changes when a built-in metric or a score's direction does. */
-  readonly version: string;
   /** A text's `quality` and its chance of beating the baseline, which have a vector of their own. */
   readonly quality: Group;
   groups: readonly Group[] = [];
+  /** The version of each value in the vector. */
+  columns: readonly string[] = [];
   readonly #context: StatefulContext;
   readonly #judges: Judge[];
   #space!: MetricSpace;
@@ -61,7 +61,6 @@ export class MonitoredMetrics {
     const { config, metrics } = context;
     this.#context = context;
     const starter = starterVersion(metrics);
-    this.version = layoutVersion(context);
     this.quality = {
       key: 'quality',
       role: 'quality',
@@ -138,6 +137,7 @@ export class MonitoredMetrics {
         return { key, role, names: [shown], versions: [`${key}/${isNegated}`], offset };
       }),
     ];
+    this.columns = this.groups.flatMap(({ versions }) => versions);
   }
 }
 

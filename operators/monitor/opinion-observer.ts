@@ -96,7 +96,7 @@ export function opinionObserver(context: StatefulContext, monitors: DropMonitors
     }
   }
 
-  const kind = { name: 'opinions', version: monitored.version, memory: FEEDBACK_MEMORY };
+  const kind = { name: 'opinions', columns: () => monitored.columns, memory: FEEDBACK_MEMORY };
   const sessions = new SessionWindow(context, kind, observe);
   return {
     sessions,

@@ -19,8 +19,8 @@ export const FEEDBACK_MEMORY = 5000;
 
 interface SessionKind {
   name: string;
-  /** Names the layout of an item's values. Items that wait under another are dropped. */
-  version: string;
+  /** Names each of an item's values, with its version. The list is replaced when it changes. */
+  columns(): readonly string[];
   /** For this many items after it was observed, a request is not observed again. */
   memory: number;
 }
@@ -79,30 +79,30 @@ export class SessionWindow<B extends Item> {
   readonly #context: StatefulContext;
   readonly #observe: (session: ClosedSession<B>) => void;
   readonly #memory: number;
-  readonly #progress: { seen: number; version: string };
+  readonly #progress: { seen: number; columns: readonly string[] };
+  readonly #columns: SessionKind['columns'];
   /** The longest idle first. */
   readonly #waiting: CachedTable<OpenSession<B>, number>;
   readonly #pages: CachedTable<Page, number>;
   readonly #entered = new Map<number, Entered>();
 
   constructor(context: StatefulContext, kind: SessionKind, observe: (session: ClosedSession<B>) => void) {
-    const { name, version, memory } = kind;
+    const { name, columns, memory } = kind;
     this.#context = context;
     this.#observe = observe;
     this.#memory = memory;
-    this.#progress = context.state.value(`monitor/${name}-seen`, { seen: 0, version });
+    this.#progress = context.state.value(`monitor/${name}-seen`, { seen: 0, columns: [] });
+    this.#columns = columns;
     this.#waiting = context.state.cachedTable(`monitor/${name}-waiting`, { order: ({ seen }) => seen });
     this.#pages = context.state.cachedTable(`monitor/${name}-entered`, { order: ({ seen }) => seen });
     for (const page of this.#pages.entries.values()) {
       for (const entered of page.requests) this.#entered.set(entered.request, entered);
     }
-    if (this.#progress.version !== version)
-      for (const key of this.#waiting.entries.keys()) this.#waiting.delete(key);
-    this.#progress.version = version;
   }
 
   /** `earlier` is the values that the same item had before it changed. None of them counts twice. */
   add(request: string, item: B, earlier: readonly number[], position: StreamPosition): void {
+    this.#align();
     // Requests are named by users, at any length; a store's keys are short.
     const key = hash32(request) | 0;
     const items = this.#waiting.entries.get(key)?.items ?? [];
@@ -142,7 +142,20 @@ export class SessionWindow<B extends Item> {
     }
   }
 
+  /** Moves the waiting items' values to where their metrics are now. */
+  #align(): void {
+    const [before, now] = [this.#progress.columns, this.#columns()];
+    if (before === now) return;
+    const places = now.map((column) => before.indexOf(column));
+    for (const [key, { items }] of this.#waiting.entries) {
+      for (const item of items) item.values = places.map((place) => item.values[place] ?? Number.NaN);
+      this.#waiting.touch(key);
+    }
+    this.#progress.columns = now;
+  }
+
   #release(isQuiet: (oldest: OpenSession<B>) => boolean): void {
+    this.#align();
     for (const [key, waiting] of this.#waiting.entries) {
       if (!isQuiet(waiting)) return;
       this.#waiting.delete(key);

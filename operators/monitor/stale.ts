@@ -146,7 +146,7 @@ export class StaleMonitors {
 
   #arrive(feed: Feed, name: string, time: number, lastSeen: number): void {
     const arrivals = this.#tableOf(feed).get(name) ?? this.#arrivalsOf({ feed, name });
-    learn(arrivals, Math.min(time, this.#now.time));
+    learn(arrivals, time, this.#now.time);
     arrivals.lastSeen = lastSeen;
     arrivals.atVote = this.#now.atVote;
     arrivals.atRecord = this.#state.records;
@@ -181,7 +181,7 @@ export class StaleMonitors {
   }
 
   #check(silence: Silence, arrivals: ArrivalStats): void {
-    if (arrivals.incident || arrivals.count < STARTED) return;
+    if (arrivals.incident || arrivals.count < STARTED || arrivals.lastSeen === 0) return;
     const timeOut = this.#timeOut(silence.feed, arrivals);
     const now = this.#position();
     if (now.time - arrivals.lastSeen <= timeOut) return;

@@ -31,7 +31,7 @@ export function textObserver(context: StatefulContext, monitors: DropMonitors): 
     }
   }
 
-  const kind = { name: 'texts', version: group.versions.join(), memory: MEMORY };
+  const kind = { name: 'texts', columns: () => group.versions, memory: MEMORY };
   const sessions = new SessionWindow(context, kind, observe);
   function add({ id, request, time, kind, a, b, probabilityA }: MeasuredRow, position: StreamPosition): void {
     const addSide = (side: string, { system, quality }: Side, beatsBaseline: number): void => {

@@ -45,7 +45,7 @@ export function voteObserver(context: StatefulContext, monitors: DropMonitors): 
     }
   }
 
-  const kind = { name: 'votes', version: monitored.version, memory: FEEDBACK_MEMORY };
+  const kind = { name: 'votes', columns: () => monitored.columns, memory: FEEDBACK_MEMORY };
   const sessions = new SessionWindow(context, kind, observe);
   const leadsOf = (vote: Vote | null): number[] => (vote && !vote.targeted ? monitored.leads(vote) : []);
   function add({ vote, previous, segments }: SegmentedVote, position: StreamPosition): void {

@@ -8,6 +8,7 @@ import { CACHED, StateStore } from '../../lib/state/state-store.ts';
 import { keyOf } from '../../lib/state/table.ts';
 import type { Counts } from '../../operators/join/join-state.ts';
 import { openJoinTables } from '../../operators/join/tables.ts';
+import { MonitoredMetrics } from '../../operators/monitor/monitored-metrics.ts';
 import type { Context, Offsets } from '../../operators/operator.ts';
 import { type HeldOutput, HeldOutputs } from '../../operators/pair/held-outputs.ts';
 import { upgradeMonitorEntry, upgradeTopics } from './state-v1.ts';
@@ -60,6 +61,23 @@ function capTimes(key: string, value: unknown, watermark: number): void {
     stats.latest = Math.min(stats.latest, watermark);
 }
 
+/** Version 1 knew the values of waiting votes only by a hash of their layout. */
+function nameSessionColumns(state: StateStore, context: Context): void {
+  const cached = state.table<string, Iterable<string>[] & { version: string }>(CACHED, objects());
+  const names = [...(cached.get('monitor/built-in') ?? [])].join();
+  const lists = [...(cached.get('metric-lists') ?? [])].map((list) =>
+    [...list].map((signature) => signature.split(/ (.*)/s)),
+  );
+  const last = lists.findLast((list) => list.map(([name]) => name).join() === names) ?? [];
+  const others = new MonitoredMetrics({ ...context, state }).columns.slice(context.metrics.length);
+  for (const kind of ['votes', 'opinions', 'texts']) {
+    const { version, ...progress } = cached.get(`monitor/${kind}-seen`) ?? { version: '' };
+    const columns =
+      kind === 'texts' ? version.split(',') : [...last.map(([name, its]) => `${name}/${its}`), ...others];
+    state.table(CACHED, objects()).put(`monitor/${kind}-seen`, { seen: 0, ...progress, columns });
+  }
+}
+
 function moveSmallState(store: StateStore, context: Context): void {
   const { meta } = store;
   const cached = store.table<string, unknown>(CACHED, objects());
@@ -88,6 +106,7 @@ function moveSmallState(store: StateStore, context: Context): void {
     context,
   );
   for (const { key, value } of state) store.table('state', utf8).put(key, value as string);
+  nameSessionColumns(store, context);
   for (const table of [monitors, durable]) for (const key of table.keys()) table.remove(key);
 }
 

@@ -273,9 +273,6 @@ describe("the user's judges", () => {
 describe('a monitor', () => {
   const after = (votes, every, watch = {}) => {
     const simulation = new Simulation({ settings: { watch } });
-    // The watermark lags by fewer records at the very start, which would blur the rate.
-    for (let i = 0; every && i < 32; i++)
-      simulation.clock.observe({ time: simulation.pass(every), stamped: false });
     simulation.votes(votes, { every });
     return monitorOf(simulation);
   };

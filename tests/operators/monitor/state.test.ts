@@ -83,6 +83,21 @@ describe("the monitor's state", () => {
     expect(simulation.incidents()).toMatchObject([{ metrics: ['m0'] }]);
   });
 
+  it('keeps the votes that still wait when a metric is added before the others', () => {
+    const simulation = fresh();
+    simulation.votes(200, { builtIn: [0.9, 0.1] });
+    const added = { ...simulation.context.metrics[0], name: 'added' };
+    const statuses = (given) =>
+      given.monitor.monitors().map(({ metric, requests, baseline }) => [metric, requests, baseline]);
+    simulation.restart({
+      context: { ...simulation.context, metrics: [added, ...simulation.context.metrics] },
+    });
+    const undisturbed = fresh();
+    undisturbed.votes(200, { builtIn: [0.9, 0.1] });
+    for (const one of [simulation, undisturbed]) one.finish();
+    expect(statuses(simulation)).toEqual(statuses(undisturbed));
+  });
+
   it('drops the monitors of a segment that the settings no longer name', () => {
     const simulation = new Simulation({ folder: scratch(), settings: { segmentTags: ['site'] } });
     for (let i = 0; i < 500; i++) simulation.cast(simulation.judged(1), 'site=news');
