@@ -33,6 +33,7 @@ const scoresAndRatings = {
 const candidate = {
   text: z.string().describe('The summary. An empty one is kept, as a bad output.'),
   system: name.optional().describe('The model, prompt or version that wrote it.'),
+  finish_reason: z.string().optional().describe('Why the model stopped, such as `stop` or `length`.'),
   ...scoresAndRatings,
 };
 

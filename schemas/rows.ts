@@ -94,7 +94,7 @@ export type FeedbackRow = RowOf<typeof feedbackColumns>;
 const head = { ...identity, request: text, tags: map(text), ...judgments };
 export type RecordHead = RowOf<typeof head>;
 
-const candidate = struct({ text, system: nullable(text), ...marks });
+const candidate = struct({ text, system: nullable(text), finishReason: nullable(text), ...marks });
 
 export const cleanedColumns = {
   ...head,
@@ -137,6 +137,8 @@ export type Side = RowOf<typeof sideColumns>;
 export const measuredColumns = {
   kind: word<'comparison' | 'output' | 'pair'>(),
   ...head,
+  /** The record's language, given or recognised, as a BCP 47 tag. Empty in a batch that 0.1.0 wrote. */
+  language: text,
   /** For a `pair`, the ids of its outputs `a` and `b`; otherwise empty. */
   outputs: list(text),
   /** For a `pair`, the content hash of the earlier output; otherwise empty. */

@@ -132,12 +132,24 @@ function readWinner(draft: Draft, input: InputSettings): unknown {
   return choice === draft.b?.system ? 'b' : choice;
 }
 
+/** A finish reason only annotates a text: it makes no side, and a value that is no word is left out. */
+function addFinishReasons(draft: Draft, entries: readonly Entry[]): void {
+  for (const { place, value } of entries) {
+    if (place.field !== 'finish_reason') continue;
+    const target = place.side ? draft[place.side] : draft;
+    const [reason] = [value].flat();
+    if (target && typeof reason === 'string' && !isBlank(reason)) target.finish_reason ??= reason.trim();
+  }
+}
+
 export function draftOf(record: Fields, input: InputSettings, unused: OnUnused): Draft {
   const draft: Draft = {};
   let conversation = '';
   let hasSecondText = false;
-  for (const entry of joinNumbered(entriesOf(record, input, unused))) {
+  const entries = joinNumbered(entriesOf(record, input, unused));
+  for (const entry of entries) {
     const { key, place } = entry;
+    if (place.field === 'finish_reason') continue;
     const field = place.field as Exclude<FieldName, 'a' | 'b'>;
     let { value } = entry;
     if (field === 'text' ? value == null : isBlank(value)) continue;
@@ -158,6 +170,7 @@ export function draftOf(record: Fields, input: InputSettings, unused: OnUnused):
       unused(key, 'repeated');
     }
   }
+  addFinishReasons(draft, entries);
   if (conversation) draft.source ??= readTexts(conversation, input);
   if (hasSecondText && draft.source === undefined) {
     const reason =

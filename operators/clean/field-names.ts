@@ -14,6 +14,7 @@ export const ALIASES = {
   tags: ['tag'],
   text: ['summary', 'output', 'response', 'completion', 'conversation'],
   system: ['model', 'policy'],
+  finish_reason: ['stop_reason', 'done_reason'],
   scores: ['score'],
   ratings: ['rating'],
   a: ['chosen'],
@@ -38,7 +39,13 @@ export interface Place {
   rank: number;
 }
 
-export const SIDE_FIELDS: ReadonlySet<FieldName> = new Set(['text', 'system', 'scores', 'ratings']);
+export const SIDE_FIELDS: ReadonlySet<FieldName> = new Set([
+  'text',
+  'system',
+  'finish_reason',
+  'scores',
+  'ratings',
+]);
 export const NAMED_FIELDS = new Set<FieldName>(['scores', 'ratings', 'verdicts', 'tags', 'controls']);
 
 /** A name without its case, spaces and punctuation: `Summary A`, `summary_a` and `summaryA` are equal. */

@@ -18,9 +18,11 @@ function canonical(value: unknown): string {
   if (typeof value === 'string') return `${value.length}"${value}`;
   if (typeof value !== 'object' || value === null) return `${value};`;
   if (Array.isArray(value)) return `[${value.reduce((text: string, item) => text + canonical(item), '')}]`;
-  // A schema's output has its keys in the schema's order.
+  // A schema's output has its keys in the schema's order. 0.1.0 ignored `finish_reason`, and so hashed none.
   const entries =
-    value instanceof Map ? [...value].sort(([x], [y]) => (x < y ? -1 : 1)) : Object.entries(value);
+    value instanceof Map
+      ? [...value].sort(([x], [y]) => (x < y ? -1 : 1))
+      : Object.entries(value).filter(([name]) => name !== 'finish_reason');
   return `{${entries.reduce((text: string, [name, item]) => text + canonical(name) + canonical(item), '')}}`;
 }
 
@@ -28,8 +30,14 @@ function marksOf(given: Partial<Marks> | undefined): Marks {
   return { scores: given?.scores ?? NONE, ratings: given?.ratings ?? NONE };
 }
 
-function candidateOf({ text, system, scores, ratings }: Comparison['a']): Candidate {
-  return { text, system: system ?? null, scores: scores ?? NONE, ratings: ratings ?? NONE };
+function candidateOf({ text, system, finish_reason, scores, ratings }: Comparison['a']): Candidate {
+  return {
+    text,
+    system: system ?? null,
+    finishReason: finish_reason ?? null,
+    scores: scores ?? NONE,
+    ratings: ratings ?? NONE,
+  };
 }
 
 function listOf(value: string | string[] | undefined): string[] {

@@ -14,7 +14,7 @@ const WARNING_INTERVAL = 60_000;
 const NO_MARKS = { scores: new Map<string, number>(), ratings: new Map<string, number>() };
 
 type Row = Pick<CleanedRow, 'request' | 'prompt' | 'a' | 'b'>;
-type Measured = Pick<MeasuredRow, 'kind' | 'a' | 'b'>;
+type Measured = Pick<MeasuredRow, 'kind' | 'language' | 'a' | 'b'>;
 
 /** Rows of one batch that have the same prompt, by their places in it. */
 interface Group {
@@ -99,8 +99,11 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
   }
 
   /** The numbers of a row whose two texts are at `first` and the next place of the results. */
-  function toMeasured({ a, b }: Row, { states, values }: Results, first: number): Measured {
-    const side = ({ system, scores, ratings }: Omit<Candidate, 'text'>, at: number): Side => ({
+  function toMeasured({ prompt, a, b }: Row, { states, values }: Results, first: number): Measured {
+    const side = (
+      { system, scores, ratings }: Omit<Candidate, 'text' | 'finishReason'>,
+      at: number,
+    ): Side => ({
       system,
       scores,
       ratings,
@@ -109,7 +112,7 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
       quality: Number.NaN,
     });
     const rival = states[first + 1] === ABSENT ? null : side(b ?? baseline, first + 1);
-    return { kind: b ? 'comparison' : 'output', a: side(a, first), b: rival };
+    return { kind: b ? 'comparison' : 'output', language: prompt.language, a: side(a, first), b: rival };
   }
 
   async function process({ cleaned }: Streams): Promise<Streams> {
@@ -132,7 +135,7 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
       }),
     );
     // Text ends here: the batch keeps the columns of ids and judgments, and each side becomes its numbers.
-    return { featurized: layout.extend(cleaned, layout.encode(measured, 'kind', 'a', 'b')) };
+    return { featurized: layout.extend(cleaned, layout.encode(measured, 'kind', 'language', 'a', 'b')) };
   }
 
   async function close(): Promise<void> {

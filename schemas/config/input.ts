@@ -6,7 +6,7 @@ const RECORD_FIELD = new RegExp(
   `^(${[
     'id|time|rater|sampled|request|source|references|title|query|language|choice|thumb|about',
     'controls(\\.(keywords|entities|words))?|(tags|verdicts)(\\..+)?',
-    'a|b|([ab]\\.)?(text|system|(scores|ratings)(\\..+)?)',
+    'a|b|([ab]\\.)?(text|system|finish_reason|(scores|ratings)(\\..+)?)',
   ].join('|')})$`,
 );
 

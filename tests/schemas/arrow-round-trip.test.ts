@@ -26,7 +26,7 @@ const head = {
   verdicts: named(choice),
   targeted: fc.boolean(),
 };
-const candidate = record({ text, system: fc.option(text), ...marks });
+const candidate = record({ text, system: fc.option(text), finishReason: fc.option(text), ...marks });
 const prompt = record({
   source: texts,
   references: texts,

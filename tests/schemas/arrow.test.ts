@@ -35,6 +35,7 @@ const side = record({
 const measured = record({
   ...head,
   kind: fc.constant('pair'),
+  language: fc.string(),
   rivalHash: fc.string(),
   outputs: fc.array(text),
   a: side,

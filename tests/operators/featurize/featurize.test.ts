@@ -53,6 +53,7 @@ test('rows keep their order and remarks, lose their text, and flag the reference
     {
       id: 'c',
       kind: 'comparison',
+      language: 'en',
       choice: 'a',
       rater: 'u',
       a: { isReference: true },

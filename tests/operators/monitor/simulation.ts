@@ -282,6 +282,7 @@ export class Simulation {
       probabilityA: Number.NaN,
       reasons: [],
       model: null,
+      language: 'en',
       rivalHash: '',
       ...fields,
     };

@@ -20,6 +20,7 @@ const a = {
 };
 const blank = {
   hash: '',
+  language: 'en',
   rivalHash: '',
   origin: '',
   tags: none,
