@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Config } from '../../schemas/config/index.ts';
 import { count } from '../report/format.ts';
@@ -11,7 +11,10 @@ export async function replayDemo(config: Config, folder: string): Promise<void> 
   const file = join(folder, 'simulated.jsonl');
   mkdirSync(folder, { recursive: true });
   const lines = Array.from(simulateTraffic(SCENARIO), (record) => `${JSON.stringify(record)}\n`);
-  writeFileSync(file, lines.join(''));
+  // Renamed into place, so that a link of that name is not written through.
+  const draft = join(folder, `.simulated-${process.pid}`);
+  writeFileSync(draft, lines.join(''));
+  renameSync(draft, file);
   console.log(
     `Running ${count(SCENARIO.count)} simulated records from ${file}.\n` +
       `After record ${count(SCENARIO.judgeFailsAt)} the score "judge" goes wrong, and the pipeline is not told.\n`,

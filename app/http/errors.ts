@@ -34,17 +34,28 @@ function withErrorCode(error: unknown): PlumblineError {
     : new PlumblineError('internal', 'The server failed; its log says where.');
 }
 
-/** Answers every failure as `{code, message, remedy}`. */
+const OTLP_ROUTE = /\/v1\/(traces|logs)$/;
+
+/** Answers every failure as `{code, message, remedy}`, or as OTLP prescribes. */
 export function errorReplier(
   log: Log,
-): (error: unknown, request: FastifyRequest, reply: FastifyReply) => void {
-  return (error, request, reply) => {
+): (error: unknown, request: FastifyRequest, reply: FastifyReply) => Promise<FastifyReply> {
+  return async (error, request, reply) => {
     const { code, message } = withErrorCode(error);
-    const status = STATUSES[code] ?? 400;
+    const isOtlp = OTLP_ROUTE.test(request.routeOptions.url ?? '');
+    // An exporter retries 503, and drops its batch on 507.
+    const status = isOtlp && STATUSES[code] === 507 ? 503 : (STATUSES[code] ?? 400);
     if (status >= 500)
       log.error({ route: request.routeOptions.url, ...errorFields(error) }, 'a request failed');
     if (status === 401) reply.header('www-authenticate', ['Bearer', 'Basic realm="Plumbline"']);
     if (status === 429 || status === 503) reply.header('retry-after', 1);
-    reply.status(status).type('application/json').send({ code, message, remedy: REMEDIES[code] });
+    const remedy = REMEDIES[code];
+    if (!isOtlp) return reply.status(status).type('application/json').send({ code, message, remedy });
+    const { otlpStatus } = await import('../read/otlp-wire.ts');
+    const { contentType, body } = otlpStatus(
+      request.headers['content-type'] ?? '',
+      `${message} ${remedy} [${code}]`,
+    );
+    return reply.status(status).type(contentType).send(body);
   };
 }

@@ -1,4 +1,5 @@
 import { bleuTokens, sentenceBleu } from '../../lib/text/bleu.ts';
+import { toNfc } from '../../lib/text/normalize.ts';
 import { Rouge, type RougeScore } from '../../lib/text/rouge.ts';
 import { Text } from '../../lib/text/text.ts';
 import { type Vocabulary, vocabularyFor } from '../../lib/text/vocabulary.ts';
@@ -46,7 +47,7 @@ function planOf(kind: string): Plan {
 
 /** In NFC, as texts are in the pipeline. */
 function normalized(text: string): string {
-  if (typeof text === 'string') return text.normalize('NFC');
+  if (typeof text === 'string') return toNfc(text);
   throw new PlumblineError('bad-argument', 'Expected a candidate and references that are all strings.');
 }
 

@@ -29,12 +29,16 @@ async function* payloadsOf(
   }
 }
 
+function isPaths(input: RunInput): input is string | readonly string[] {
+  return typeof input === 'string' || (Array.isArray(input) && typeof input[0] === 'string');
+}
+
 async function* rowsOf(input: RunInput, config: Config): AsyncGenerator<RawRow[]> {
-  if (typeof input === 'string' || (Array.isArray(input) && typeof input[0] === 'string')) {
+  if (isPaths(input)) {
     yield* readRecords([input].flat(), config, { notice: (message) => processLog.warn({}, message) });
     return;
   }
-  for await (const batch of withPositionIds(payloadsOf(input, config), false)) {
+  for await (const batch of withPositionIds(payloadsOf(input, config))) {
     yield batch.map((found) => ({ ...found, origin: 'records', sequence: found.line, received: Number.NaN }));
   }
 }
@@ -42,7 +46,8 @@ async function* rowsOf(input: RunInput, config: Config): AsyncGenerator<RawRow[]
 export async function runTopology(input: RunInput, { out, ...settings }: RunOptions): Promise<Summary> {
   const config = parseConfig(settings);
   const rows = rowsOf(input, config);
-  if (out !== undefined) return runToFolder(config, rows, out);
+  if (out !== undefined)
+    return runToFolder(config, rows, out, { inputs: isPaths(input) ? [input].flat() : [] });
   const context = await createContext(config, { replay: true, log: processLog });
   return replayUsable(context, rows, {}, (summary) => summary);
 }

@@ -92,6 +92,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   // The parser writes U+FFFD for bad bytes. That marks a bad row only in a file that has such bytes.
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let hasBadBytes = false;
+  let endsMidLine = false;
 
   function onRow(cells: string[]): null {
     // Concatenated files repeat their header.
@@ -100,7 +101,11 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     if (!isHeader && !cells.every(isEmpty)) {
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
       const record = isGarbled ? NOT_UTF8 : orRefusal(() => recordOf(cells, columns));
-      found.push({ ...tableRow(record, config), line });
+      found.push({
+        ...tableRow(record, config),
+        line,
+        isCutShort: endsMidLine && cells.length < columns.length,
+      });
     }
     line += cells.reduce((lines, cell) => lines + countNewlines(cell), 1);
     unfinishedBytes = 0;
@@ -111,9 +116,11 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     ...LENIENT,
     delimiter: header.delimiter,
     on_record: onRow,
-    on_skip: () => void found.push({ ...rejectedPayload(UNCLOSED), line }),
+    on_skip: () => void found.push({ ...rejectedPayload(UNCLOSED), line, isCutShort: true }),
   }).resume();
+  let lastByte: number | undefined;
   for await (const chunk of chunks) {
+    lastByte = chunk.at(-1) ?? lastByte;
     unfinishedBytes += chunk.length;
     try {
       utf8.decode(chunk, { stream: true });
@@ -125,6 +132,7 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     yield found.splice(0);
     if (unfinishedBytes > MOST_ROW_OVERRUN * config.limits.recordBytes) throw tooLarge(config);
   }
+  endsMidLine = lastByte !== 0x0a && lastByte !== 0x0d;
   await finished(parser.end());
   yield found;
 }

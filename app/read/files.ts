@@ -10,6 +10,16 @@ export interface InputFile {
   size: number | null;
 }
 
+export const RESULT_FILES = [
+  'metrics.jsonl',
+  'scored.jsonl',
+  'rejected.jsonl',
+  'summary.json',
+  'model.json',
+  'metrics.prom',
+  'report.html',
+];
+
 const DATA_FILE = /\.(jsonl|ndjson|json|csv|tsv|parquet|arrows?|feather|ipc)(\.gz)?$/i;
 
 /** part-2 comes before part-10, in every locale. */
@@ -33,10 +43,11 @@ function statOf(path: string): Stats {
 }
 
 function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
+  const results = isResultFolder(folder) ? RESULT_FILES : [];
   for (const entry of readdirSync(folder, { withFileTypes: true }).sort((x, y) => byName(x.name, y.name))) {
     const path = join(folder, entry.name);
     // Spark and Hive keep their metadata under names that start with an underscore.
-    if (/^[._]/.test(entry.name)) continue;
+    if (/^[._]/.test(entry.name) || results.includes(entry.name)) continue;
     if (entry.isDirectory() && !isResultFolder(path)) yield* filesIn(path, skipped);
     else if (DATA_FILE.test(entry.name) && statOf(path).isFile()) yield { path, size: statOf(path).size };
     else skipped.push(path);
@@ -58,4 +69,16 @@ export function listFiles(paths: readonly string[], notice?: (message: string) =
     if (skipped.length > 0) notice?.(`Skipped, as not data files: ${skipped.slice(0, 3).join(', ')}${more}.`);
     return files;
   });
+}
+
+/** Throws if one of the files to be written is among the inputs, under any name or link. */
+export function checkNotInput(outputs: readonly string[], inputs: readonly string[]): void {
+  const identity = (path: string): string | undefined => {
+    const options = { bigint: true, throwIfNoEntry: false } as const;
+    const stats = path === STDIN ? fstatSync(0, options) : statSync(path, options);
+    return stats && `${stats.dev}:${stats.ino}`;
+  };
+  const read = new Set(listFiles(inputs).map(({ path }) => identity(path)));
+  const clash = outputs.find((path) => read.has(identity(path)));
+  if (clash) throw new PlumblineError('output-is-input', `${clash} is an input, and would be replaced.`);
 }

@@ -5,6 +5,8 @@ import type { Config } from '../../schemas/config/index.ts';
 /** One record as a reader found it. */
 export interface Found extends Payload {
   line: number;
+  /** The input ends inside this record, so more may be missing. */
+  isCutShort?: boolean;
 }
 
 export type Chunks = AsyncIterable<Buffer>;
@@ -21,6 +23,10 @@ export class RecordBuffer {
 
   get isEmpty(): boolean {
     return this.#size === 0;
+  }
+
+  get bytes(): Buffer {
+    return Buffer.concat(this.#parts);
   }
 
   add(bytes: Buffer): void {

@@ -2,7 +2,7 @@ import { createReadStream } from 'node:fs';
 import { rejectedPayload } from '../../operators/clean/payload.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 import { CHUNK_BYTES } from './bytes.ts';
 import { type InputFile, listFiles, STDIN } from './files.ts';
@@ -14,10 +14,10 @@ import { PostReferences } from './post-references.ts';
 export interface ReadHooks {
   /** `bytesTotal` is null when an input is a pipe. */
   progress?(bytesRead: number, bytesTotal: number | null): void;
-  /** A warning for the user: a file skipped, or read only in part. */
+  /** A warning for the user, such as a file that is skipped. */
   notice?(message: string): void;
-  /** Yield a pipe's records as they arrive, for a producer that may pause. */
-  live?: boolean;
+  /** Milliseconds that a pipe's first records wait for the rest, on which their ids depend. Default: no limit. */
+  pipeWait?: number;
 }
 
 /** A file that breaks part-way keeps its earlier records, and ends with one rejection that says why. */
@@ -25,7 +25,7 @@ async function* readFile(
   { path, size }: InputFile,
   config: Config,
   onProgress: (bytes: number) => void,
-  notice: ReadHooks['notice'],
+  onDamage: (message: string) => void,
 ): AsyncGenerator<Found[]> {
   const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
   let bytes = 0;
@@ -42,6 +42,7 @@ async function* readFile(
   try {
     for await (const found of readAnyFormat(counted(), path, seekable, config, onShare)) {
       line = found.at(-1)?.line ?? line;
+      if (found.at(-1)?.isCutShort) onDamage(`${originOf(path)} is cut short at line ${line}.`);
       yield found;
     }
   } catch (cause) {
@@ -52,7 +53,7 @@ async function* readFile(
       cause instanceof Refusal
         ? cause
         : new Refusal('unreadable-input', `The file is damaged or cut short (${messageOf(cause)}).`);
-    notice?.(`${originOf(path)} is not read${line > 0 ? ` past line ${line}` : ''}. ${refusal.reason}`);
+    onDamage(`${originOf(path)} is not read${line > 0 ? ` past line ${line}` : ''}. ${refusal.reason}`);
     yield [{ ...rejectedPayload(refusal), line: line + 1 }];
   } finally {
     stream.destroy();
@@ -63,7 +64,10 @@ function originOf(path: string): string {
   return path === STDIN ? 'stdin' : path;
 }
 
-/** The records of files, folders and standard input (`-`), in order and in bounded memory. */
+/**
+ * The records of files, folders and standard input (`-`), in order and in bounded memory. If a file could not be
+ * read to its end, `incomplete-input` is thrown after the last record of the last file.
+ */
 export async function* readRecords(
   paths: readonly string[],
   config: Config,
@@ -75,6 +79,7 @@ export async function* readRecords(
   const references = new PostReferences();
   let bytesRead = 0;
   let sequence = 0;
+  const damage: string[] = [];
   for (const file of files) {
     const origin = originOf(file.path);
     const before = bytesRead;
@@ -82,12 +87,31 @@ export async function* readRecords(
       bytesRead = before + bytes;
       hooks.progress?.(bytesRead, Number.isNaN(total) ? null : total);
     };
-    const found = references.fill(readFile(file, config, onProgress, hooks.notice));
-    for await (const batch of withPositionIds(found, file.size === null && hooks.live === true)) {
+    const found = references.fill(readFile(file, config, onProgress, (message) => damage.push(message)));
+    const wait = file.size === null ? hooks.pipeWait : undefined;
+    const onLive = (): void =>
+      hooks.notice?.(
+        `${origin} is still open, so it is read as a live stream: records without ids get other ids than in a file.`,
+      );
+    for await (const batch of withPositionIds(found, wait, onLive)) {
       if (batch.length === 0) continue;
       yield batch.map(({ json, fault, line, positionId }) => {
         return { origin, line, sequence: sequence++, json, positionId, received: Number.NaN, fault };
       });
     }
+  }
+  if (damage.length > 0) throw new PlumblineError('incomplete-input', damage.join('\n'));
+}
+
+/** Ends quietly where `readRecords` throws for a damaged file, so that the caller can first finish its work. */
+export async function* catchingDamage(
+  rows: AsyncIterable<RawRow[]>,
+  onDamage: (error: PlumblineError) => void,
+): AsyncGenerator<RawRow[]> {
+  try {
+    yield* rows;
+  } catch (error) {
+    if (!hasErrorCode(error) || error.code !== 'incomplete-input') throw error;
+    onDamage(error);
   }
 }

@@ -47,10 +47,11 @@ class Splitter {
   }
 
   finish(): Found[] {
-    if (this.#inRecord) return [this.#buffer.take(this.#recordLine)];
+    if (this.#inRecord)
+      return [{ ...this.#buffer.take(this.#recordLine), isCutShort: this.#inArray || this.#depth > 0 }];
     if (!this.#inArray) return [];
     const fault = { code: 'bad-json', reason: 'The array is never closed: the input was cut short.' };
-    return [{ json: '', fault, line: Math.max(this.#line, this.#recordLine + 1) }];
+    return [{ json: '', fault, line: Math.max(this.#line, this.#recordLine + 1), isCutShort: true }];
   }
 
   /** Moves to the string's last byte in this chunk. A line break, which JSON forbids there, ends it too. */
@@ -118,5 +119,9 @@ export async function* readJsonLines(chunks: Chunks, config: Config): AsyncGener
     }
     yield found;
   }
-  yield endLine([]);
+  // The last line has no line break, which is fine if its brackets close.
+  const last = new Splitter(config);
+  last.split(buffer.bytes);
+  const isCutShort = last.finish()[0]?.isCutShort;
+  yield endLine([]).map((found) => ({ ...found, isCutShort }));
 }

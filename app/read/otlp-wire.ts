@@ -34,6 +34,7 @@ const { root } = protobuf.parse(`
   message KeyValueList { repeated KeyValue values = 1; }
   message Response { PartialSuccess partial_success = 1; }
   message PartialSuccess { int64 rejected = 1; string error_message = 2; }
+  message Status { string message = 2; }
 `);
 
 interface AnyValue {
@@ -131,4 +132,12 @@ export function otlpReply(
   const count = signal === 'traces' ? 'rejectedSpans' : 'rejectedLogRecords';
   const reply = rejected > 0 ? { partialSuccess: { [count]: String(rejected), errorMessage } } : {};
   return { contentType: 'application/json', body: Buffer.from(JSON.stringify(reply)) };
+}
+
+/** The body of a failure: a `google.rpc.Status` in the request's encoding. OTLP does not use its code. */
+export function otlpStatus(contentType: string, message: string): { contentType: string; body: Buffer } {
+  if (!isProtobuf(contentType))
+    return { contentType: 'application/json', body: Buffer.from(JSON.stringify({ message })) };
+  const body = Buffer.from(root.lookupType('Status').encode({ message }).finish());
+  return { contentType: 'application/x-protobuf', body };
 }

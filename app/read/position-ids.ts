@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../operators/clean/rows.ts';
 import type { Found } from './frame.ts';
 
@@ -6,15 +7,35 @@ type Identified = Found & { positionId: string };
 const PREFIX_RECORDS = 1000;
 const PREFIX_CHARACTERS = 8_000_000;
 
+/** Long enough for a file to start arriving over a network, and short enough for `tail -f`. */
+export const PIPE_WAIT = 5000;
+
+/** The batches, with one null among them if they still go on `wait` milliseconds after the first record. */
+async function* withDeadline(batches: AsyncIterable<Found[]>, wait: number): AsyncGenerator<Found[] | null> {
+  const iterator = batches[Symbol.asyncIterator]();
+  let deadline: Promise<null> | undefined;
+  for (;;) {
+    const next = iterator.next();
+    const isLate = deadline !== undefined && (await Promise.race([next, deadline])) === null;
+    if (isLate) yield null;
+    const { done, value } = await next;
+    if (done) return;
+    if (value.length > 0) deadline ??= sleep(wait, null, { ref: false });
+    yield value;
+    if (isLate) return yield* { [Symbol.asyncIterator]: () => iterator };
+  }
+}
+
 /**
  * Gives each record of one file an id from its number and the file's content: everything up to the
  * record, and the file's first records, which tell apart files that start alike. That takes one pass,
  * so a pipe, a gzipped copy and a log that has since grown all give the same ids. Ids sort in file order.
- * With `live`, records are not held back until those first ones are read.
+ * A stream that has not given those first records `wait` milliseconds after it began is live: its ids do without them.
  */
 export async function* withPositionIds(
   batches: AsyncIterable<Found[]>,
-  live: boolean,
+  wait?: number,
+  onLive?: () => void,
 ): AsyncGenerator<Identified[]> {
   let content = '';
   let count = 0;
@@ -24,9 +45,13 @@ export async function* withPositionIds(
   };
   const held: Found[] = [];
   let characters = 0;
-  let inPrefix = !live;
-  for await (const batch of batches) {
-    for (const found of batch) {
+  let inPrefix = wait !== 0;
+  for await (const batch of wait ? withDeadline(batches, wait) : batches) {
+    if (batch === null && inPrefix) {
+      [inPrefix, content] = [false, ''];
+      onLive?.();
+    }
+    for (const found of batch ?? []) {
       held.push(found);
       if (!inPrefix) continue;
       content = digest(content + found.json);

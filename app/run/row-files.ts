@@ -4,7 +4,7 @@ import { rejectionsIn, type TaskEvent } from '../../operators/events.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
 import type { MetricId, Side } from '../../schemas/rows.ts';
 
-export const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
+const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
 
 function numberJson(value: number): string {
   return Number.isFinite(value) ? String(value) : 'null';

@@ -1,26 +1,46 @@
-import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { lstatSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Config } from '../../schemas/config/index.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
 import type { Pipeline } from '../../topologies/embedded/pipeline.ts';
-import { readRecords } from '../read/index.ts';
+import { checkNotInput, RESULT_FILES } from '../read/files.ts';
+import { catchingDamage, readRecords } from '../read/index.ts';
 import { renderReport } from '../report/index.ts';
 import { scrape } from '../scrape.ts';
 import { Progress } from './progress.ts';
 import { replayUsable } from './replay.ts';
-import { openRowFiles, ROW_FILES } from './row-files.ts';
+import { openRowFiles } from './row-files.ts';
 
-const RESULT_FILES = [...ROW_FILES, 'summary.json', 'model.json', 'metrics.prom', 'report.html'];
+const INCOMPLETE = 'incomplete';
 
-/** Replays rows and writes all of `run`'s files. A run that breaks off leaves an earlier one's files as they were. */
+function resultsIn(folder: string): string[] {
+  return RESULT_FILES.map((name) => join(folder, name));
+}
+
+/** Moves all the results, or none: a folder under a result's name would stop the moves half-way. */
+function moveResults(from: string, to: string): void {
+  mkdirSync(to, { recursive: true });
+  const obstacle = resultsIn(to).find((path) => lstatSync(path, { throwIfNoEntry: false })?.isDirectory());
+  if (obstacle) throw new PlumblineError('usage', `${obstacle} is a folder, where a result must go.`);
+  for (const name of RESULT_FILES) renameSync(join(from, name), join(to, name));
+}
+
+/**
+ * Replays rows and writes all of `run`'s files. A run that fails leaves an earlier one's files as they were; if its
+ * input was damaged or had no usable record, its own go to a subfolder. `inputs` are the paths that the rows come from.
+ */
 export async function runToFolder(
   config: Config,
   rows: AsyncIterable<RawRow[]>,
   folder: string,
-  { simulated = false, progress = new Progress() } = {},
+  { simulated = false, progress = new Progress(), inputs = [] as readonly string[] } = {},
 ): Promise<Summary> {
+  const incomplete = join(folder, INCOMPLETE);
+  checkNotInput([folder, incomplete].flatMap(resultsIn), inputs);
+  const damage: Error[] = [];
   const context = await createContext(config, { replay: true, log: progress.log });
   mkdirSync(folder, { recursive: true });
   const draft = mkdtempSync(join(folder, '.plumbline-draft-'));
@@ -38,14 +58,16 @@ export async function runToFolder(
     write('model.json', JSON.stringify(await query('model')));
     write('metrics.prom', await scrape({ summary, meters }));
     write('report.html', await renderReport(summary, { traceUrl: config.traceUrl }));
-    for (const name of RESULT_FILES) renameSync(join(draft, name), join(folder, name));
+    moveResults(draft, damage.length === 0 && summary.records.accepted > 0 ? folder : incomplete);
+    if (damage.length > 0) throw damage[0];
   }
 
   process.once('SIGINT', interrupt).once('SIGTERM', interrupt);
   try {
     const finishing = (): void => progress.say('Fitting the final model…');
     const options = { folder: draft, events: files.write, passed: progress.done, finishing, save };
-    return await replayUsable(context, progress.counting(rows), options, (summary) => summary);
+    const input = progress.counting(catchingDamage(rows, (error) => damage.push(error)));
+    return await replayUsable(context, input, options, (summary) => summary);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
     files.close();
@@ -63,5 +85,5 @@ export function runFiles(
 ): Promise<Summary> {
   const progress = new Progress();
   const rows = readRecords(files, config, { progress: progress.read, notice: progress.note });
-  return runToFolder(config, rows, folder, { simulated, progress });
+  return runToFolder(config, rows, folder, { simulated, progress, inputs: files });
 }

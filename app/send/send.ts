@@ -2,7 +2,8 @@ import { reportOnce } from '../../operators/clean/unused-fields.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
 import type { Position, RawRow } from '../../schemas/rows.ts';
-import { readRecords } from '../read/index.ts';
+import { catchingDamage, readRecords } from '../read/index.ts';
+import { PIPE_WAIT } from '../read/position-ids.ts';
 import { outgoing } from './outgoing.ts';
 import { openPoster } from './post.ts';
 
@@ -19,7 +20,12 @@ function* batchesOf(rows: readonly RawRow[]): Generator<RawRow[]> {
 }
 
 /** Sends files to `url`, or else to Kafka. One batch is in flight at a time, which keeps their order. */
-export async function send(files: string[], url: string | undefined, config: Config): Promise<void> {
+export async function send(
+  files: string[],
+  url: string | undefined,
+  config: Config,
+  live = false,
+): Promise<void> {
   const counts = { read: 0, duplicate: 0, rejected: 0 };
   const unused = reportOnce((_, message) => console.error(message));
   const post = url === undefined ? null : openPoster(url, config);
@@ -43,9 +49,11 @@ export async function send(files: string[], url: string | undefined, config: Con
     for (const rejection of rejections) reject(valid[rejection.line - 1], rejection);
   }
 
+  const input = readRecords(files, config, { notice: console.error, pipeWait: live ? 0 : PIPE_WAIT });
+  const damage: Error[] = [];
   let inFlight = Promise.resolve();
   try {
-    for await (const rows of readRecords(files, config, { notice: console.error, live: true })) {
+    for await (const rows of catchingDamage(input, (error) => damage.push(error))) {
       for (const batch of batchesOf(rows)) {
         const ready = batch.map((row) => ({ ...row, ...outgoing(row, config, unused) }));
         await inFlight;
@@ -62,5 +70,6 @@ export async function send(files: string[], url: string | undefined, config: Con
   const passed = read - duplicate - rejected;
   const outcome = url === undefined ? `${passed} sent` : `${passed} accepted, ${duplicate} duplicate`;
   console.log(`${read} read: ${outcome}, ${rejected} rejected.`);
+  if (damage.length > 0) throw damage[0];
   if (rejected === read) throw new PlumblineError('nothing-sent', 'The input holds no usable record.');
 }

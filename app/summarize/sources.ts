@@ -7,6 +7,7 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { CleanedRow, Position } from '../../schemas/rows.ts';
 import { readRecords } from '../read/index.ts';
+import { PIPE_WAIT } from '../read/position-ids.ts';
 
 export function printNotice(message: string): void {
   console.error(`plumbline: ${message}`);
@@ -28,7 +29,7 @@ export async function writeRecord(record: object): Promise<void> {
 export async function* readSources(files: readonly string[], config: Config): AsyncGenerator<CleanedRow> {
   const unused = reportOnce((_, message) => printNotice(message));
   const answered = new Set<string>();
-  for await (const rows of readRecords(files, config, { notice: printNotice, live: true })) {
+  for await (const rows of readRecords(files, config, { notice: printNotice, pipeWait: PIPE_WAIT })) {
     for (const raw of rows) {
       try {
         if (raw.fault) throw new Refusal(raw.fault.code as ErrorCode, raw.fault.reason);

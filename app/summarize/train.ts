@@ -5,6 +5,7 @@ import { trainingKeywords, trainTagger } from '../../lib/summarizers/learn/tagge
 import { readSource, type Source } from '../../lib/summarizers/source.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
+import { checkNotInput } from '../read/files.ts';
 import { printNotice, readSources, writeRecord } from './sources.ts';
 
 async function* withReferences(files: string[], config: Config): AsyncGenerator<Source & { id: string }> {
@@ -24,6 +25,7 @@ export async function train(files: string[], target: string, config: Config): Pr
   if (method !== 'supervised' && method !== 'ctrlsum') {
     throw new PlumblineError('usage', '--train needs --method supervised or --method ctrlsum.');
   }
+  checkNotInput([target], files);
   const trained = await (method === 'supervised' ? trainSupervised : trainTagger)(
     withReferences(files, config),
   );

@@ -25,6 +25,8 @@ export interface MeasurerOptions {
   metrics?: readonly CustomMetric[];
   /** Called when a custom metric throws, whose value is then missing. Without it, `measure` fails. */
   onFault?(metric: string): void;
+  /** Wraps each call of a custom metric, which is given by its place in `metrics`. */
+  supervise?(metric: number, measure: () => Promise<number>): Promise<number>;
 }
 
 /** Computes every metric for texts, in this thread. Calls may overlap. */
@@ -83,7 +85,9 @@ export async function openMeasurer(config: MetricSettings, options: MeasurerOpti
       for (let m = 0; m < builtIn.length; m++)
         if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(context);
       for (const [c, metric] of custom.entries()) {
-        if (canMeasure(metric)) values[builtIn.length + c] = await measureCustom(metric, prompt, raw);
+        if (!canMeasure(metric)) continue;
+        const call = (): Promise<number> => measureCustom(metric, prompt, raw);
+        values[builtIn.length + c] = await (options.supervise?.(builtIn.length + c, call) ?? call());
       }
       measured.set(raw, { values, isReference: promptIndex.isReference(text) });
     }

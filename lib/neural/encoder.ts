@@ -21,6 +21,8 @@ const VECTOR_OVERHEAD = 200;
 const MOST_KNOWN_WORDS = 50_000;
 /** V8 makes a longer substring a view, which would keep its whole text in memory. */
 const LONGEST_KNOWN_WORD = 12;
+/** A word with the space before it. The length is bounded, since the tokenizer is quadratic in a run of marks. */
+const WORD = / ?[^ ]{1,1000}/gu;
 
 /** Where each window starts: all of them, or MOST_WINDOWS spread evenly from the first to the last. */
 export function windowStarts(pieces: number): number[] {
@@ -78,7 +80,7 @@ export class Encoder {
     const owners: number[] = [];
     (sentences.length > 0 ? sentences : [raw]).forEach((sentence, s) => {
       // No piece spans a space, so each word can be looked up by itself.
-      for (const word of sentence.split(/(?= )/)) {
+      for (const word of sentence.match(WORD) ?? []) {
         for (const piece of this.#piecesOf(word)) {
           pieces.push(piece);
           owners.push(s);

@@ -1,6 +1,7 @@
 // Converts values from the ways that people write them. A value that matches no known form is returned
 // unchanged, so that the schema rejects it.
 import { LRUCache } from 'lru-cache';
+import { toNfc } from '../../lib/text/normalize.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { normalizeName } from './field-names.ts';
 import { Refusal, safeName } from './refusal.ts';
@@ -9,7 +10,7 @@ export type InputSettings = Config['input'];
 
 export function readText(value: unknown, { dropCitations }: InputSettings): unknown {
   if (typeof value !== 'string') return value;
-  let text = value.normalize('NFC');
+  let text = toNfc(value);
   if (text.includes('\r')) text = text.replace(/\r\n?/g, '\n');
   if (dropCitations) text = text.replace(/ ?\[\d+\]/g, '');
   return text.trim();
@@ -28,7 +29,7 @@ export function readName(value: unknown): unknown {
   let [start, end] = [0, value.length];
   while (value[start] === ' ' || value[start] === '\u00a0') start++;
   while (value[end - 1] === ' ' || value[end - 1] === '\u00a0') end--;
-  return value.slice(start, end).normalize('NFC');
+  return toNfc(value.slice(start, end));
 }
 
 const DECIMAL = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;

@@ -4,6 +4,7 @@ import { hash32 } from '../../lib/statistics/hash.ts';
 import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Context, Operator, Streams } from '../operator.ts';
+import { CircuitBreaker } from './circuit-breaker.ts';
 import { ABSENT, IS_REFERENCE, type Results } from './messages.ts';
 import { Router } from './router.ts';
 import { Thread } from './thread.ts';
@@ -67,19 +68,21 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
   const layout = measuredLayout(metrics);
   const router = new Router(config.workers, WORTH_A_WORKER[config.profile]);
   const baseline = { system: `baseline:${config.baseline}`, ...NO_MARKS };
+  const breaker = new CircuitBreaker(context);
   const threads: Thread[] = [];
   const warned = new Map<string, number>();
   const usage = { workers: 0, windows: 0 };
 
   function thread(worker: number): Thread {
-    threads[worker] ??= new Thread(config);
+    threads[worker] ??= new Thread(config, breaker);
     usage.workers = threads.length;
     return threads[worker];
   }
 
   /** Errors' messages may quote a text, so only names and codes are logged. */
-  function logFaults({ windows, metricFaults, baselineFaults }: Results): void {
+  function logFaults({ windows, metricFaults, baselineFaults, strayErrors }: Results): void {
     usage.windows += windows;
+    if (strayErrors > 0) warn({ strayErrors }, 'A custom metric threw from a timer or an unawaited promise.');
     for (const [metric, texts] of metricFaults) {
       warn(
         { metric, texts },
@@ -127,8 +130,11 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
     const measured = new Array<Measured>(rows.length);
     await Promise.all(
       [...groupBy(routed, ({ route }) => route.worker)].map(async ([worker, share]) => {
-        const results = await thread(worker).run(share.map(({ job }) => job));
-        for (const { route } of share) router.release(route);
+        const results = await thread(worker)
+          .run(share.map(({ job }) => job))
+          .finally(() => {
+            for (const { route } of share) router.release(route);
+          });
         logFaults(results);
         for (const [i, place] of share.flatMap(({ places }) => places).entries())
           measured[place] = toMeasured(rows[place], results, 2 * i);

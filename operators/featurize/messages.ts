@@ -5,9 +5,17 @@ import type { Prompt } from '../../schemas/rows.ts';
 
 export interface WorkerSetup {
   config: Config;
-  /** Shared memory, so that a busy worker sees at its next job that the pool is closing. */
-  closing: Int32Array;
+  /** Shared memory, which both sides can read while the worker is busy. */
+  status: Int32Array;
 }
+
+// The places in `status`.
+/** 1 once the pool is closing. */
+export const CLOSING = 0;
+/** The call of a custom metric that is under way, counted from 1 in each request; otherwise 0. */
+export const CALL = 1;
+/** That metric's place in the list of metrics. */
+export const METRIC = 2;
 
 /** Texts that answer one prompt. */
 export interface Job {
@@ -31,10 +39,20 @@ export interface Results {
   /** How often each custom metric threw, by name, and the baseline failed, by error code. */
   metricFaults: Map<string, number>;
   baselineFaults: Map<string, number>;
+  /** Errors that a custom metric's timers or unawaited promises threw. */
+  strayErrors: number;
 }
 
 /** Null asks the worker to exit. A worker answers lists of jobs in the order that it gets them. */
-export type WorkerRequest = Job[] | null;
+export type WorkerRequest = Work | null;
+
+export interface Work {
+  jobs: Job[];
+  /** The calls of custom metrics that stopped an earlier worker on these jobs. */
+  skipped: number[];
+  /** Custom metrics not to call, by their places in the list of metrics. */
+  paused: number[];
+}
 
 /** The first answer is the ONNX runtime in use, if any, and each later one a `Results`. */
 export type WorkerReply =

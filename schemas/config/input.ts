@@ -49,6 +49,7 @@ export const inputSettings = {
     systems: count(200).describe('Distinct systems; later ones are reported together as `other`.'),
     tags: count(32).describe('Tags per record.'),
     depth: positive.max(1000).default(32).describe('Levels of nesting in JSON.'),
+    metricTime: duration('10s').describe('How long a custom metric may take for one text.'),
     bodyBytes: count(16_000_000).describe('Bytes per HTTP body.'),
     future: duration('366d').describe("How far ahead of the clock a record's time may be."),
     expansion: count(500).describe('How many times its size a gzip file may expand to, once it is large.'),

@@ -3,7 +3,11 @@ export const REMEDIES = {
   // Any command, and the store
   usage: 'Run the command with --help to see what it takes.',
   'bad-config': 'Correct the setting that the message names; docs/configuration.md lists them all.',
-  'no-usable-record': 'Check the file against docs/records.md; rejected.jsonl gives the cause for each line.',
+  'no-usable-record':
+    'Check the file against docs/records.md; `run` lists each cause in incomplete/rejected.jsonl.',
+  'incomplete-input':
+    'Mend the file or leave it out. `run` puts the results of what it could read in incomplete/.',
+  'output-is-input': 'Write to another place, or move the input.',
   'id-conflict': 'Give each record its own id. Send later scores or votes as feedback, with `about`.',
   'too-many-scores': 'Use fewer distinct score names, or raise limits.scores.',
   'reserved-score': 'Rename the score: a built-in metric already has that name.',

@@ -1,7 +1,9 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { simulateTraffic } from '../../app/demo/traffic.ts';
+import { run as runLibrary } from '../../app/library.ts';
+import { RESULT_FILES } from '../../app/read/files.ts';
 import { seededRandom } from '../../lib/statistics/random.ts';
 import { plumbline, readLines, scratch, writeLines } from '../support/cli.ts';
 import { comparison, output } from '../support/driver.ts';
@@ -58,6 +60,61 @@ test("a run that breaks off leaves the earlier run's files", async () => {
   const before = [readdirSync(out), read('metrics.jsonl')];
   expect((await plumbline(['run', 'absent.jsonl', '--out', out, '--profile', 'fast'])).code).not.toBe(0);
   expect([readdirSync(out), read('metrics.jsonl')]).toEqual(before);
+});
+
+describe('earlier results and inputs', () => {
+  const contents = (out) => RESULT_FILES.map((name) => readFileSync(join(out, name), 'utf8'));
+  const runTo = (out, ...files) => plumbline(['run', ...files, '--out', out, '--profile', 'fast']);
+  const damaged = join(scratch(), 'cut.jsonl');
+  writeFileSync(damaged, `${JSON.stringify(output('x'))}\n${JSON.stringify(output('y'))}\n{"text":"The fer`);
+
+  test('a damaged file or no usable record exits 1, and writes beside the earlier results', async () => {
+    const { out } = await run(writeLines([comparison('c')]));
+    const before = contents(out);
+    for (const [file, code, texts] of [
+      [damaged, 'incomplete-input', 2],
+      [writeLines(['junk']), 'no-usable-record', 0],
+    ]) {
+      expect(await runTo(out, file)).toMatchObject({ code: 1, stderr: expect.stringContaining(code) });
+      expect(contents(out)).toEqual(before);
+      expect(readLines(join(out, 'incomplete/metrics.jsonl'))).toHaveLength(texts);
+      expect(readLines(join(out, 'incomplete/rejected.jsonl'))).toHaveLength(1);
+    }
+  });
+
+  test.each([
+    ['sample', '--profile', 'fast'],
+    ['summarize', '--method', 'lead'],
+  ])('%s exits 1 on a damaged file', async (...args) => {
+    expect(await plumbline([...args, damaged])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('cut short'),
+    });
+  });
+
+  test('an input is never replaced, by whatever path it is reached', async () => {
+    const input = writeLines([comparison('c')], 'metrics.jsonl');
+    const [out, links] = [dirname(input), scratch()];
+    symlinkSync(input, join(links, 'file.jsonl'));
+    symlinkSync(out, join(links, 'folder'));
+    for (const path of [input, out, join(links, 'file.jsonl'), join(links, 'folder')]) {
+      await expect(runLibrary(path, { out, profile: 'fast' })).rejects.toMatchObject({
+        code: 'output-is-input',
+      });
+    }
+    expect((await runTo(join(links, 'folder'), input)).stderr).toContain('output-is-input');
+    expect(
+      (await plumbline(['summarize', input, '--method', 'supervised', '--train', input])).stderr,
+    ).toContain('output-is-input');
+    expect([readdirSync(out), readLines(input)]).toEqual([['metrics.jsonl'], [comparison('c')]]);
+  });
+
+  test('a folder may hold its own results', async () => {
+    const out = dirname(writeLines([comparison('c')]));
+    await runTo(out, out);
+    expect((await runTo(out, out)).code).toBe(0);
+    expect(readLines(join(out, 'rejected.jsonl'))).toEqual([]);
+  });
 });
 
 describe('simulated traffic in which the judge fails', () => {

@@ -8,9 +8,10 @@ import { recall } from './coverage.ts';
 function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text) => Int32Array): number {
   const join = (one: Text): string => ` ${idsOf(one).join(' ')} `;
   const joined = join(text);
-  return mean(
-    phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(joined.includes(join(phrase)))),
-  );
+  const ids = new Set(idsOf(text));
+  const occurs = (phrase: Text): boolean =>
+    idsOf(phrase).every((id) => ids.has(id)) && (phrase.words.length === 1 || joined.includes(join(phrase)));
+  return mean(phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(occurs(phrase))));
 }
 
 const DEFAULTS = { needs: [], range: SHARE } as const;

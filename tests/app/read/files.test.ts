@@ -1,7 +1,9 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
+import { withPositionIds } from '../../../app/read/position-ids.ts';
 import { scratch } from '../../support/cli.ts';
 import { dataSet, lacksData } from '../../support/needs.ts';
 import { jsonLines, read, saved } from './reading.ts';
@@ -31,14 +33,14 @@ it('names a missing file or an empty folder', async () => {
 
 it('keeps the start of a gzip file that was cut short, and goes on to the next file', async () => {
   const whole = gzipSync(jsonLines(outputs(30_000)));
-  const { cleaned, rejected, notices } = await read([
+  const { cleaned, rejected, damage } = await read([
     saved(whole.subarray(0, -2000)),
     saved('{"text":"last"}'),
   ]);
   expect(cleaned.length).toBeGreaterThan(10_000);
   expect(cleaned.at(-1).a.text).toBe('last');
   expect(rejected).toMatchObject([{ code: 'unreadable-input', line: cleaned.length }]);
-  expect(notices).toEqual([expect.stringContaining('cut short')]);
+  expect(damage).toEqual([expect.stringContaining('cut short')]);
 });
 
 describe('ids from positions', () => {
@@ -47,6 +49,21 @@ describe('ids from positions', () => {
     const first = await ids(text);
     expect([...new Set(first)].sort()).toEqual(first);
     expect(await ids(gzipSync(`\ufeff${text.replaceAll('\n', '\r\n')}`))).toEqual(first);
+  });
+
+  it('are those of the file in a pipe that ends in time, and a pipe that stays open is not held up', async () => {
+    const found = outputs(3).map((record, i) => ({ json: JSON.stringify(record), fault: null, line: i + 1 }));
+    const firstId = async (wait, end) => {
+      async function* pipe() {
+        yield found;
+        await end;
+      }
+      for await (const [first] of withPositionIds(pipe(), wait)) if (first) return first.positionId;
+    };
+    const [named] = await ids(jsonLines(outputs(3)));
+    expect(await firstId(60_000)).toBe(named);
+    const live = await firstId(10, sleep(60_000, null, { ref: false }));
+    expect([live === named, live]).toEqual([false, await firstId(0)]);
   });
 
   it('differ between files that start alike, and hold in a long log that has grown', async () => {

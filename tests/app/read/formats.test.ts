@@ -16,7 +16,7 @@ import { parquetWriteBuffer } from 'hyparquet-writer';
 import { compressFrameSync } from 'lz4-napi';
 import { describe, expect, it } from 'vitest';
 import { readAnyFormat, readBody } from '../../../app/read/formats.ts';
-import { readRecords } from '../../../app/read/index.ts';
+import { catchingDamage, readRecords } from '../../../app/read/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { clean, cleanRows } from '../../operators/clean/cleaning.ts';
 import { hashes, jsonLines, read, saved } from './reading.ts';
@@ -113,6 +113,23 @@ it.each(Object.keys(WRITERS))('reads %s the same, gzipped or not, however it is 
     ),
     { numRuns: 20 },
   );
+});
+
+it.each(Object.keys(WRITERS))('notices wherever %s is cut short within a record', async (format) => {
+  const records = ['é会', 'b', 'c'].map((word, id) => ({ id, source: `${word} "q"`, text: `${word},;\tq` }));
+  const whole = Buffer.from(WRITERS[format](records));
+  const all = hashes(await read(saved(whole)));
+  for (const bytes of [whole, gzipSync(whole)]) {
+    const unnoticed = [];
+    for (let size = 30; size < bytes.length; size += whole.length > 500 ? 13 : 1) {
+      const result = await read(saved(bytes.subarray(0, size)));
+      if (result.damage.length > 0) continue;
+      // A cut between two records, or before a last cell, leaves a valid file.
+      expect(result.rejected).toEqual([]);
+      if (hashes(result).some((hash) => !all.includes(hash))) unnoticed.push(size);
+    }
+    expect(unnoticed.length).toBeLessThanOrEqual(/SV/.test(format) && bytes === whole ? records.length : 0);
+  }
 });
 
 const outline = ({ cleaned, rejected }) => [
@@ -217,7 +234,10 @@ describe('limits', () => {
 
   it('stops a gzip bomb of tiny records early', async () => {
     const rows = [];
-    for await (const batch of readRecords([saved(gzipSync('{}\n'.repeat(5_000_000)))], config))
+    for await (const batch of catchingDamage(
+      readRecords([saved(gzipSync('{}\n'.repeat(5_000_000)))], config),
+      () => {},
+    ))
       rows.push(batch);
     expect(rows.flat().at(-1).fault.code).toBe('expansion-too-large');
     expect(rows.flat().length).toBeLessThan(200_000);
@@ -227,6 +247,6 @@ describe('limits', () => {
     const member = gzipSync(Buffer.alloc(10_000_000, 'x'));
     const result = await read(saved(Buffer.concat([gzipSync('{"text":"x"}\n'), ...Array(500).fill(member)])));
     expect(outline(result)).toEqual(['1 x', '2 expansion-too-large']);
-    expect(result.notices).toEqual([expect.stringContaining('limits.expansion')]);
+    expect(result.damage).toEqual([expect.stringContaining('limits.expansion')]);
   });
 });

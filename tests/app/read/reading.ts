@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readRecords } from '../../../app/read/index.ts';
+import { catchingDamage, readRecords } from '../../../app/read/index.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { cleanRows } from '../../operators/clean/cleaning.ts';
 import { scratch } from '../../support/cli.ts';
@@ -13,10 +13,11 @@ export function saved(content, name = 'records') {
 
 /** Reads and cleans files. */
 export async function read(paths, settings = {}) {
-  const [rows, notices] = [[], []];
+  const [rows, notices, damage] = [[], [], []];
   const hooks = { notice: (message) => notices.push(message) };
-  for await (const batch of readRecords([paths].flat(), parseConfig(settings), hooks)) rows.push(...batch);
-  return { rows, notices, ...(await cleanRows(rows, settings)) };
+  const input = readRecords([paths].flat(), parseConfig(settings), hooks);
+  for await (const batch of catchingDamage(input, ({ message }) => damage.push(message))) rows.push(...batch);
+  return { rows, notices, damage, ...(await cleanRows(rows, settings)) };
 }
 
 export function jsonLines(records) {

@@ -51,6 +51,27 @@ describe('send', () => {
     expect(cleaned.map(({ id }) => id.slice(0, 9))).toEqual(['000000001', '000000003', '7', '000000005']);
   });
 
+  it('gives a file the same ids by name and through a pipe', async () => {
+    const { url, lines } = await listen();
+    const input = '{"text":"x"}\n{"text":"y"}';
+    await plumbline(['send', writeLines([input]), '--to', url]);
+    await plumbline(['send', '-', '--to', url], { input });
+    expect([lines.length, new Set(lines).size]).toEqual([4, 2]);
+  });
+
+  it('sends all that it can read of a damaged file, and exits 1', async () => {
+    const { url, lines } = await listen();
+    const result = await plumbline([
+      'send',
+      writeLines(['[{"text":"x"},']),
+      writeLines([{ text: 'y' }]),
+      '--to',
+      url,
+    ]);
+    expect(result).toMatchObject({ code: 1, stderr: expect.stringContaining('incomplete-input') });
+    expect(lines).toHaveLength(2);
+  });
+
   it("applies its own settings to a pipe, once, whatever the server's mapping", async () => {
     const { url, lines } = await listen();
     const fields = { source: 'text', text: 'brief' };

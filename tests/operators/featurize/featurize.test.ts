@@ -125,11 +125,51 @@ test('a custom metric that throws loses only its own value, and its message stay
   expect(JSON.stringify(context.logged)).not.toContain('secret');
 });
 
-test('a worker that dies fails its batch and the next, and nothing hangs', async () => {
-  const code = `export default { name: 'fatal', measure: () => process.exit(1) };`;
-  const { featurize } = await start({ customMetrics: [writeLines([code], 'fatal.mjs')] });
-  await expect(featurize([{ text: 'a' }])).rejects.toThrow('worker has exited');
-  await expect(featurize([{ text: 'b' }])).rejects.toThrow('worker has exited');
+const faulty = (fault) => {
+  const code = `export default { name: 'faulty', async measure({ text }) { if (text.startsWith('bad')) { ${fault} } return 7; } };`;
+  return { customMetrics: [writeLines([code], 'faulty.mjs')], limits: { metricTime: '300ms' }, workers: 1 };
+};
+
+test.each(['for (;;);', 'await new Promise(() => {});', 'process.exit(1);'])(
+  'a custom metric that does `%s` loses only that value, also with batches queued behind it',
+  async (fault) => {
+    const { featurize, value, context } = await start(faulty(fault));
+    const batches = [['one', 'bad', 'two'], ['three']].map((texts) => texts.map((text) => ({ text })));
+    const rows = (await Promise.all(batches.map(featurize))).flat();
+    expect(rows.map(({ a }) => value(a, 'faulty'))).toEqual([7, Number.NaN, 7, 7]);
+    expect(rows.map(({ a }) => value(a, 'words'))).toEqual([1, 1, 1, 1]);
+    expect(context.logged).toMatchObject([{ level: 'warn', metric: 'faulty' }]);
+  },
+);
+
+test('a custom metric that always hangs is paused, so a batch does not wait once per text', async () => {
+  const { featurize, value, context } = await start(faulty('for (;;);'));
+  const rows = await featurize(Array.from({ length: 500 }, (_, i) => ({ text: `bad ${i}` })));
+  expect(rows.map(({ a }) => [value(a, 'faulty'), value(a, 'words')])).toEqual(
+    Array(500).fill([Number.NaN, 2]),
+  );
+  expect(context.logged).toHaveLength(3);
+});
+
+test("an error from a custom metric's unawaited promise is reported, and costs no value", async () => {
+  const { featurize, value, context } = await start(
+    faulty('Promise.reject(Error(text)); await new Promise(setImmediate);'),
+  );
+  expect(value((await featurize([{ text: 'bad' }]))[0].a, 'faulty')).toBe(7);
+  expect(context.logged).toMatchObject([{ level: 'warn', strayErrors: 1 }]);
+});
+
+test('a worker that dies of anything else fails its batch with no code, and is replaced', async () => {
+  // The worker exits as it hands over this batch's results, outside any call of the metric.
+  const { featurize, value } = await start(
+    faulty("(await import('node:worker_threads')).parentPort.postMessage = () => process.exit(1);"),
+  );
+  const [failed, next] = await Promise.allSettled([
+    featurize([{ text: 'bad' }]),
+    featurize([{ text: 'fine' }]),
+  ]);
+  expect([failed.reason.message, failed.reason.code]).toEqual(['A featurize worker has exited.', undefined]);
+  expect(value(next.value[0].a, 'faulty')).toBe(7);
 });
 
 test('a missing encoder is reported on opening, with its code', async () => {
@@ -150,6 +190,12 @@ describe.skipIf(await lacksEncoder())('on standard', () => {
     expect(operator.usage.windows).toBe(4);
     expect(value(row.b, 'reference_cosine')).toBeCloseTo(1, 5);
     expect(context.logged).toMatchObject([{ runtime: expect.stringMatching(/^onnxruntime-/) }]);
+  });
+
+  test('a worker with an encoder is replaced too', async () => {
+    const { featurize, value } = await start({ profile: 'standard', ...faulty('for (;;);') });
+    const [{ a }] = await featurize([{ text: 'bad', references: ['bad'] }]);
+    expect([value(a, 'faulty'), value(a, 'reference_cosine')]).toEqual([Number.NaN, expect.closeTo(1, 5)]);
   });
 
   test('closing in the middle of the work drops the rest, and the process lives', async () => {

@@ -1,0 +1,11 @@
+const LONG_RUN_OF_MARKS = /(?<!\p{M})\p{M}{257,}/gu;
+const JOINER = '\u034f';
+
+/**
+ * Unicode NFC. Sorting a run of combining marks takes quadratic time, so a run far longer than any language
+ * has is first divided by the invisible grapheme joiner, as in Unicode's Stream-Safe Text Format (UAX #15).
+ */
+export function toNfc(text: string): string {
+  const divide = (run: string): string => run.match(/(?:(?!\u034f).){1,256}/gu)?.join(JOINER) ?? run;
+  return text.replace(LONG_RUN_OF_MARKS, divide).normalize('NFC');
+}
