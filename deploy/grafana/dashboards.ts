@@ -3,6 +3,7 @@ import {
   BigValueColorMode,
   BigValueTextMode,
   ReduceDataOptionsBuilder,
+  VizLegendOptionsBuilder,
   VizOrientation,
 } from '@grafana/grafana-foundation-sdk/common';
 import {
@@ -24,8 +25,9 @@ const DATASOURCE = { type: 'prometheus', uid: '$datasource' };
 
 type PanelBuilder = timeseries.PanelBuilder | bargauge.PanelBuilder | stat.PanelBuilder;
 
-function blank(kind: Panel['kind']): PanelBuilder {
-  if (kind === 'lines') return new timeseries.PanelBuilder().height(8);
+function blank({ kind, queries }: Panel): PanelBuilder {
+  if (kind === 'lines')
+    return new timeseries.PanelBuilder().height(8).legend(new VizLegendOptionsBuilder().showLegend(true));
   const latest = new ReduceDataOptionsBuilder().calcs(['lastNotNull']);
   if (kind === 'stat') {
     const figure = new stat.PanelBuilder().height(4).reduceOptions(latest);
@@ -33,11 +35,14 @@ function blank(kind: Panel['kind']): PanelBuilder {
   }
   const blue = new FieldColorBuilder().mode(FieldColorModeId.Fixed).fixedColor('blue');
   const bars = new bargauge.PanelBuilder().height(8).reduceOptions(latest);
-  return bars.orientation(VizOrientation.Horizontal).min(0).colorScheme(blue);
+  // Grafana hides the name of a lone bar that has no display name, and without a maximum fills the longest bar.
+  const name = Object.keys(queries)[0].replace(/\{\{(\w+)\}\}/g, (_, label) => `\${__field.labels.${label}}`);
+  return bars.orientation(VizOrientation.Horizontal).min(0).max(1).displayName(name).colorScheme(blue);
 }
 
-function buildPanel({ kind, title, description, unit, width, queries }: Panel, index: number): PanelBuilder {
-  const builder = blank(kind)
+function buildPanel(panel: Panel, index: number): PanelBuilder {
+  const { kind, title, description, unit, width, queries } = panel;
+  const builder = blank(panel)
     .id(index + 1)
     .title(title)
     .description(description)
@@ -51,13 +56,22 @@ function buildPanel({ kind, title, description, unit, width, queries }: Panel, i
 }
 
 export function buildDashboard({ uid, title, variables, panels }: DashboardSpec): Dashboard {
-  const incidents = new AnnotationQueryBuilder().name('Incidents').datasource(DATASOURCE).iconColor('red');
+  const incidents = new AnnotationQueryBuilder()
+    .name('Incidents')
+    .datasource(DATASOURCE)
+    .iconColor('red')
+    .enable(true)
+    .expr('max by (id, kind, severity, metric, segment, system) (plumbline_incident_open)')
+    .titleFormat('Incident {{id}}')
+    .textFormat('{{kind}}: {{metric}}')
+    // As tags, because in a text Grafana prints the name of a label that an incident lacks.
+    .tagKeys('severity,segment,system');
   const builder = new DashboardBuilder(title)
     .uid(uid)
     .tags(['plumbline'])
     .refresh('1m')
     .time({ from: 'now-24h', to: 'now' })
-    .annotation(incidents.enable(true).expr('max by (id, metric) (plumbline_incident_open)'))
+    .annotation(incidents)
     .withVariable(new DatasourceVariableBuilder('datasource').type('prometheus'));
   for (const { label, series, initial } of variables) {
     const choices = new QueryVariableBuilder(label)

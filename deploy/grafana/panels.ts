@@ -31,8 +31,12 @@ const rates = panels('lines', 'ops');
 const bars = panels('bars', 'percentunit');
 const stat = (unit: Panel['unit']): PanelMaker => panels('stat', unit);
 
+/** Between plain quotes, Grafana escapes a value's `'` and not its `"`, so that either breaks the query. */
+const quoted = (variable: string): string => `\${${variable}:doublequote}`;
+
 // Each query aggregates away `instance`, so that a restart or a move does not break a line in two.
-const IN_SEGMENT = 'segment="$segment"';
+const IN_SEGMENT = `segment=${quoted('segment')}`;
+const OF_METRIC = `metric=${quoted('metric')}`;
 const OWN = 'family=~"user|model"';
 const rate = (series: string): string => `rate(${series}[$__rate_interval])`;
 
@@ -61,9 +65,9 @@ const alignment: DashboardSpec = {
       '{{metric}}': `max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}, ${OWN}})`,
     }),
     shares('Agreement of $metric', "With its 95% interval, and its monitor's baseline.", {
-      agreement: `max(plumbline_agreement_ratio{${IN_SEGMENT}, metric="$metric"})`,
-      '{{bound}}': `max by (bound) (plumbline_agreement_bound_ratio{${IN_SEGMENT}, metric="$metric"})`,
-      baseline: `max(plumbline_monitor_baseline_ratio{${IN_SEGMENT}, metric="$metric", signal="votes"})`,
+      agreement: `max(plumbline_agreement_ratio{${IN_SEGMENT}, ${OF_METRIC}})`,
+      '{{bound}}': `max by (bound) (plumbline_agreement_bound_ratio{${IN_SEGMENT}, ${OF_METRIC}})`,
+      baseline: `max(plumbline_monitor_baseline_ratio{${IN_SEGMENT}, ${OF_METRIC}, signal="votes"})`,
     }),
     bars('Metrics that agree most', 'At the last refit.', {
       '{{metric}}': `sort_desc(topk(12, max by (metric) (plumbline_agreement_ratio{${IN_SEGMENT}})))`,
@@ -99,7 +103,7 @@ const alignment: DashboardSpec = {
       '{{judge}}: {{of}}': 'max by (judge, of) (plumbline_judge_coverage_ratio)',
     }),
     shares('Smallest detectable drop in $metric', 'At the present rate of votes.', {
-      '{{signal}}': `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, metric="$metric"})`,
+      '{{signal}}': `max by (signal) (plumbline_monitor_detectable_drop_ratio{${IN_SEGMENT}, ${OF_METRIC}})`,
     }),
   ],
 };
@@ -129,7 +133,7 @@ const quality: DashboardSpec = {
       '{{system}}': 'max by (system) (plumbline_system_thumbs_up_ratio)',
     }),
     numbers('Mean of $metric', 'Over the last thousand or so texts.', {
-      '{{system}}': 'max by (system) (plumbline_system_metric_mean{metric="$metric"})',
+      '{{system}}': `max by (system) (plumbline_system_metric_mean{${OF_METRIC}})`,
     }),
     rates('Texts', 'Measured per second.', {
       '{{system}}': `sum by (system) (${rate('plumbline_system_texts_total')})`,

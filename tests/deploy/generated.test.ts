@@ -20,6 +20,23 @@ test.each(DASHBOARDS)('the dashboard $uid is up to date', async (board) => {
   await expect(json).toMatchFileSnapshot(join(ROOT, `deploy/grafana/dashboards/${board.uid}.json`));
 });
 
+test.each(DASHBOARDS)('$uid names every line, bar and incident', (board) => {
+  const { panels, annotations } = buildDashboard(board);
+  for (const { type, options, fieldConfig, targets } of panels) {
+    if (type === 'timeseries') expect(options.legend.showLegend).toBe(true);
+    if (type !== 'bargauge') continue;
+    // One display name and one scale serve the whole panel.
+    const { displayName, unit, max } = fieldConfig.defaults;
+    const legend = displayName.replace(/\$\{__field\.labels\.(\w+)\}/g, '{{$1}}');
+    expect(targets.map(({ legendFormat }) => legendFormat)).toEqual([legend]);
+    expect([unit, max]).toEqual(['percentunit', 1]);
+  }
+  const [{ expr, titleFormat, textFormat, tagKeys }] = annotations.list;
+  const shown = `${titleFormat} ${textFormat}`.match(/(?<=\{\{)\w+/g).concat(tagKeys.split(','));
+  expect(shown.sort()).toEqual(/by \((.*?)\)/.exec(expr)[1].split(', ').sort());
+  expect(JSON.stringify(panels)).not.toContain('=\\"$');
+});
+
 test("the docs' table of series is up to date", async () => {
   const rows = CATALOGUE.map(({ name, type, labels, help }) => [
     `\`${name}\``,
