@@ -13,11 +13,17 @@ function runbook(page: string): string {
   return `{{ $externalLabels.plumbline_docs }}docs/${page}`;
 }
 
+/**
+ * A failed scrape removes a target's series at once, which would end a firing alert and restart a pending one's `for`.
+ * So rules read a gauge's last value in five minutes, the time after which PlumblineDown takes over.
+ */
+const latest = (series: string): string => `last_over_time(${series}[5m])`;
+
 /** No threshold or `for`: the pipeline opens incidents itself, and the series carries the severity. */
 function incident(alert: string, kind: AlertKind, summary: string): Rule {
   return {
     alert,
-    expr: `max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="${kind}"})`,
+    expr: `max by (job, id, kind, severity, metric, segment, system) (${latest(`plumbline_incident_open{kind="${kind}"}`)})`,
     annotations: { summary: `${summary} ({{ $labels.id }})`, runbook_url: runbook(`alerts.md#${kind}`) },
   };
 }
@@ -66,7 +72,7 @@ export const RULE_GROUPS: { name: string; rules: Rule[] }[] = [
         'PlumblineRefitFailing',
         'warn',
         '15m',
-        'plumbline_refit_failing == 1',
+        `${latest('plumbline_refit_failing')} == 1`,
         'Refits are failing; the last good model goes on scoring',
       ),
       health(
@@ -87,14 +93,14 @@ export const RULE_GROUPS: { name: string; rules: Rule[] }[] = [
         'PlumblineInputLost',
         'warn',
         '0m',
-        'delta(plumbline_store_gap_messages[1h]) > 0 or (plumbline_store_gap_messages > 0 unless plumbline_store_gap_messages offset 1h)',
+        `delta(plumbline_store_gap_messages[1h]) > 0 or (${latest('plumbline_store_gap_messages')} > 0 unless last_over_time(plumbline_store_gap_messages[1h] offset 1h))`,
         'Messages left their topic before the retrainer read them',
       ),
       health(
         'PlumblineUnproven',
         'warn',
         '1h',
-        'max by (job, metric, signal) (plumbline_monitor_unproven)',
+        `max by (job, metric, signal) (${latest('plumbline_monitor_unproven')})`,
         '{{ $labels.metric }} is not shown to beat chance on {{ $labels.signal }}',
       ),
     ],

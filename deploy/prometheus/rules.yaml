@@ -3,22 +3,22 @@ groups:
   - name: plumbline-incidents
     rules:
       - alert: PlumblineAgreement
-        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="agreement"})
+        expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="agreement"}[5m]))
         annotations:
           summary: "{{ $labels.metric }} has stopped agreeing with people in segment {{ $labels.segment }} ({{ $labels.id }})"
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#agreement"
       - alert: PlumblineImportance
-        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="importance"})
+        expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="importance"}[5m]))
         annotations:
           summary: The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }} ({{ $labels.id }})
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#importance"
       - alert: PlumblineQuality
-        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="quality"})
+        expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="quality"}[5m]))
         annotations:
           summary: The predicted quality of {{ $labels.system }} has fallen ({{ $labels.id }})
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#quality"
       - alert: PlumblineStale
-        expr: max by (job, id, kind, severity, metric, segment, system) (plumbline_incident_open{kind="stale"})
+        expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="stale"}[5m]))
         annotations:
           summary: Plumbline has stopped getting {{ $labels.metric }} ({{ $labels.id }})
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#stale"
@@ -41,7 +41,7 @@ groups:
           summary: No retrainer is being scraped, so no incident can fire
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblineunwatched"
       - alert: PlumblineRefitFailing
-        expr: plumbline_refit_failing == 1
+        expr: last_over_time(plumbline_refit_failing[5m]) == 1
         for: 15m
         labels:
           severity: warn
@@ -65,7 +65,7 @@ groups:
           summary: "{{ $value | humanizePercentage }} of records are being rejected"
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblinerejecting"
       - alert: PlumblineInputLost
-        expr: delta(plumbline_store_gap_messages[1h]) > 0 or (plumbline_store_gap_messages > 0 unless plumbline_store_gap_messages offset 1h)
+        expr: delta(plumbline_store_gap_messages[1h]) > 0 or (last_over_time(plumbline_store_gap_messages[5m]) > 0 unless last_over_time(plumbline_store_gap_messages[1h] offset 1h))
         for: 0m
         labels:
           severity: warn
@@ -73,7 +73,7 @@ groups:
           summary: Messages left their topic before the retrainer read them
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/monitoring.md#plumblineinputlost"
       - alert: PlumblineUnproven
-        expr: max by (job, metric, signal) (plumbline_monitor_unproven)
+        expr: max by (job, metric, signal) (last_over_time(plumbline_monitor_unproven[5m]))
         for: 1h
         labels:
           severity: warn

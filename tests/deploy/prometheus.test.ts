@@ -41,6 +41,18 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
         Object.entries(labels).every(([name, value]) => alert.labels[name] === value),
       ),
     );
+  let scrapesToFail = 0;
+  /** Stands between Prometheus and the server, so that a test can fail a scrape. */
+  const proxy = createServer(async ({ url, headers: { authorization } }, response) => {
+    if (scrapesToFail-- > 0) return response.writeHead(503).end();
+    const answer = await fetch(server.url + url, { headers: { authorization } });
+    response
+      .writeHead(answer.status, { 'content-type': answer.headers.get('content-type') })
+      .end(await answer.text());
+  });
+  const ask = async (query) =>
+    (await (await fetch(`http://${prometheus}/api/v1/query?${new URLSearchParams({ query })}`)).json()).data
+      ?.result;
   let server = null;
   let prometheus = '';
 
@@ -52,6 +64,7 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
       return join(folder, name);
     };
     await once(webhook.listen(0, '127.0.0.1'), 'listening');
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
     const settings = {
       'serve.data': scratch(),
       'serve.token': token,
@@ -74,7 +87,7 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
     config.rule_files = [shipped('prometheus/rules.yaml')];
     config.alerting.alertmanagers[0].static_configs[0].targets = [alertmanager];
     config.scrape_configs[0].authorization.credentials_file = write('token', token);
-    config.scrape_configs[0].static_configs[0].targets = [new URL(server.url).host];
+    config.scrape_configs[0].static_configs[0].targets = [`127.0.0.1:${proxy.address().port}`];
     const start = (program, ...args) => children.push(spawn(program, args, { stdio: 'ignore' }));
     start(
       'prometheus-alertmanager',
@@ -95,6 +108,7 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
     await Promise.all(children.map((child) => child.kill('SIGKILL') && once(child, 'exit')));
     await killServers();
     webhook.close();
+    proxy.close();
   });
 
   test('a judge goes wrong, and the page reaches the webhook', async () => {
@@ -130,6 +144,19 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
     expect(await until(() => hasStopped('votes'))).toMatchObject({ kind: 'stale', status: 'open' });
   });
 
+  test('a failed scrape does not end the alert', async () => {
+    const since = async () =>
+      (await ask('ALERTS_FOR_STATE{alertname="PlumblineAgreement"}')).map(({ value }) => value[1]);
+    const before = await until(async () => (await since())[0]);
+    scrapesToFail = 1;
+    await until(() => scrapesToFail < -1);
+    expect(await ask('min_over_time(up[1m]) == 0')).toHaveLength(1);
+    expect(await since()).toContain(before);
+    expect(
+      delivered.filter(({ status, labels }) => status === 'resolved' && labels.kind === 'agreement'),
+    ).toEqual([]);
+  });
+
   test.each(DASHBOARDS)(
     'every query of $uid returns data',
     async ({ uid }) => {
@@ -144,14 +171,13 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
       const queries = [
         ...[...panels.flatMap(({ targets }) => targets), ...annotations.list].map(({ expr }) => expr),
         ...variables.map(({ query }) => query.replace(/label_values\((\w+), (\w+)\)/, '$1{$2!=""}')),
-      ].map((expr) => expr.replace(/\$(\w+)/g, (_, name) => values[name]));
+      ].map((expr) =>
+        expr.replace(/\$\{(\w+):doublequote\}/g, '"$$$1"').replace(/\$(\w+)/g, (_, name) => values[name]),
+      );
       const unanswered = async () => {
         const empty = [];
         for (const query of queries) {
-          const { data } = await (
-            await fetch(`http://${prometheus}/api/v1/query?${new URLSearchParams({ query })}`)
-          ).json();
-          if (!data?.result.some(({ value }) => Number.isFinite(Number(value[1])))) empty.push(query);
+          if (!(await ask(query))?.some(({ value }) => Number.isFinite(Number(value[1])))) empty.push(query);
         }
         return empty;
       };

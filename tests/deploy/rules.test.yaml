@@ -2,7 +2,7 @@ rule_files:
   - ../../deploy/prometheus/rules.yaml
 
 tests:
-  - name: an incident fires at once with its own severity, and ends with it
+  - name: an incident fires at once with its own severity, and ends five minutes after it
     interval: 1m
     external_labels: { plumbline_docs: "https://docs.example.com/" }
     input_series:
@@ -27,7 +27,7 @@ tests:
             exp_annotations:
               summary: judge has stopped agreeing with people in segment all (agreement-1)
               runbook_url: https://docs.example.com/docs/alerts.md#agreement
-      - { eval_time: 4m, alertname: PlumblineAgreement }
+      - { eval_time: 9m, alertname: PlumblineAgreement }
       - eval_time: 1m
         alertname: PlumblineQuality
         exp_alerts:
@@ -44,6 +44,30 @@ tests:
             exp_annotations:
               summary: The predicted quality of v2 has fallen (quality-2)
               runbook_url: https://docs.example.com/docs/alerts.md#quality
+
+  - name: a missed scrape, at 65 minutes, neither ends an alert nor restarts its wait
+    interval: 1m
+    input_series:
+      - { series: 'plumbline_incident_open{id="1",kind="agreement"}', values: 1x64 stale 1x5 }
+      - { series: 'plumbline_incident_open{id="2",kind="importance"}', values: 1x64 stale 1x5 }
+      - { series: 'plumbline_incident_open{id="3",kind="quality"}', values: 1x64 stale 1x5 }
+      - { series: 'plumbline_incident_open{id="4",kind="stale"}', values: 1x64 stale 1x5 }
+      - { series: plumbline_refit_failing, values: 1x64 stale 1x5 }
+      - { series: plumbline_monitor_unproven, values: 1x64 stale 1x5 }
+      - { series: plumbline_operator_lag, values: 2000x64 stale 2000x5 }
+      - { series: 'plumbline_records_total{outcome="rejected"}', values: 0+1x64 stale 66+1x5 }
+      - { series: plumbline_store_gap_messages, values: _x30 7x34 stale 7x5 }
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{alertstate="firing"}[270s]) == 5)
+        eval_time: 67m
+        exp_samples: [{ value: 9 }]
+
+  - name: a missed scrape does not bring an old gap back an hour later
+    interval: 1m
+    input_series:
+      - { series: plumbline_store_gap_messages, values: 7x69 stale 7x70 }
+    alert_rule_test:
+      - { eval_time: 130m, alertname: PlumblineInputLost }
 
   - name: silence does not look healthy
     interval: 1m
