@@ -8,7 +8,7 @@ import { Text } from '../text/text.ts';
 import { vocabularyFor } from '../text/vocabulary.ts';
 import { addRow, type Embedding, normalize } from './embedding.ts';
 import { encoderFiles, encoderUnavailable } from './encoder-files.ts';
-import { loadOnnxRuntime, type OnnxRuntime, openSession, rowTensor } from './onnx.ts';
+import { loadOnnxRuntime, type OnnxRuntime, openSession, rowTensor, SLOW_RUNTIME_ADVICE } from './onnx.ts';
 import { withTokenScaling } from './token-scaling.ts';
 
 /** MiniLM was trained on 256 pieces, two of which mark the start and the end. */
@@ -162,7 +162,8 @@ export async function tryEncoder(config: Pick<Config, 'encoder'>): Promise<strin
   const encoder = await openEncoder(config);
   try {
     const { whole } = await encoder.embed('The ferry is late.');
-    return `${config.encoder.model} (${config.encoder.precision}, ${whole.length} dimensions) on ${encoder.runtime}`;
+    const advice = encoder.runtime === 'onnxruntime-web' ? `. ${SLOW_RUNTIME_ADVICE}` : '';
+    return `${config.encoder.model} (${config.encoder.precision}, ${whole.length} dimensions) on ${encoder.runtime}${advice}`;
   } finally {
     await encoder.close();
   }

@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { SLOW_RUNTIME_ADVICE } from '../../lib/neural/onnx.ts';
 import { groupBy, sumBy } from '../../lib/statistics/aggregates.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
@@ -55,10 +56,7 @@ function logRuntime(runtime: unknown, { log, config: { encoder } }: Context): vo
   const fields = { encoder: encoder.model, precision: encoder.precision, runtime };
   if (runtime === 'onnxruntime-node') log.info(fields, 'The encoder runs on onnxruntime-node.');
   if (runtime === 'onnxruntime-web') {
-    log.warn(
-      fields,
-      'The encoder runs on onnxruntime-web, which is slower: onnxruntime-node is not installed or did not load.',
-    );
+    log.warn(fields, `The encoder runs on onnxruntime-web. ${SLOW_RUNTIME_ADVICE}`);
   }
 }
 

@@ -5,6 +5,7 @@ import { afterAll, afterEach, beforeAll, describe, expect, test, vi } from 'vite
 import { cosine } from '../../../lib/neural/embedding.ts';
 import { type Encoder, openEncoder, tryEncoder, windowStarts } from '../../../lib/neural/encoder.ts';
 import { modelFile } from '../../../lib/neural/model-files.ts';
+import manifest from '../../../package.json' with { type: 'json' };
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { scratch } from '../../support/cli.ts';
 import { lacksEncoder } from '../../support/encoder.ts';
@@ -71,6 +72,9 @@ describe.skipIf(await lacksEncoder())('the int8 encoder', () => {
     vi.doMock('onnxruntime-node', () => {
       throw new Error('not installed');
     });
+    expect(await tryEncoder(parseConfig({}))).toContain(
+      `=skip npm install onnxruntime-node@${manifest.optionalDependencies['onnxruntime-node']}`,
+    );
     const web = await open().finally(() => vi.doUnmock('onnxruntime-node'));
     expect(web.runtime).toBe('onnxruntime-web');
     const [ours, native] = await Promise.all([web, encoder].map((one) => one.embed('Parcel lost.')));
@@ -81,10 +85,19 @@ describe.skipIf(await lacksEncoder())('the int8 encoder', () => {
 
 describe('model files', () => {
   const requests = [];
+  const PAGE = '<!doctype html><title>Log in</title>';
   const hub = createServer((request, response) => {
     requests.push(request.url);
     if (request.url === '/team/model/resolve/main/whole.txt') response.end('weights');
-    else if (!request.url.endsWith('/cut.txt')) response.writeHead(404).end();
+    else if (/^\/(Xenova|proxy)\//.test(request.url)) response.end(PAGE);
+    else if (request.url.startsWith('/busy/')) {
+      const tries = requests.filter((url) => url === request.url).length;
+      if (tries === 3 && request.url.endsWith('/soon.json')) response.end('{}');
+      else
+        response
+          .writeHead(429, tries % 2 ? { 'retry-after': 0 } : { ratelimit: '"resolvers";r=0;t=0' })
+          .end();
+    } else if (!request.url.endsWith('/cut.txt')) response.writeHead(404).end();
     else response.writeHead(200, { 'content-length': 100 }).write('wei', () => response.destroy());
   });
   const useHub = () =>
@@ -103,6 +116,37 @@ describe('model files', () => {
     expect(requests).toHaveLength(1);
     await expect(modelFile('team/model', 'cut.txt', cache)).rejects.toThrow();
     expect(readdirSync(join(cache, 'team/model'))).toEqual(['whole.txt']);
+  });
+
+  test.each([
+    [parseConfig({}).encoder.model, 'tokenizer.json', 'has the SHA-256', /resolve\/[0-9a-f]{40}\//],
+    [parseConfig({}).encoder.model, 'onnx/model.onnx', 'has the SHA-256', /resolve\/[0-9a-f]{40}\//],
+    ['proxy/model', 'tokenizer.json', 'is not JSON', /resolve\/main\//],
+    ['proxy/model', 'onnx/model.onnx', 'is not ONNX', /resolve\/main\//],
+  ])('refuse a web page as %s/%s, and do not cache it', async (model, path, fault, revision) => {
+    useHub();
+    const cache = scratch();
+    await expect(modelFile(model, path, cache)).rejects.toThrow(fault);
+    expect(requests.at(-1)).toMatch(revision);
+    expect(readdirSync(cache)).toEqual([]);
+  });
+
+  test('replace a damaged copy in the cache, after waiting out a 429', async () => {
+    useHub().stubEnv('HF_HUB_OFFLINE', '1');
+    const cache = scratch();
+    mkdirSync(join(cache, 'busy/model'), { recursive: true });
+    writeFileSync(join(cache, 'busy/model/soon.json'), PAGE);
+    await expect(modelFile('busy/model', 'soon.json', cache)).rejects.toThrow(
+      'is not JSON, and HF_HUB_OFFLINE',
+    );
+    useHub();
+    expect(readFileSync(await modelFile('busy/model', 'soon.json', cache), 'utf8')).toBe('{}');
+  });
+
+  test('give up on a 429 that lasts', async () => {
+    useHub();
+    await expect(modelFile('busy/model', 'never.json', scratch())).rejects.toThrow('answered 429');
+    expect(requests.filter((url) => url.endsWith('/never.json'))).toHaveLength(6);
   });
 
   test('that cannot be had give an error that names the cause and --profile fast', async () => {
