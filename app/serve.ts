@@ -1,4 +1,6 @@
 import { EventEmitter, once } from 'node:events';
+import { Scorers } from '../lib/preference-model/scorers.ts';
+import { xgboostLibrary } from '../lib/preference-model/xgboost.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
@@ -16,7 +18,7 @@ export interface Serving {
   close(): Promise<void>;
 }
 
-/** Listens first, so that probes are answered while a model downloads or a group forms. */
+/** Listens before the pipeline starts, so that probes are answered while a model downloads or a group forms. */
 export async function startServing(config: Config, { simulated = false } = {}): Promise<Serving> {
   checkExposure(config);
   const onKafka = config.kafka.brokers.length > 0;
@@ -24,6 +26,9 @@ export async function startServing(config: Config, { simulated = false } = {}): 
   const context = await createContext(config, { replay: false, log });
   const topology = topologyFor(context);
   const nodes = chosenNodes(topology, config);
+  // A server that cannot load XGBoost or its model must end before it takes a record.
+  xgboostLibrary();
+  await new Scorers(context).close();
   const scorer = new InstantScorer(context);
 
   // Emits `ready` with the runtime, or `error` if it cannot start, and later perhaps `failed` with the cause.

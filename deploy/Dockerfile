@@ -6,9 +6,9 @@ COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-bookworm-slim
-# XGBoost needs OpenMP.
-RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 && rm -rf /var/lib/apt/lists/* \
-    && install -d -o node -g node /data
+# The XGBoost from npm needs OpenMP, and is built for x64 only; on arm64 Debian's is loaded.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 libxgboost0 \
+    && rm -rf /var/lib/apt/lists/* && install -d -o node -g node /data
 WORKDIR /app
 COPY --from=build /build/package.json ./
 COPY --from=build /build/node_modules node_modules

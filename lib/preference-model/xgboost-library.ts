@@ -34,16 +34,33 @@ interface Library {
 
 let loaded: Library | undefined;
 
-function candidatePaths(): string[] {
+/** The builds that xgboost_node ships. */
+const BUNDLED: Record<string, string | undefined> = {
+  'linux x64': 'xgboost_node/lib/libxgboost.so',
+  'darwin arm64': 'xgboost_node/binary/libxgboost.dylib',
+};
+/** By full path, because macOS does not search Homebrew's folders. */
+const HOMEBREW = ['/opt/homebrew/lib/libxgboost.dylib', '/usr/local/lib/libxgboost.dylib'];
+
+function candidatePaths(platform: string): string[] {
   if (process.env.PLUMBLINE_XGBOOST_LIB) return [process.env.PLUMBLINE_XGBOOST_LIB];
-  const mac = process.platform === 'darwin';
-  const system = mac ? ['libxgboost.dylib'] : ['libxgboost.so', 'libxgboost.so.0'];
+  const system =
+    process.platform === 'darwin' ? [...HOMEBREW, 'libxgboost.dylib'] : ['libxgboost.so', 'libxgboost.so.0'];
+  const bundled = BUNDLED[platform];
   try {
-    return [require.resolve(`xgboost_node/${mac ? 'binary' : 'lib'}/${system[0]}`), ...system];
+    return bundled ? [require.resolve(bundled), ...system] : system;
   } catch {
     // xgboost_node is an optional dependency.
     return system;
   }
+}
+
+/** The one step that mends what the system's loader reported. */
+function adviceFor(failures: string): string {
+  if (failures.includes('libgomp')) return 'Install OpenMP: apt install libgomp1';
+  if (failures.includes('libomp')) return 'Install OpenMP: brew install libomp';
+  if (process.env.PLUMBLINE_XGBOOST_LIB) return 'Correct or unset PLUMBLINE_XGBOOST_LIB';
+  return `Install it: ${process.platform === 'darwin' ? 'brew install xgboost' : 'apt install libxgboost0'}`;
 }
 
 function load(): Library {
@@ -51,7 +68,8 @@ function load(): Library {
   // Read when the library loads. Without it OpenMP's idle threads spin, on cores that featurize needs.
   process.env.OMP_WAIT_POLICY ??= 'passive';
   const failures: string[] = [];
-  for (const path of candidatePaths()) {
+  const platform = `${process.platform} ${process.arch}`;
+  for (const path of candidatePaths(platform)) {
     try {
       const handle = koffi.load(path);
       const declared = Object.entries(SIGNATURES).map(([name, parameters]) => [
@@ -68,7 +86,7 @@ function load(): Library {
   }
   throw new PlumblineError(
     'xgboost-missing',
-    `The XGBoost library, which needs libgomp, did not load. ${failures.join('; ')}`,
+    `XGBoost did not load on ${platform}. ${adviceFor(failures.join())}. Tried ${failures.join('; ')}`,
   );
 }
 

@@ -44,13 +44,13 @@ export const REMEDIES = {
 
   // Metrics
   'encoder-unavailable':
-    'Allow one download from huggingface.co (or HF_ENDPOINT), set encoder.model to a folder that holds the model, or use --profile fast. Delete a damaged copy from encoder.cache.',
+    'Allow one download from huggingface.co (or HF_ENDPOINT), set encoder.model to a folder that holds the model, or use --profile fast.',
   'bad-metric': 'Correct the custom metric that the message names; docs/library.md has an example.',
   'bad-argument': 'Correct the argument that the message names; docs/library.md describes each function.',
 
   // The preference model
   'xgboost-missing':
-    'Install the OpenMP runtime (Debian: libgomp1; macOS: brew install libomp). Where npm could not install xgboost_node, install libxgboost 1.7 or later (Debian: libxgboost0), or set PLUMBLINE_XGBOOST_LIB to its path.',
+    'Install what the message names. On other systems, install XGBoost 1.7 or later, and set PLUMBLINE_XGBOOST_LIB to the path of its library.',
   'xgboost-failed': 'XGBoost refused a call. If you set PLUMBLINE_XGBOOST_LIB, try the bundled library.',
   'bad-model': 'Give --model an unedited model.json, as `plumbline run` writes it.',
 

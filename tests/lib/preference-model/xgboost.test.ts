@@ -67,11 +67,31 @@ describe('the XGBoost binding', () => {
     await predictor.close();
   });
 
-  it('names the path and libgomp when the library does not load', () => {
-    const module = join(import.meta.dirname, '../../../dist/lib/preference-model/xgboost.js');
-    const script = `import(${JSON.stringify(module)}).then((xgboost) => xgboost.xgboostLibrary())`;
-    const env = { ...process.env, PLUMBLINE_XGBOOST_LIB: '/absent/libxgboost.so' };
-    const { stderr } = spawnSync(process.execPath, ['-e', script], { env, encoding: 'utf8' });
-    expect(stderr).toMatch(/needs libgomp, did not load\. \/absent\/libxgboost\.so/);
+  it.each([
+    ['linux', 'arm64', 'cannot open shared object file', /apt install libxgboost0\. Tried libxgboost\.so:/],
+    [
+      'linux',
+      'x64',
+      'libgomp.so.1: cannot open shared object file',
+      /apt install libgomp1.*xgboost_node\/lib/,
+    ],
+    [
+      'darwin',
+      'arm64',
+      'Library not loaded: @rpath/libomp.dylib',
+      /brew install libomp.*xgboost_node\/binary/,
+    ],
+    ['darwin', 'x64', 'no such file', /brew install xgboost\. Tried \/opt\/homebrew.*\/usr\/local/],
+  ])('on a simulated %s %s whose loader says "%s", says what to install', (platform, arch, cause, advice) => {
+    const script = `
+      require.cache[require.resolve('koffi')] = { loaded: true, exports: { load() { throw new Error('${cause}'); } } };
+      import('./dist/lib/preference-model/xgboost.js').then(({ xgboostLibrary }) => {
+        Object.defineProperties(process, { platform: { value: '${platform}' }, arch: { value: '${arch}' } });
+        try { xgboostLibrary(); } catch ({ message }) { console.log(message); }
+      });`;
+    const options = { cwd: join(import.meta.dirname, '../../..'), env: {}, encoding: 'utf8' };
+    const { stdout } = spawnSync(process.execPath, ['--input-type=commonjs', '-e', script], options);
+    expect(stdout).toMatch(advice);
+    expect(stdout).toContain(cause);
   });
 });
