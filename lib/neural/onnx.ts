@@ -8,7 +8,7 @@ export interface OnnxRuntime {
 /** What to tell a user whose models run on WebAssembly. */
 export const SLOW_RUNTIME_ADVICE =
   'It is about three times slower than onnxruntime-node, which is not installed or did not load. ' +
-  'To get that, run: ONNXRUNTIME_NODE_INSTALL=skip npm install onnxruntime-node@1.30.0';
+  'To get that on Linux or macOS arm64, run: ONNXRUNTIME_NODE_INSTALL=skip npm install onnxruntime-node@1.30.0';
 
 /** The native runtime where it is installed and loads; otherwise the same API on WebAssembly, which is slower. */
 export async function loadOnnxRuntime(): Promise<OnnxRuntime> {
