@@ -25,6 +25,8 @@ export type TaskEvent =
   | { type: 'scores'; names: string[]; time: number }
   /** `previous` is the same vote before it changed, or before a late score reached its pair. */
   | { type: 'vote'; vote: Vote; previous: Vote | null; atVote: number }
+  /** A name that is out of use has given its place to another. */
+  | { type: 'retired'; kind: 'score' | 'system'; name: string }
   | { type: 'vote-withdrawn'; id: string }
   | { type: 'opinion'; opinion: Opinion; previous: Opinion | null }
   // From retrain.

@@ -61,6 +61,8 @@ const identity = {
   time: number,
   /** Whether the time was stamped because the record had none. */
   stamped: flag,
+  /** For each value that had to be left out of the record, the code of the cause. */
+  dropped: list(text),
   ...position,
 };
 

@@ -1,10 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Readable } from 'node:stream';
 import type { Command } from '../operators/events.ts';
 import type { Context } from '../operators/operator.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { messageOf, PlumblineError } from '../schemas/errors/index.ts';
 import type { Batches } from '../schemas/topics.ts';
+import { removeBackupDraft } from './backup.ts';
 import type { Intake } from './intake.ts';
 import type { Meter } from './meter.ts';
 import type { Query } from './task.ts';
@@ -27,6 +29,8 @@ export interface Runtime {
   readonly query: Query;
   /** Applies a command between batches. Resolves once the change is durable and passed on. */
   command(command: Command): Promise<void>;
+  /** The data folder as a gzipped tar stream. It has every record that was acknowledged before the call. */
+  backUp(): Promise<Readable>;
   /** Finishes the batches under way, and leaves the rest for the next start. */
   close(): Promise<void>;
 }
@@ -66,6 +70,7 @@ export async function openStores(
 ): Promise<{ folder: string; unlock(): void }> {
   const folder = await dataFolder(context.config, 'store');
   const unlock = (await import('../lib/state/lock.ts')).lockFolder(folder);
+  removeBackupDraft(context.config);
   await topology.migrate?.(folder, context).catch((error) => {
     unlock();
     throw error;

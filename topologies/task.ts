@@ -3,9 +3,11 @@ import pLimit from 'p-limit';
 import { type Changelog, StateStore } from '../lib/state/state-store.ts';
 import type { Command } from '../operators/events.ts';
 import type { Context, Offsets, Operator, Queries, Streams } from '../operators/operator.ts';
-import { entryLayout } from '../schemas/arrow/layouts.ts';
+import { entryLayout, rejectedLayout } from '../schemas/arrow/layouts.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
-import type { Batches } from '../schemas/topics.ts';
+import type { Position } from '../schemas/rows.ts';
+import { type Batches, batchesIn } from '../schemas/topics.ts';
+import { mayBeCausedByInput, merged, partOf, recordsIn } from './set-aside.ts';
 import type { Node } from './topology.ts';
 
 export type Query = <K extends keyof Queries>(
@@ -17,6 +19,9 @@ export function toBatches(changelog: Changelog): Batches {
   const filled = Object.entries(changelog).filter(([, entries]) => entries.length > 0);
   return Object.fromEntries(filled.map(([topic, entries]) => [topic, entryLayout.batch(entries)]));
 }
+
+/** Past this many records with no success between them, the fault is not in the records, and the task stops. */
+const MOST_FAILED_IN_A_ROW = 1000;
 
 /** A running node: its operator and its store. Each call to a node with state is one transaction. */
 export class Task {
@@ -31,6 +36,7 @@ export class Task {
   /** With `partition` state: the writes that wait for `commit`, and how many have left this list. */
   readonly #uncommitted: (() => void)[] = [];
   #committed = 0;
+  #failedInARow = 0;
 
   /** With no `folder`, the state lasts only as long as the task. */
   constructor(node: Node, context: Context, folder: string | null = null) {
@@ -68,7 +74,33 @@ export class Task {
 
   /** `ends` are the offsets after the input, and `offset` is where it begins. */
   process(input: Streams, ends?: Offsets, offset?: number): Promise<Streams> {
-    return this.#call(() => this.operator.process(input, offset), ends);
+    const attempt = (part: Streams, committing?: Offsets): Promise<Streams> =>
+      this.#call(() => this.operator.process(part, offset), committing);
+    const split = async (records: Position[], error: unknown): Promise<Streams[]> => {
+      // A replay cannot undo a call to a task with state.
+      if (!mayBeCausedByInput(error) || records.length === 0 || (this.#context.replay && this.node.state))
+        throw error;
+      if (records.length === 1) return [await this.#setAside(records[0], error, attempt)];
+      const outputs: Streams[] = [];
+      for (const half of [records.slice(0, records.length >> 1), records.slice(records.length >> 1)])
+        outputs.push(...(await attempt(partOf(input, half)).then(succeeded, (cause) => split(half, cause))));
+      return outputs;
+    };
+    const succeeded = (output: Streams): Streams[] => {
+      this.#failedInARow = 0;
+      return [output];
+    };
+    return attempt(input, ends).then(
+      (output) => (batchesIn(input).length > 0 ? succeeded(output)[0] : output),
+      async (error) => {
+        if (this.#failedInARow >= MOST_FAILED_IN_A_ROW) throw error;
+        return merged([...(await split(recordsIn(input), error)), await attempt({}, ends)]);
+      },
+    );
+  }
+
+  copyStore(folder: string): Promise<void> {
+    return this.#store.database.copyInto(folder);
   }
 
   /**
@@ -108,6 +140,22 @@ export class Task {
       await this.#operator?.close?.();
       await this.#writing(() => this.#store.database.close());
     });
+  }
+
+  /** The error's message may quote the record, so only its type and stack are logged. */
+  async #setAside(
+    position: Position,
+    error: unknown,
+    attempt: (input: Streams) => Promise<Streams>,
+  ): Promise<Streams> {
+    const { name, reads } = this.node;
+    const { name: type, stack } = Object(error) as Error;
+    const frames = stack?.split('\n').filter((line) => /^\s+at .*:\d+:\d+\)?$/.test(line));
+    const reason = `${name} failed on this record with a ${type}.`;
+    this.#failedInARow += 1;
+    this.#context.log.error({ code: 'set-aside', ...position, frames }, `A record was set aside: ${reason}`);
+    const rejected = rejectedLayout.batch([{ ...position, code: 'set-aside', reason }]);
+    return merged([{ rejected }, reads.includes('rejected') ? await attempt({ rejected }) : {}]);
   }
 
   async #open(): Promise<void> {
@@ -164,6 +212,6 @@ export async function recipientsOf(command: Command, tasks: readonly Task[]): Pr
   throw new PlumblineError('unknown-record', 'The store has no record with that id.');
 }
 
-function noStoreHere(): PlumblineError {
+export function noStoreHere(): PlumblineError {
   return new PlumblineError('no-retrainer', 'This process does not run the operator that holds the store.');
 }

@@ -42,7 +42,7 @@ export interface Topology {
   migrate?(folder: string, context: Context): Promise<void>;
 }
 
-/** Whether the consumer reads anything that the producer writes. */
+/** Whether the consumer reads anything that the producer declares that it writes. */
 export function feeds(producer: Pick<Node, 'writes'>, consumer: Node): boolean {
   return consumer.reads.some((topic) => producer.writes.includes(topic));
 }

@@ -2,7 +2,7 @@ import { Command } from 'commander';
 import { ConfigCommand } from './command.ts';
 
 export const command: Command = new Command('admin')
-  .description('On a running pipeline: accept a new baseline, pin a model, delete a record.')
+  .description('On a running pipeline: accept a new baseline, pin a model, delete a record, make a backup.')
   .addHelpText('after', '\nExample:\n  plumbline admin delete c1 --to http://127.0.0.1:8080');
 
 function action(name: string, description: string, example: string): ConfigCommand {
@@ -45,4 +45,15 @@ action('delete', 'Remove records from the store, with their votes and pairs.', '
   .argument('<id...>', "the records' ids")
   .action(async (ids: string[], _: object, self: ConfigCommand) => {
     for (const id of ids) await post(self, { id }, `Deleted ${id}.`);
+  });
+
+action('backup', 'Save the data folder to a file, while the server goes on.', 'backup.tar.gz')
+  .argument(
+    '<file>',
+    'the archive; to restore it, unpack it into an empty folder and serve with that as --data',
+  )
+  .action(async (file: string, _: object, self: ConfigCommand) => {
+    const { saveBackup } = await import('../backup.ts');
+    await saveBackup(await self.config(), self.opts().to, file);
+    console.log(`Saved ${file}.`);
   });

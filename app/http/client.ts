@@ -20,15 +20,15 @@ export class ServerError extends PlumblineError {
 }
 
 /**
- * Calls a running pipeline and returns its JSON answer: a POST if there is a body, else a GET.
- * `base` defaults to where this config would serve. Throws `ServerError`, or `no-server`.
+ * Calls a running pipeline: a POST if there is a body, else a GET. `base` defaults to where this config would serve.
+ * Throws `ServerError`, or `no-server`.
  */
-export async function callServer<T>(
+export async function fetchServer(
   { serve }: Config,
   base: string | undefined,
   path: string,
   body?: string,
-): Promise<T> {
+): Promise<Response> {
   const address = `${base?.replace(/\/+$/, '') ?? urlOf(serve.host, serve.port)}${path}`;
   if (!/^https?:\/\//.test(address) || !URL.canParse(address) || new URL(address).password)
     throw new PlumblineError('usage', 'Give the server as an address such as http://127.0.0.1:8080.');
@@ -41,12 +41,21 @@ export async function callServer<T>(
       throw new PlumblineError('no-server', `Cannot reach ${origin}: ${why}.`, { cause: error });
     },
   );
+  if (response.ok) return response;
   const answer = (await response.json().catch(() => null)) as { code?: ErrorCode; message?: string } | null;
-  if (response.ok && answer !== null) return answer as T;
-  if (response.ok)
-    throw new PlumblineError('no-server', `The answer from ${origin} is cut short, or not JSON.`);
   if (answer?.code && Object.hasOwn(REMEDIES, answer.code))
     throw new ServerError(answer.code, String(answer.message), response);
   const message = `${origin} answered ${response.status}, and does not seem to be Plumbline.`;
   throw new ServerError('no-server', message, response);
+}
+
+/** The same, for an answer in JSON. */
+export async function callServer<T>(...request: Parameters<typeof fetchServer>): Promise<T> {
+  const response = await fetchServer(...request);
+  const answer = await response.json().catch(() => null);
+  if (answer !== null) return answer as T;
+  throw new PlumblineError(
+    'no-server',
+    `The answer from ${new URL(response.url).origin} is cut short, or not JSON.`,
+  );
 }

@@ -24,6 +24,7 @@ const STATUSES: Partial<Record<ErrorCode, number>> = {
   'shutting-down': 503,
   'inbox-write': 507,
   'store-write': 507,
+  'backup-failed': 507,
 };
 
 function withErrorCode(error: unknown): PlumblineError {

@@ -126,6 +126,11 @@ function addAdminRoutes(server: FastifyInstance, service: Service, withBody: Bod
     });
   }
 
+  server.post('/v1/admin/backup', async (_, reply) => {
+    const archive = await (await service.runtime).backUp();
+    return reply.type('application/gzip').send(archive);
+  });
+
   const id = z.string().min(1).max(1000);
   const reason = z.string().max(1000).default('');
   action('accept', { incident: id, reason }, (given) => ({ type: 'accept', ...given }));

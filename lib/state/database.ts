@@ -1,7 +1,9 @@
 import { renameSync, rmSync, statfsSync, statSync } from 'node:fs';
 import { open as openFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { type Database as Lmdb, open, type RootDatabase } from 'lmdb';
 import { hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { checkStoreFile } from './integrity.ts';
 
 export type Key = string | number | (string | number)[];
 
@@ -16,7 +18,7 @@ export class Database {
   readonly #tables = new Map<string, Lmdb<Buffer, Key>>();
   #root: RootDatabase | undefined;
   /** A transaction or a copy is under way, so the file must stay open. */
-  #busy = false;
+  #busy = 0;
   /** The least that the process has had resident since the file was opened. */
   #resident = 0;
 
@@ -24,6 +26,7 @@ export class Database {
   constructor(path: string | null, durable: boolean) {
     this.#path = path ?? '';
     this.#durable = durable;
+    if (durable) checkStoreFile(this.#path);
   }
 
   table(name: string): Lmdb<Buffer, Key> {
@@ -39,7 +42,7 @@ export class Database {
   async transact<T>(work: () => T | Promise<T>): Promise<T> {
     // A temporary store that only caches needs no file.
     if (!this.#durable && !this.#root) return work();
-    this.#busy = true;
+    this.#busy++;
     try {
       return await this.#open().transactionSync(work);
     } catch (cause) {
@@ -51,14 +54,14 @@ export class Database {
         cause,
       });
     } finally {
-      this.#busy = false;
+      this.#busy--;
       this.unmapPages();
     }
   }
 
   /** Gives back the memory of pages that were read, if they have piled up. No iterator may be open. */
   unmapPages(): void {
-    if (this.#busy || !this.#root) return;
+    if (this.#busy > 0 || !this.#root) return;
     const resident = process.memoryUsage.rss();
     if (resident > this.#resident + REMAP_AFTER_BYTES) this.#reopen();
     else this.#resident = Math.min(this.#resident, resident);
@@ -68,7 +71,7 @@ export class Database {
   async compact(): Promise<void> {
     const root = this.#open();
     const { size } = statSync(this.#path);
-    if (size < SMALLEST_TO_COMPACT) return;
+    if (size < SMALLEST_TO_COMPACT || this.#busy > 0) return;
     let used = 0;
     for (const name of [...root.getKeys()]) {
       const stats = this.table(String(name)).getStats() as Record<string, number>;
@@ -78,13 +81,23 @@ export class Database {
     if (used * 3 > size || used * 2 > bavail * bsize) return;
     const copy = `${this.#path}.copy`;
     rmSync(copy, { force: true });
-    this.#busy = true;
-    await root.backup(copy, true).finally(() => {
-      this.#busy = false;
-    });
+    await this.#copy(copy);
     const file = await openFile(copy, 'r+');
     await file.sync().finally(() => file.close());
-    this.#reopen(() => renameSync(copy, this.#path));
+    if (this.#busy === 0) this.#reopen(() => renameSync(copy, this.#path));
+    else rmSync(copy);
+  }
+
+  /** A compact copy of the last commit, under the same name. Transactions may go on meanwhile. */
+  copyInto(folder: string): Promise<void> {
+    return this.#copy(join(folder, basename(this.#path)));
+  }
+
+  async #copy(path: string): Promise<void> {
+    this.#busy++;
+    await this.#open()
+      .backup(path, true)
+      .finally(() => this.#busy--);
   }
 
   async close(): Promise<void> {

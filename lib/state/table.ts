@@ -74,10 +74,10 @@ export class Table<K extends Key, T> {
     return [...this.#lmdb.getKeys()] as K[];
   }
 
-  /** The entries whose key begins with these parts. */
-  under(...parts: string[]): [K, T][] {
+  /** The entries whose key begins with this part, or these joined parts. */
+  under(prefix: string, limit?: number): [K, T][] {
     // A line feed is the character after the separator.
-    return [...this.entries({ start: keyOf(...parts, ''), end: `${keyOf(...parts)}\n` })];
+    return [...this.entries({ start: keyOf(prefix, ''), end: `${prefix}\n`, limit })];
   }
 
   count(range: Range): number {

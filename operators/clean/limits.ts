@@ -30,14 +30,7 @@ export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) =>
       const days = Math.round((row.time - context.now()) / 864e5);
       throw new Refusal('far-future', `time: ${days} days ahead of the clock, past limits.future.`);
     }
-    const sides = row.b ? [row.a, row.b] : [row.a];
-    const names = new Set(row.verdicts.keys());
-    for (const { scores, ratings } of sides) {
-      for (const name of scores.keys()) names.add(name);
-      atMost(ratings.size, 'scores', 'too-many-scores', 'rated aspects');
-    }
-    atMost(names.size, 'scores', 'too-many-scores', 'scores');
-    for (const name of names) {
+    for (const name of [...row.verdicts.keys(), ...row.a.scores.keys(), ...(row.b?.scores.keys() ?? [])]) {
       const { base } = parseScoreName(name);
       if (reserved.has(base))
         throw new Refusal('reserved-score', `${base} is the name of a built-in metric.`);

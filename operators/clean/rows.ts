@@ -55,6 +55,7 @@ function commonFields(
     hash: digest(canonical(record)),
     time: record.time ?? stamp,
     stamped: record.time === undefined,
+    dropped: [],
     origin: raw.origin,
     line: raw.line,
     sequence: raw.sequence,

@@ -32,25 +32,9 @@ export function reject(
   countRejection(state, { origin, line, sequence, code, reason }, false);
 }
 
-function addScoreNames(
-  { counts, context }: JoinState,
-  { a, b, verdicts }: MeasuredRow | FeedbackRow,
-): boolean {
-  const scores = [...a.scores.keys(), ...(b?.scores.keys() ?? [])].filter(
-    (name) => !counts.scores.includes(name),
-  );
-  const judges = [...verdicts.keys()].filter((name) => !counts.judges.includes(name));
-  if (scores.length + judges.length === 0) return true;
-  const names = new Set([...counts.scores, ...counts.judges, ...scores, ...judges]);
-  if (names.size > context.config.limits.scores) return false;
-  counts.scores = [...new Set([...counts.scores, ...scores])].sort();
-  counts.judges = [...counts.judges, ...judges];
-  return true;
-}
-
 /** The first delivery of an id wins. The same position again is a redelivery, and counts for nothing. */
 export function admit(state: JoinState, row: MeasuredRow | FeedbackRow): boolean {
-  const { tables, counts, context } = state;
+  const { tables, counts } = state;
   const [kind, slot] = 'about' in row ? ['feedback', -1] : ['record', counts.slots];
   const key = keyOf(kind, row.id);
   const origin = hash32(row.origin);
@@ -62,19 +46,10 @@ export function admit(state: JoinState, row: MeasuredRow | FeedbackRow): boolean
       counts.records.duplicate += 1;
     return false;
   }
-  if (!addScoreNames(state, row)) {
-    const limit = context.config.limits.scores;
-    reject(
-      state,
-      row,
-      'too-many-scores',
-      `It would take the distinct score names past the limit of ${limit} (limits.scores).`,
-    );
-    return false;
-  }
   tables.ids.put(key, [row.hash, origin, row.sequence, slot]);
   state.expireLater('ids', key);
   state.observe(row);
   counts.records.accepted += 1;
+  for (const code of row.dropped) state.countDropped(code);
   return true;
 }

@@ -3,7 +3,8 @@ import { splitPairId } from '../../schemas/pair-id.ts';
 import type { FeedbackRow, Numbers } from '../../schemas/rows.ts';
 import { type EventOrder, orderOf, writeIfLater } from './event-order.ts';
 import type { JoinState } from './join-state.ts';
-import { OpinionTable } from './opinion-table.ts';
+import type { LateUpdates } from './late-updates.ts';
+import type { OpinionTable } from './opinion-table.ts';
 import type { SystemTotals } from './system-totals.ts';
 import type { StoredRecord } from './tables.ts';
 import { type PairRecords, sortedPair, type VoteTable } from './vote-table.ts';
@@ -23,18 +24,21 @@ function mismatchOf(
   return needsTwo ? 'A choice, a verdict or a side `b` needs two texts, but this is about one output.' : null;
 }
 
+interface Parts {
+  votes: VoteTable;
+  opinions: OpinionTable;
+  systems: SystemTotals;
+  updates: LateUpdates;
+}
+
 /** Applies votes, verdicts, thumbs, ratings and late scores to the records that they are about. */
 export class FeedbackApplier {
-  readonly #votes: VoteTable;
-  readonly #opinions: OpinionTable;
   readonly #state: JoinState;
-  readonly #systems: SystemTotals;
+  readonly #parts: Parts;
 
-  constructor(state: JoinState, votes: VoteTable, systems: SystemTotals) {
+  constructor(state: JoinState, parts: Parts) {
     this.#state = state;
-    this.#systems = systems;
-    this.#votes = votes;
-    this.#opinions = new OpinionTable(state, votes);
+    this.#parts = parts;
   }
 
   join(row: FeedbackRow): Outcome {
@@ -69,17 +73,25 @@ export class FeedbackApplier {
       const thumb = i === 0 ? row.thumb : null;
       if (scores.size > 0) current[r] = this.#score(current[r], side, scores, order);
       if (thumb !== null || ratings.size > 0) {
-        current[r] = this.#opinions.add(current[r], side, voter, thumb, ratings, order);
+        current[r] = this.#parts.opinions.add(current[r], side, voter, thumb, ratings, order);
       }
       if (ratings.size > 0) rated.add(r);
     }
-    for (const r of rated) this.#opinions.voteByRatings(current[r], order);
+    for (const r of rated) this.#parts.opinions.voteByRatings(current[r], order);
 
     const pair: PairRecords = current.length === 2 ? sortedPair(current[0], current[1]) : [current[0]];
     const swapped = pair[0] !== current[0];
-    if (row.verdicts.size > 0) this.#votes.addVerdicts(pair, row.verdicts, swapped, order);
+    if (row.verdicts.size > 0) {
+      const added = this.#parts.votes.addVerdicts(
+        pair,
+        this.#state.withinLimit(row.verdicts),
+        swapped,
+        order,
+      );
+      this.#parts.updates.add({ ids: pair.map(({ id }) => id), added });
+    }
     if (row.choice !== null) {
-      this.#votes.cast(pair, {
+      this.#parts.votes.cast(pair, {
         voter,
         choice: row.choice,
         swapped,
@@ -96,26 +108,19 @@ export class FeedbackApplier {
     const latest = this.#state.latest<number>(key);
     const text = record.sides[side];
     const scores = new Map(text.scores);
-    for (const [name, value] of late) {
+    for (const [name, value] of this.#state.withinLimit(late)) {
       if (!writeIfLater(latest, name, value, order)) continue;
-      if (!scores.has(name)) this.#systems.addScore(text.system, name, value);
+      if (!scores.has(name)) this.#parts.systems.addScore(text.system, name, value);
       scores.set(name, value);
     }
     this.#state.putLatest(key, latest);
     const updated = { ...record, sides: record.sides.with(side, { ...text, scores }) };
     this.#state.replace(updated);
-
-    for (const records of this.#votes.pairsWith(record)) {
-      const now = records.map((one) => (one === record ? updated : one)) as unknown as PairRecords;
-      this.#votes.refresh(now, this.#votes.votesOn(records));
-    }
-    for (const previous of this.#opinions.on(record, side)) {
-      this.#state.events.push({
-        type: 'opinion',
-        opinion: { ...previous, text: { ...previous.text, scores } },
-        previous,
-      });
-    }
+    this.#parts.updates.add({
+      ids: [record.id],
+      side,
+      added: [...scores.keys()].filter((name) => !text.scores.has(name)),
+    });
     return updated;
   }
 }

@@ -1,9 +1,13 @@
 import { Clock, type Timed } from '../../lib/clock.ts';
 import { keyOf } from '../../lib/state/table.ts';
+import { type ErrorCode, REMEDIES } from '../../schemas/errors/index.ts';
+import { OTHER } from '../../schemas/names.ts';
+import type { Side } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { DELETED, type TaskEvent } from '../events.ts';
 import type { StatefulContext } from '../operator.ts';
 import type { Latest } from './event-order.ts';
+import { NameLimit } from './name-limit.ts';
 import {
   type BatchIndex,
   type JoinTables,
@@ -17,12 +21,12 @@ export type FeedbackKind = 'votes' | 'opinions' | 'lateScores';
 export interface Counts {
   records: { accepted: number; duplicate: number; rejected: number };
   rejections: Map<string, number>;
+  dropped: Map<string, number>;
   /** `expired` leaves out what is overdue but still stored. */
   feedback: Record<FeedbackKind, Summary['votes']>;
   gaps: Summary['gaps'];
-  /** The names of the user's scores, and of their pairwise judges. */
+  /** The names of the user's scores, sorted. Their pairwise judges are not among them. */
   scores: string[];
-  judges: string[];
   /** The next record's slot, the next batch's number, and the next vote's or opinion's `arrival`. */
   slots: number;
   batches: number;
@@ -34,10 +38,10 @@ function noCounts(): Counts {
   return {
     records: { accepted: 0, duplicate: 0, rejected: 0 },
     rejections: new Map(),
+    dropped: new Map(),
     feedback: { votes: none(), opinions: none(), lateScores: none() },
     gaps: [],
     scores: [],
-    judges: [],
     slots: 0,
     batches: 0,
     arrivals: 0,
@@ -50,6 +54,7 @@ export class JoinState {
   readonly tables: JoinTables;
   readonly counts: Counts;
   readonly clock: Clock;
+  readonly names: Record<'scores' | 'systems', NameLimit>;
   batch: BatchIndex;
   events: TaskEvent[] = [];
   #latestTime = 0;
@@ -59,7 +64,33 @@ export class JoinState {
     this.tables = openJoinTables(context);
     this.counts = context.state.value('join/counts', noCounts());
     this.clock = new Clock(context, context.state);
+    this.names = { scores: new NameLimit(this, 'scores'), systems: new NameLimit(this, 'systems') };
     this.batch = this.#newBatch();
+  }
+
+  countDropped(code: string): void {
+    const { dropped } = this.counts;
+    dropped.set(code, (dropped.get(code) ?? 0) + 1);
+    if (dropped.get(code) === 1)
+      this.context.log.warn(
+        { code },
+        `A value was left out of its record. ${REMEDIES[code as ErrorCode]} [${code}]`,
+      );
+  }
+
+  /** Only those of the scores or verdicts whose names have a place under `limits.scores`. */
+  withinLimit<T>(named: ReadonlyMap<string, T>): ReadonlyMap<string, T> {
+    const { scores } = this.names;
+    for (const name of named.keys())
+      if (!scores.has(name)) return new Map([...named].filter(([one]) => scores.has(one)));
+    return named;
+  }
+
+  /** The text under the names that have a place now. */
+  reported<T extends Side>(side: T): T {
+    const scores = this.withinLimit(side.scores);
+    const system = side.system === null || this.names.systems.has(side.system) ? side.system : OTHER;
+    return scores === side.scores && system === side.system ? side : { ...side, scores, system };
   }
 
   /** Notes a key for removal once the ids of this batch are forgotten. */
@@ -84,7 +115,9 @@ export class JoinState {
     const slot = this.slotOf(id);
     const record = slot === undefined ? undefined : this.tables.records.get(slot);
     // A record that was deleted before it arrived has left its slot to the next.
-    return record?.id === id ? record : undefined;
+    return record?.id === id
+      ? { ...record, sides: record.sides.map((side) => this.reported(side)) }
+      : undefined;
   }
 
   replace(record: StoredRecord): void {

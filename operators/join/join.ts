@@ -10,6 +10,8 @@ import type { IdKey, Operator, StatefulContext, Streams } from '../operator.ts';
 import { admit, countRejection, reject } from './admission.ts';
 import { FeedbackApplier, type Outcome } from './feedback-applier.ts';
 import { JoinState } from './join-state.ts';
+import { ALLOWANCE, LateUpdates } from './late-updates.ts';
+import { OpinionTable } from './opinion-table.ts';
 import { erase, removeExpired } from './removal.ts';
 import { SystemTotals } from './system-totals.ts';
 import { VoteTable } from './vote-table.ts';
@@ -26,6 +28,7 @@ export class FeedbackJoin implements Operator {
   readonly #systems: SystemTotals;
   readonly #waiting: WaitingFeedback;
   readonly #votes: VoteTable;
+  readonly #updates: LateUpdates;
   readonly #applier: FeedbackApplier;
 
   /** `scorers` predict the votes on pairs that score has not seen. */
@@ -33,10 +36,17 @@ export class FeedbackJoin implements Operator {
     this.#state = new JoinState(context);
     this.#layout = measuredLayout(context.metrics);
     this.#scorers = scorers;
-    this.#systems = new SystemTotals(context);
+    this.#systems = new SystemTotals(this.#state);
     this.#waiting = new WaitingFeedback(this.#state);
     this.#votes = new VoteTable(this.#state);
-    this.#applier = new FeedbackApplier(this.#state, this.#votes, this.#systems);
+    const opinions = new OpinionTable(this.#state, this.#votes);
+    this.#updates = new LateUpdates(this.#state, this.#votes, opinions);
+    this.#applier = new FeedbackApplier(this.#state, {
+      votes: this.#votes,
+      opinions,
+      systems: this.#systems,
+      updates: this.#updates,
+    });
   }
 
   /** A store that was older than its changelog may still hold records that have been deleted since. */
@@ -64,7 +74,10 @@ export class FeedbackJoin implements Operator {
     for (const row of rejectedLayout.rows(input.rejected))
       steps.push([row.sequence, () => countRejection(state, row, true)]);
     if (input.feedback || input.rejected) steps.sort(([x], [y]) => x - y);
-    for (const [, step] of steps) step();
+    for (const [, step] of steps) {
+      step();
+      this.#updates.emit(ALLOWANCE.row);
+    }
 
     const events = state.endBatch();
     await this.#votes.addPredictions(events, this.#scorers);
@@ -75,8 +88,10 @@ export class FeedbackJoin implements Operator {
   }
 
   async tick(): Promise<Streams> {
+    if (this.#state.context.replay) return {};
     removeExpired(this.#state, this.#waiting);
-    return {};
+    this.#updates.emit(ALLOWANCE.tick);
+    return { events: this.#state.endBatch() };
   }
 
   recognises(command: Command): boolean {
@@ -95,11 +110,15 @@ export class FeedbackJoin implements Operator {
     };
   }
 
-  counts(): Pick<Summary, 'records' | 'rejections' | 'votes' | 'opinions' | 'lateScores' | 'gaps'> {
-    const { records, rejections, gaps } = this.#state.counts;
+  counts(): Pick<
+    Summary,
+    'records' | 'rejections' | 'dropped' | 'votes' | 'opinions' | 'lateScores' | 'gaps'
+  > {
+    const { records, rejections, dropped, gaps } = this.#state.counts;
     return {
       records: { read: records.accepted + records.duplicate + records.rejected, ...records },
       rejections: Object.fromEntries([...rejections].sort(([x], [y]) => (x < y ? -1 : 1))),
+      dropped: Object.fromEntries(dropped),
       votes: this.#waiting.counts('votes'),
       opinions: this.#waiting.counts('opinions'),
       lateScores: this.#waiting.counts('lateScores'),
@@ -121,6 +140,7 @@ export class FeedbackJoin implements Operator {
       erase(this.#state, this.#waiting, this.#votes, event.id);
       tables.changelog.put(keyOf(DELETED, event.id), true);
     } else if (event.type === 'flush') {
+      this.#updates.emit(Number.POSITIVE_INFINITY);
       if (this.#state.clock.finish()) this.#state.emitWatermark();
     } else if (event.type === 'gap') {
       const others = counts.gaps.filter(
@@ -139,12 +159,35 @@ export class FeedbackJoin implements Operator {
     );
   }
 
+  /** Returns the names that have a place. The values of the others are left out, and cost the row nothing else. */
+  #useScoreNames({ a, b, verdicts }: MeasuredRow | FeedbackRow): string[] {
+    const state = this.#state;
+    const { counts } = state;
+    const retire = (name: string): void => {
+      counts.scores = counts.scores.filter((other) => other !== name);
+      this.#systems.forgetScore(name);
+      state.events.push({ type: 'retired', kind: 'score', name });
+    };
+    const scores = new Set([...a.scores.keys(), ...(b?.scores.keys() ?? [])]);
+    const names = [...new Set([...scores, ...verdicts.keys()])];
+    // Known names first, so that none gives its place to a new one of the same row.
+    const known = names.filter((name) => state.names.scores.has(name));
+    return [...new Set([...known, ...names])].filter((name) => {
+      const hasPlace = state.names.scores.use(name, retire);
+      if (!hasPlace) state.countDropped('too-many-scores');
+      else if (scores.has(name) && !counts.scores.includes(name))
+        counts.scores = [...counts.scores, name].sort();
+      return hasPlace;
+    });
+  }
+
   #addRecord(given: MeasuredRow, offered: MeasuredRow[]): void {
     const state = this.#state;
     if (!admit(state, given) || state.isDeleted(given.id)) return;
     const { id, request, time, stamped, tags } = given;
     const rivalOf = ({ outputs }: MeasuredRow): string => outputs[Number(outputs[0] === id)];
     const pairs = offered.filter((pair) => this.#hasRival(rivalOf(pair), pair));
+    this.#useScoreNames(given);
     const row = this.#systems.add(given);
     const predictions = new Map(row.kind === 'comparison' ? [['', row.probabilityA]] : []);
     for (const pair of pairs) {
@@ -171,7 +214,7 @@ export class FeedbackJoin implements Operator {
 
   #addFeedback(row: FeedbackRow): void {
     if (!admit(this.#state, row)) return;
-    const names = [...row.a.scores.keys(), ...row.b.scores.keys(), ...row.verdicts.keys()];
+    const names = this.#useScoreNames(row);
     if (names.length > 0) this.#state.events.push({ type: 'scores', names, time: row.time });
     this.#count(row, this.#applier.join(row));
   }

@@ -48,10 +48,11 @@ export class OpinionTable {
     side: number,
     voter: string,
     thumb: Thumb | null,
-    ratings: Numbers,
+    given: Numbers,
     order: EventOrder,
   ): StoredRecord {
     const { counts } = this.#state;
+    const ratings = this.#withinLimit(given, record.sides[side].ratings);
     const key = keyOf('opinion', record.id, side, voter);
     const stored: StoredOpinion = this.#state.latest(key);
     const previous = stored.size > 0 ? this.#opinionOf(record, side, key, stored) : null;
@@ -78,14 +79,23 @@ export class OpinionTable {
   /** Casts, changes or withdraws the votes that the record's ratings make. */
   voteByRatings(record: StoredRecord, order: EventOrder): void {
     if (record.chosen) return;
-    for (const records of this.#votes.pairsWith(record)) {
+    // Ratings link an output to fewer than this. Only votes can link it to more, and without bound.
+    for (const records of this.#votes.pairsWith(record, 4 * this.#state.context.config.pair.rivals)) {
       if (records.every(({ request }) => request === record.request)) this.#compare(records, order);
     }
   }
 
   on(record: StoredRecord, side: number): Opinion[] {
-    const all = this.#state.tables.latest.under('opinion', record.id, String(side));
+    const all = this.#state.tables.latest.under(keyOf('opinion', record.id, side));
     return all.map(([key, stored]) => this.#opinionOf(record, side, key, stored as StoredOpinion));
+  }
+
+  /** A text has at most `limits.scores` rated aspects. */
+  #withinLimit(given: Numbers, known: Numbers): Numbers {
+    let room = this.#state.context.config.limits.scores - known.size;
+    const kept = [...given].filter(([aspect]) => known.has(aspect) || room-- > 0);
+    for (let i = kept.length; i < given.size; i++) this.#state.countDropped('too-many-scores');
+    return new Map(kept);
   }
 
   #compare(records: PairRecords, order: EventOrder): void {

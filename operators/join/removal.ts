@@ -51,7 +51,7 @@ export function erase(state: JoinState, waiting: WaitingFeedback, votes: VoteTab
     }
     tables.latest.remove(keyOf('verdicts', pair));
   }
-  const opinions = tables.latest.under('opinion', id);
+  const opinions = tables.latest.under(keyOf('opinion', id));
   counts.feedback.opinions.joined -= opinions.length;
-  for (const [key] of [...opinions, ...tables.latest.under('scores', id)]) tables.latest.remove(key);
+  for (const [key] of [...opinions, ...tables.latest.under(keyOf('scores', id))]) tables.latest.remove(key);
 }

@@ -4,7 +4,7 @@ import type { SystemTally } from '../../schemas/evidence.ts';
 import { BEATS_BASELINE, OTHER, QUALITY, UNKNOWN } from '../../schemas/names.ts';
 import type { MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Means } from '../../schemas/summary/index.ts';
-import type { StatefulContext } from '../operator.ts';
+import type { JoinState } from './join-state.ts';
 
 const RECENT_TEXTS = 1000;
 
@@ -25,30 +25,35 @@ function meansOf(means: Map<string, Means>, name: string): Means {
   return found;
 }
 
-function add(means: Means, value: number): void {
-  if (Number.isNaN(value)) return;
-  means.count += 1;
-  means.mean += (value - means.mean) / means.count;
-  means.recent += (value - means.recent) / Math.min(means.count, RECENT_TEXTS);
+function add(means: Means, value: number, count = 1): void {
+  if (Number.isNaN(value) || count === 0) return;
+  means.count += count;
+  means.mean += (count * (value - means.mean)) / means.count;
+  means.recent += (count * (value - means.recent)) / Math.max(count, Math.min(means.count, RECENT_TEXTS));
 }
 
 /** Running figures per system, over all traffic. */
 export class SystemTotals {
-  readonly #context: StatefulContext;
+  readonly #state: JoinState;
   readonly #systems: CachedTable<Totals>;
   /** Each system's means of the built-in metrics, in column order. */
   readonly #builtIn = new WeakMap<Totals, Means[]>();
 
-  constructor(context: StatefulContext) {
-    this.#context = context;
-    this.#systems = context.state.cachedTable('join/systems');
+  constructor(state: JoinState) {
+    this.#state = state;
+    this.#systems = state.context.state.cachedTable('join/systems');
   }
 
-  /** Returns the row with its systems as they are reported: those past `limits.systems` become `other`. */
+  /** Returns the row as it is reported: without scores past `limits.scores`, and with systems past `limits.systems` as `other`. */
   add(given: MeasuredRow): MeasuredRow {
+    const state = this.#state;
     const { kind, probabilityA } = given;
-    const a = this.#labelled(given.a);
-    const b = kind === 'output' || given.b === null ? given.b : this.#labelled(given.b);
+    const texts = kind === 'pair' ? [] : [given.a, kind === 'comparison' ? given.b : null];
+    for (const text of texts)
+      if (text?.system) state.names.systems.use(text.system, (name) => this.#retire(name));
+    const a = state.reported(given.a);
+    const b = kind === 'output' || given.b === null ? given.b : state.reported(given.b);
+    const verdicts = state.withinLimit(given.verdicts);
     if (kind !== 'pair') this.#addText(a);
     if (b && kind === 'comparison') this.#addText(b);
     if (b && kind === 'output') this.addScore(a.system, BEATS_BASELINE, probabilityA);
@@ -56,7 +61,9 @@ export class SystemTotals {
       this.#addMatch(a.system, b.system, probabilityA);
       this.#addMatch(b.system, a.system, 1 - probabilityA);
     }
-    return a === given.a && b === given.b ? given : { ...given, a, b };
+    return a === given.a && b === given.b && verdicts === given.verdicts
+      ? given
+      : { ...given, a, b, verdicts };
   }
 
   addScore(system: string | null, name: string, value: number): void {
@@ -64,7 +71,7 @@ export class SystemTotals {
   }
 
   snapshot(): Map<string, SystemTally> {
-    const { metrics } = this.#context;
+    const { metrics } = this.#state.context;
     const entries = [...this.#systems.entries].sort(([x], [y]) => (x < y ? -1 : 1));
     return new Map(
       entries.map(([system, totals]) => {
@@ -84,19 +91,27 @@ export class SystemTotals {
     );
   }
 
-  #labelled(side: Side): Side {
-    const { entries } = this.#systems;
-    if (side.system === null || entries.has(side.system)) return side;
-    if (entries.size - Number(entries.has(UNKNOWN)) >= this.#context.config.limits.systems)
-      return { ...side, system: OTHER };
-    this.#of(side.system);
-    return side;
+  forgetScore(name: string): void {
+    for (const [system, { means }] of this.#systems.entries)
+      if (means.delete(name)) this.#systems.touch(system);
+  }
+
+  /** Its texts go on counting, under `other`. */
+  #retire(system: string): void {
+    const { texts, means } = this.#of(system);
+    this.#systems.delete(system);
+    const other = this.#of(OTHER);
+    other.texts += texts;
+    for (const [name, { count, mean }] of means) add(meansOf(other.means, name), mean, count);
+    for (const [name, { pairs, predictedWins }] of this.#systems.entries)
+      if (pairs.delete(system) && predictedWins.delete(system)) this.#systems.touch(name);
+    this.#state.events.push({ type: 'retired', kind: 'system', name: system });
   }
 
   #addText({ system, values, isReference, quality, scores }: Side): void {
     const totals = this.#of(system);
     const builtIn = this.#builtInOf(totals);
-    const { metrics } = this.#context;
+    const { metrics } = this.#state.context;
     totals.texts += 1;
     for (let m = 0; m < values.length; m++) {
       if (!(isReference && metrics[m].usesReference)) add(builtIn[m], values[m]);
@@ -126,7 +141,7 @@ export class SystemTotals {
   #builtInOf(totals: Totals): Means[] {
     const means =
       this.#builtIn.get(totals) ??
-      this.#context.metrics.map((metric) => meansOf(totals.means, `\n${signatureOf(metric)}`));
+      this.#state.context.metrics.map((metric) => meansOf(totals.means, `\n${signatureOf(metric)}`));
     this.#builtIn.set(totals, means);
     return means;
   }

@@ -78,27 +78,27 @@ export class VoteTable {
     this.#state.events.push({ type: 'vote-withdrawn', id });
   }
 
+  /** Returns the judges that had given none on this pair. */
   addVerdicts(
     records: PairRecords,
     verdicts: ReadonlyMap<string, Choice>,
     swapped: boolean,
     order: EventOrder,
-  ): void {
-    const before = this.votesOn(records);
+  ): string[] {
     const key = keyOf('verdicts', pairKey(records));
     const latest = this.#state.latest<[Choice, boolean]>(key);
+    const added = [...verdicts.keys()].filter((name) => !latest.has(name));
     for (const [name, choice] of verdicts) {
       writeIfLater(latest, name, [swapped ? MIRRORED[choice] : choice, swapped], order);
     }
     this.#state.putLatest(key, latest);
     this.link(records);
-    this.refresh(records, before);
+    return added;
   }
 
-  /** Emits again the votes whose pair has gained a score or a verdict. */
-  refresh(records: PairRecords, before: readonly Vote[]): void {
-    if (before.length === 0) return;
-    for (const [i, vote] of this.votesOn(records).entries()) this.#emit(vote, before[i]);
+  /** The pair has gained a score or a verdict. `earlier` gives a vote as it was before. */
+  emitAgain(records: PairRecords, earlier: (vote: Vote) => Vote): void {
+    for (const vote of this.votesOn(records)) this.#emit(vote, earlier(vote));
   }
 
   link([x, y]: PairRecords): void {
@@ -111,14 +111,14 @@ export class VoteTable {
   }
 
   /** The ids of the outputs that feedback or ratings have compared with this one. */
-  linkedTo(id: string): string[] {
-    return this.#state.tables.links.under(id).map(([key]) => key.slice(id.length + SEPARATOR.length));
+  linkedTo(id: string, limit?: number): string[] {
+    return this.#state.tables.links.under(id, limit).map(([key]) => key.slice(id.length + SEPARATOR.length));
   }
 
   /** Every pair that the record is in and that may have votes. */
-  pairsWith(record: StoredRecord): PairRecords[] {
+  pairsWith(record: StoredRecord, limit?: number): PairRecords[] {
     if (record.sides.length === 2) return [[record]];
-    return this.linkedTo(record.id).flatMap((id) => {
+    return this.linkedTo(record.id, limit).flatMap((id) => {
       const other = this.#state.find(id);
       return other ? [sortedPair(record, other)] : [];
     });
@@ -136,7 +136,7 @@ export class VoteTable {
       tags: y ? sharedTags(x.tags, y.tags) : x.tags,
       a: x.sides[0],
       b: y ? y.sides[0] : x.sides[1],
-      verdicts: new Map(latest.map(([name, [[choice]]]) => [name, choice])),
+      verdicts: this.#state.withinLimit(new Map(latest.map(([name, [[choice]]]) => [name, choice]))),
       swappedVerdicts: swapped.length > 0 ? new Set(swapped) : undefined,
       prediction: x.predictions.get(y?.id ?? '') ?? y?.predictions.get(x.id) ?? Number.NaN,
     };

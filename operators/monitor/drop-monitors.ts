@@ -120,6 +120,22 @@ export class DropMonitors {
     this.incidents.review();
   }
 
+  /** Ends the monitors of a score or a system that has given up its name. */
+  retire(kind: 'score' | 'system', name: string): void {
+    for (const [key, { id, monitors }] of this.#histories) {
+      const group = this.monitored.group(id.group);
+      if (
+        kind === 'system' ? id.system !== name : !isUserJudge(group) || id.group !== `${group.role}/${name}`
+      )
+        continue;
+      this.#histories.delete(key);
+      this.#poolSizes[poolOf(id, group.role)] -= monitors.length;
+      discardHistory(id, this.#tables);
+    }
+    if (kind === 'score') this.monitored.retire(name);
+    this.incidents.review();
+  }
+
   forget(recordId: string): void {
     for (const history of this.#histories.values()) history.forget(recordId);
   }

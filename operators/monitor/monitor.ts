@@ -120,6 +120,12 @@ export class Monitor implements Operator {
         this.#importance.refit(event.analysis, { ...this.#now, atVote: event.atVote, time: event.time });
         this.#drops.incidents.review();
         break;
+      case 'retired':
+        // Its last texts must not open a history for it again later.
+        if (event.kind === 'system') this.#texts.sessions.flush();
+        else this.#stale.retire({ feed: 'values', name: event.name });
+        this.#drops.retire(event.kind, event.name);
+        break;
       case 'pin':
         // The agreement of the model before is no baseline for this one.
         this.#drops.resetScorerBaselines();

@@ -103,6 +103,13 @@ export class MonitoredMetrics {
     return vector;
   }
 
+  retire(name: string): void {
+    const kept = this.#judges.filter((judge) => judge.name !== name);
+    if (kept.length === this.#judges.length) return;
+    this.#judges.splice(0, this.#judges.length, ...kept);
+    this.#arrange();
+  }
+
   #register(role: Judge['role'], named: Numbers | Vote['verdicts']): void {
     for (const name of named.keys()) {
       if (this.#judges.some((judge) => judge.name === name && judge.role === role)) continue;

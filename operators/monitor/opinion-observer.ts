@@ -78,6 +78,10 @@ export function opinionObserver(context: StatefulContext, monitors: DropMonitors
   }
 
   function observe({ items, position, isNewTo }: ClosedSession<OpinionItem>): void {
+    // Blocks are few, unless they are left by scores that have been retired.
+    if (blocks.entries.size > SIGNALS.length * monitored.groups.length)
+      for (const key of blocks.entries.keys())
+        if (!monitored.groups.some((group) => key.endsWith(`/${group.key}`))) blocks.delete(key);
     for (const signal of SIGNALS) {
       for (const group of monitored.groups) {
         const key = `${signal}/${group.key}`;

@@ -65,7 +65,7 @@ export class StaleMonitors {
     const { records, votes, metric } = { ...LEAST, ...context.config.watch.stale };
     this.#checkEvery = Math.min(records, votes, metric) / CHECKS;
     const builtInBefore = context.state.value('monitor/built-in', new Set<string>());
-    for (const name of builtInBefore) if (!this.#builtIn.has(name)) this.#retire({ feed: 'values', name });
+    for (const name of builtInBefore) if (!this.#builtIn.has(name)) this.retire({ feed: 'values', name });
     builtInBefore.clear();
     for (const name of this.#builtIn) builtInBefore.add(name);
     // A lost store keeps its incidents, but not the arrival statistics that end them.
@@ -99,7 +99,7 @@ export class StaleMonitors {
   }
 
   refit(): void {
-    this.#retire({ feed: 'refits', name: 'refits' });
+    this.retire({ feed: 'refits', name: 'refits' });
   }
 
   /** Call when the watermark has moved. */
@@ -165,7 +165,7 @@ export class StaleMonitors {
     );
   }
 
-  #retire(silence: Silence): void {
+  retire(silence: Silence): void {
     const arrivals = this.#tableOf(silence.feed).get(silence.name);
     if (arrivals?.incident) this.#resume(silence, arrivals);
     this.#tableOf(silence.feed).delete(silence.name);

@@ -6,7 +6,8 @@ import type { Codec } from '../../lib/state/codecs.ts';
 import type { MetricLists } from '../../lib/state/side-codec.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, Opinion, Vote } from '../../schemas/evidence.ts';
-import type { MetricId } from '../../schemas/rows.ts';
+import { OTHER } from '../../schemas/names.ts';
+import type { MetricId, Side } from '../../schemas/rows.ts';
 import type { Analysis } from '../../schemas/summary/index.ts';
 import { TIERS } from '../../schemas/tiers.ts';
 import { WindowBuffer } from './window-buffer.ts';
@@ -68,9 +69,15 @@ export async function analyse(
     return new Set([...split.segments.values()].flat());
   });
   const opinions = new WindowBuffer<Opinion>(window, 2, (rows) => latestOpinions(rows, window));
+  // A system may have given up its place under `limits.systems` since its texts entered the windows.
+  const relabel = <T>(row: T, ...texts: Side[]): T => {
+    for (const text of texts) if (text.system !== null && !systems.has(text.system)) text.system = OTHER;
+    return row;
+  };
   for await (const chunk of chunks) {
-    if (chunk.window === 'votes') votes.add(unpack(chunk, codecs.votes));
-    else opinions.add(unpack(chunk, codecs.opinions));
+    if (chunk.window === 'votes')
+      votes.add(unpack(chunk, codecs.votes).map((vote) => relabel(vote, vote.a, vote.b)));
+    else opinions.add(unpack(chunk, codecs.opinions).map((opinion) => relabel(opinion, opinion.text)));
   }
   votes.evict();
   opinions.evict();

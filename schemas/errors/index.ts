@@ -9,7 +9,14 @@ export const REMEDIES = {
     'Mend the file or leave it out. `run` puts the results of what it could read in incomplete/.',
   'output-is-input': 'Write to another place, or move the input.',
   'id-conflict': 'Give each record its own id. Send later scores or votes as feedback, with `about`.',
-  'too-many-scores': 'Use fewer distinct score names, or raise limits.scores.',
+  'too-many-scores':
+    'Use fewer distinct names for scores and rated aspects, or raise limits.scores. The rest of the record counts.',
+  'set-aside':
+    'An operator failed on this record, and the others went on. Please report it, with the log, and send the record again once that is fixed.',
+  'backup-failed':
+    'Check that the server is running, and that both its data folder and the target have room for a copy.',
+  'store-damaged':
+    'Restore the data folder from a backup, or move it away to start afresh. On Kafka the store is then rebuilt from the topics.',
   'reserved-score': 'Rename the score: a built-in metric already has that name.',
   'feedback-mismatch':
     'A choice or verdict is about a comparison or two outputs; a thumb is about one output; `a` and `b` need two sides.',

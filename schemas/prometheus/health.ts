@@ -39,6 +39,13 @@ export const COUNTS: Series<Summary>[] = [
     help: 'Rejected records, by cause.',
     samples: ({ rejections }) => labelled('code', rejections),
   },
+  {
+    name: 'plumbline_dropped_values_total',
+    type: 'counter',
+    labels: ['code'],
+    help: 'Scores, verdicts and ratings left out of records that were otherwise kept, by cause.',
+    samples: ({ dropped }) => labelled('code', dropped),
+  },
   ...Object.entries(JOINS).map(
     ([name, key]): Series<Summary> => ({
       name: `plumbline_${name}`,

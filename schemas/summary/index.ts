@@ -47,6 +47,8 @@ export interface Summary extends Analysis {
   records: { read: number; accepted: number; duplicate: number; rejected: number };
   /** Rejections by code. */
   rejections: Record<string, number>;
+  /** Scores, verdicts and ratings that were left out of records which were otherwise kept, by code. */
+  dropped: Record<string, number>;
   /** `joined` counts a changed vote once. */
   votes: JoinCounts;
   /** Thumbs and ratings of single texts, counted in the same way. */

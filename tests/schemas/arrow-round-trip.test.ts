@@ -19,6 +19,7 @@ const head = {
   id: text,
   hash: text,
   time: number,
+  dropped: texts,
   stamped: fc.boolean(),
   rater: fc.option(text),
   choice: fc.option(choice),

@@ -36,7 +36,7 @@ export async function drive(
 ) {
   const base = await testContext({ serve: { data: folder }, ...settings }, { replay });
   const context = { ...base, metrics: metrics(base.metrics) };
-  const seen = { scored: [], rejected: [], paired: [], published: [] };
+  const seen = { scored: [], rejected: [], paired: [], opinions: [], published: [] };
   const topology = change(topologyFor(context));
   const measured = measuredLayout(context.metrics);
   const stores = replay ? { unlock() {} } : await openStores(topology, context);
@@ -46,6 +46,7 @@ export async function drive(
     stores.folder ?? folder,
     ({ events = [], ...batches }) => {
       seen.scored.push(...events.flatMap((event) => event.scored ?? []));
+      for (const { opinion } of events) if (opinion) seen.opinions.push(opinion);
       seen.rejected.push(...rejectionsIn(events));
       seen.paired.push(...measured.rows(batches.paired));
       seen.published.push(batches);

@@ -24,7 +24,8 @@ interface Source {
 }
 
 function sourceOf({ node, task }: Stage, output: Promise<Streams>): Source {
-  return { writes: node.writes, output, commit: output.then(() => task.checkpoint()) };
+  // Any task may set a record aside.
+  return { writes: [...node.writes, 'rejected'], output, commit: output.then(() => task.checkpoint()) };
 }
 
 /**

@@ -1,5 +1,6 @@
 import type { Context } from '../../operators/operator.ts';
 import { concatenate } from '../../schemas/topics.ts';
+import { backUp } from '../backup.ts';
 import { Intake, type Sink } from '../intake.ts';
 import type { Meter } from '../meter.ts';
 import { Repeater } from '../repeater.ts';
@@ -59,7 +60,10 @@ export async function openEmbedded(
     },
   };
   const intake = new Intake(context, pipeline.task(source), sink, pipeline.meters.get(source.name) as Meter);
-  const release = (): Promise<void> => inbox.release(Math.min(...readers.map(({ done }) => done)));
+  let backups = 0;
+  const release = async (): Promise<void> => {
+    if (backups === 0) await inbox.release(Math.min(...readers.map(({ done }) => done)));
+  };
   const reading = readers.map((reader) => reader.run(release).catch(listener.failed));
   const tickers = nodes.map((node) => new Repeater(TICK, () => pipeline.tick(node), listener.failed));
 
@@ -68,6 +72,17 @@ export async function openEmbedded(
     trouble: null,
     query: pipeline.query,
     command: (command) => pipeline.command(command),
+    backUp(): ReturnType<Runtime['backUp']> {
+      backups++;
+      return backUp(
+        context.config,
+        nodes.map((node) => pipeline.task(node)),
+        () => inbox.entries.map(({ path }) => path),
+      ).finally(() => {
+        backups--;
+        return release();
+      });
+    },
     get meters(): Runtime['meters'] {
       for (const [i, [first]] of groups.entries())
         (pipeline.meters.get(first.name) as Meter).lag = readers[i].lag;

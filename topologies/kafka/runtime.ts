@@ -3,6 +3,7 @@ import type { Command } from '../../operators/events.ts';
 import type { Context, Streams } from '../../operators/operator.ts';
 import type { EntryRow } from '../../schemas/rows.ts';
 import type { Topic } from '../../schemas/topics.ts';
+import { backUp } from '../backup.ts';
 import { Intake, type Sink } from '../intake.ts';
 import { Meter } from '../meter.ts';
 import { Repeater } from '../repeater.ts';
@@ -69,6 +70,10 @@ class KafkaRuntime implements Runtime {
         ?.betweenBatches(async () => [[await task.process({ events: [command] }).catch(undone)]]);
       if (failure) throw failure;
     }
+  }
+
+  backUp(): ReturnType<Runtime['backUp']> {
+    return backUp(this.#connections.cluster.context.config, this.#tasks, () => []);
   }
 
   async close(): Promise<void> {

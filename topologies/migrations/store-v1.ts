@@ -7,16 +7,22 @@ import { objects, utf8 } from '../../lib/state/codecs.ts';
 import { CACHED, StateStore } from '../../lib/state/state-store.ts';
 import { keyOf } from '../../lib/state/table.ts';
 import type { Counts } from '../../operators/join/join-state.ts';
+import type { NameUsage } from '../../operators/join/name-limit.ts';
 import { openJoinTables } from '../../operators/join/tables.ts';
 import { MonitoredMetrics } from '../../operators/monitor/monitored-metrics.ts';
 import type { Context, Offsets } from '../../operators/operator.ts';
 import { type HeldOutput, HeldOutputs } from '../../operators/pair/held-outputs.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { SystemTally } from '../../schemas/evidence.ts';
+import { OTHER, UNKNOWN } from '../../schemas/names.ts';
 import { upgradeMonitorEntry, upgradeTopics } from './state-v1.ts';
 
+type OldTotals = Pick<SystemTally, 'texts' | 'means'>;
 type OldCounts = Omit<Counts, 'batches'> & {
   watermark: number;
   leases: number;
   changes: number;
+  judges: string[];
   offsets: Offsets;
 };
 
@@ -81,15 +87,25 @@ function nameSessionColumns(state: StateStore, context: Context): void {
 function moveSmallState(store: StateStore, context: Context): void {
   const { meta } = store;
   const cached = store.table<string, unknown>(CACHED, objects());
-  const { watermark, leases, changes, offsets, ...counts } = meta.get('counts') as OldCounts;
-  cached.put('join/counts', { ...counts, batches: leases });
+  const { watermark, leases, changes, offsets, judges, ...counts } = meta.get('counts') as OldCounts;
+  cached.put('join/counts', { ...counts, batches: leases, dropped: new Map() });
   cached.put('clock', { watermark, recent: [] });
   cached.put('retrain/windows', { changes });
   cached.put('metric-lists', meta.get('generations'));
-  for (const [, tally] of meta.under('tally')) {
-    const [system, totals] = tally as [string, object];
-    cached.put(keyOf('join/systems', JSON.stringify(system)), totals);
-  }
+  const systems = new Map(meta.under('tally').map(([, tally]) => tally as [string, OldTotals]));
+  for (const [system, totals] of systems) cached.put(keyOf('join/systems', JSON.stringify(system)), totals);
+  const inUse = (name: string, uses: number): [string, NameUsage] => [
+    name,
+    { uses: Math.max(1, uses), record: counts.records.accepted, time: watermark },
+  ];
+  const usesOf = (score: string): number =>
+    [...systems.values()].reduce((sum, { means }) => sum + (means.get(score)?.count ?? 0), 0);
+  cached.put(
+    'join/scores-in-use',
+    new Map([...counts.scores, ...judges].map((name) => inUse(name, usesOf(name)))),
+  );
+  const named = [...systems].filter(([name]) => name !== UNKNOWN && name !== OTHER);
+  cached.put('join/systems-in-use', new Map(named.map(([name, { texts }]) => inUse(name, texts))));
   for (const name of ['refits', 'analysis'].filter((key) => meta.has(key)))
     store.table('refits', utf8).put(name, meta.get(name) as string);
   for (const key of meta.keys()) meta.remove(key);
@@ -113,6 +129,8 @@ function moveSmallState(store: StateStore, context: Context): void {
 /** The store changes in one transaction, last, so a crash leaves it wholly in one version or the other. */
 export async function migrateStore(folder: string, context: Context): Promise<void> {
   const path = join(folder, 'store.mdb');
+  if (!existsSync(path) && existsSync(join(folder, 'pair.mdb')))
+    throw new PlumblineError('store-damaged', `${path} is missing.`);
   if (!existsSync(path)) return;
   const store = new StateStore(path, { durable: true });
   try {

@@ -6,9 +6,9 @@ import { ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
 import { type Column, nameColumn, table } from '../tables.ts';
 
-const REJECTION_COLUMNS: Column<[string, number]>[] = [
+const causeColumns = (counted: string): Column<[string, number]>[] => [
   nameColumn('Cause', ([code]) => code),
-  { head: 'Records', cell: ([, amount]) => count(amount) },
+  { head: counted, cell: ([, amount]) => count(amount) },
   { head: 'What to do', kind: 'words', cell: ([code]) => withCode(ownValue<string>(REMEDIES, code)) },
 ];
 
@@ -24,6 +24,7 @@ export function inputSection(summary: Summary): Content {
   const rejections = Object.entries(summary.rejections)
     .filter(([, amount]) => amount > 0)
     .sort(([, x], [, y]) => y - x);
+  const dropped = Object.entries(summary.dropped);
   return [
     html`<dl>
       <dt>Records</dt><dd>${tally(records)}</dd>
@@ -35,7 +36,11 @@ export function inputSection(summary: Summary): Content {
       ${gaps.slice(0, 20).map(({ stream, from, to }) => html`<dt>Lost input</dt><dd><code>${stream}</code>, offsets ${count(from)} to ${count(to)}</dd>`)}
     </dl>`,
     rejections.length > 0
-      ? [html`<h3>Rejections</h3>`, table(REJECTION_COLUMNS, rejections)]
+      ? [html`<h3>Rejections</h3>`, table(causeColumns('Records'), rejections)]
       : note('No record was rejected.'),
+    dropped.length > 0 && [
+      html`<h3>Values left out of their records</h3>`,
+      table(causeColumns('Values'), dropped),
+    ],
   ];
 }

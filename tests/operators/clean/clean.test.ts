@@ -209,7 +209,6 @@ describe('rejections', () => {
     ['words', 10_000, (n) => ({ ...pair, b: { text: 'go '.repeat(n) } })],
     ['words', 10_000, (n) => ({ text: 'x', references: ['会'.repeat(n)] })],
     ['references', 64, (n) => ({ text: 'x', references: Array(n).fill('r') })],
-    ['scores', 64, (n) => ({ about: 'x', scores: many(n, 1) })],
     ['tags', 32, (n) => ({ text: 'x', tags: many(n, 't') })],
     ['depth', 32, nested],
   ])('accepts limits.%s at %i and names it one past that', async (limit, at, make) => {

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
+import { Table } from '../../../lib/state/table.ts';
 import { comparison, drive, output } from '../../support/driver.ts';
+import { FEEDBACK_ON_ONE_ID } from './one-id.ts';
 
 const at = (day, clock = '12:00') => `2026-12-${String(day).padStart(2, '0')}T${clock}:00Z`;
 
@@ -144,10 +146,10 @@ test('late scores and verdicts reach a vote that has already joined', async () =
   expect([agreement.judge.value, agreement.arbiter.value]).toEqual([1, 0]);
 });
 
-test('systems past their limit fold into `other`, and score names past theirs are refused', async () => {
+test('systems past their limit fold into `other`, and a score past its limit costs no vote', async () => {
   const run = await drive({ limits: { systems: 2, scores: 2 } });
   await run.send(['a', 'b', 'c', 'd'].map((id) => output(id, { request: id })));
-  await run.send(['e', 'f', 'g'].map((id) => output(id, { scores: { [id]: 1 } })));
+  await run.send(['e', 'f', 'g'].map((id) => output(id, { scores: { [id]: 1 }, thumb: 'up' })));
   expect(Object.keys(run.summary().traffic)).toEqual(['other', 'system-a', 'system-b']);
   await run.finish();
   expect([...new Set(run.summary().monitors.map(({ system }) => system))]).toEqual([
@@ -155,9 +157,92 @@ test('systems past their limit fold into `other`, and score names past theirs ar
     'system-b',
     'other',
   ]);
-  expect(run.rejected).toMatchObject([
-    { code: 'too-many-scores', reason: expect.stringContaining('limits.scores') },
+  const many = Object.fromEntries(Array.from({ length: 70 }, (_, i) => [`name${i}`, 1]));
+  await run.send([
+    comparison('late', {
+      choice: 'a',
+      a: { text: 'Fog.', scores: { e: 1, ...many } },
+      verdicts: { new: 'a' },
+    }),
   ]);
+  expect(run.summary()).toMatchObject({
+    records: { rejected: 0 },
+    dropped: { 'too-many-scores': 72 },
+    votes: { joined: 1 },
+    opinions: { joined: 3 },
+  });
+  expect([...run.votes()[0].a.scores.keys(), ...run.votes()[0].verdicts.keys()]).toEqual(['e']);
+  expect(run.logged.filter(({ code }) => code === 'too-many-scores')).toHaveLength(1);
+});
+
+describe('names that a bad producer has used up', () => {
+  const judged = (id, system, score, more = {}) =>
+    comparison(id, {
+      request: id,
+      choice: 'a',
+      a: { text: 'Fog.', system, scores: { [score]: 1 } },
+      b: { text: 'Sun.', system: 'old', scores: { [score]: 0 } },
+      ...more,
+    });
+  const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
+
+  test('give way to new ones, while those in use keep their place', async () => {
+    const run = await drive({ limits: { systems: 20, scores: 8 } });
+    await run.send(times(50, (i) => judged(`a${i}`, 'v1', 'judge')));
+    await run.send(times(400, (i) => judged(`junk${i}`, `junk${i}`, `junk${i}`)));
+    await run.send(times(400, (i) => judged(`b${i}`, 'v2', 'rubric')));
+    await run.finish();
+    const { traffic, metrics, segments, monitors, votes, systems } = run.summary();
+    expect(votes.joined).toBe(850);
+    expect(segments.all.agreement).toMatchObject({ judge: { votes: 50 }, rubric: { value: 1 } });
+    expect(segments.all.agreement.rubric.votes).toBeGreaterThan(290);
+    expect([traffic.v1.texts, traffic.v2.texts > 290]).toEqual([50, true]);
+    expect(Object.values(traffic).reduce((sum, { texts }) => sum + texts, 0)).toBe(1700);
+    for (const names of [
+      Object.keys(traffic),
+      Object.keys(systems),
+      monitors.flatMap(({ system }) => system ?? []),
+    ])
+      expect(new Set(names).size).toBeLessThanOrEqual(21);
+    for (const names of [
+      Object.keys(metrics),
+      monitors.map(({ metric }) => metric),
+      Object.keys(traffic.other.means),
+    ])
+      expect(new Set(names.filter((name) => name.startsWith('junk'))).size).toBeLessThanOrEqual(6);
+  });
+
+  test('or, however much they were used, after their retention', async () => {
+    const run = await drive({ limits: { systems: 2, scores: 1 } });
+    await run.send(times(100, (i) => judged(`a${i}`, 'junk', 'junk', { time: at(1) })));
+    await run.send(times(20, (i) => judged(`b${i}`, 'v2', 'judge', { time: at(20) })));
+    expect(Object.keys(run.summary().traffic)).toEqual(['old', 'other', 'v2']);
+    expect(run.summary().traffic.v2.means.judge.count).toBe(13);
+  });
+});
+
+describe.each(Object.keys(FEEDBACK_ON_ONE_ID))('many lines about one id, with %s,', (kind) => {
+  test('cause work in proportion to their number', async () => {
+    const work = async (count) => {
+      const run = await drive({ limits: { scores: 8 } });
+      const reads = [vi.spyOn(Table.prototype, 'under'), vi.spyOn(Table.prototype, 'write')];
+      await run.send(FEEDBACK_ON_ONE_ID[kind](count));
+      const rows = reads[0].mock.results.reduce((sum, { value }) => sum + value.length, 0);
+      const bytes = reads[1].mock.calls.reduce((sum, [, value]) => sum + (value?.length ?? 0), 0);
+      for (const spy of reads) spy.mockRestore();
+      return rows + bytes / 100;
+    };
+    expect(await work(1600)).toBeLessThan(5.5 * (await work(400)));
+  });
+});
+
+test('however many scores follow its thumbs, each thumb ends with the last', async () => {
+  const run = await drive();
+  const thumbs = Array.from({ length: 600 }, () => ({ about: 'x', thumb: 'up' }));
+  await run.send([output('x'), ...thumbs, ...thumbs.map((_, i) => ({ about: 'x', scores: { judge: i } }))]);
+  await run.pipeline.broadcast({ type: 'flush' });
+  const latest = new Map(run.opinions.map(({ id, text }) => [id, text.scores.get('judge')]));
+  expect([latest.size, new Set(latest.values())]).toEqual([600, new Set([599])]);
 });
 
 test('any order and any batching give the same votes and counts', async () => {

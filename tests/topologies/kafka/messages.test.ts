@@ -21,6 +21,7 @@ const a = {
 const blank = {
   hash: '',
   language: 'en',
+  dropped: [],
   rivalHash: '',
   origin: '',
   tags: none,
