@@ -1,7 +1,7 @@
 // What the operators of one task tell each other, in input order.
 import type { SegmentState } from '../lib/evaluation/segments.ts';
-import type { Opinion, SystemTally, Vote } from '../schemas/evidence.ts';
-import type { MeasuredRow, RejectedRow } from '../schemas/rows.ts';
+import type { Opinion, Provenance, SystemTally, Vote } from '../schemas/evidence.ts';
+import type { MeasuredRow, Numbers, RejectedRow, Side } from '../schemas/rows.ts';
 import type { Analysis, Summary } from '../schemas/summary/index.ts';
 
 /** What an administrator asks for. A `model` of null ends a pin. */
@@ -9,6 +9,8 @@ export type Command =
   | { type: 'accept'; incident: string; reason: string }
   | { type: 'pin'; model: string | null }
   | { type: 'delete'; id: string };
+
+export type TextOrigin = Provenance & Pick<MeasuredRow, 'id' | 'request' | 'tags'> & Pick<Side, 'system'>;
 
 export type TaskEvent =
   | Command
@@ -23,6 +25,8 @@ export type TaskEvent =
   | { type: 'rejection'; row: RejectedRow; upstream: boolean }
   /** Feedback has brought scores or verdicts of these names. */
   | { type: 'scores'; names: string[]; time: number }
+  /** A text has its first value of each of these scores. */
+  | { type: 'late-scores'; about: TextOrigin; scores: Numbers }
   /** `previous` is the same vote before it changed, or before a late score reached its pair. */
   | { type: 'vote'; vote: Vote; previous: Vote | null; atVote: number }
   /** A name that is out of use has given its place to another. */

@@ -8,8 +8,14 @@ export interface Pair {
   b: Side;
 }
 
+/** Where a record came from, beside its tags. Only events carry it: the windows do not keep it. */
+export interface Provenance {
+  language?: string;
+  sourceKind?: string;
+}
+
 /** A pair that the store holds. Its sides carry every score that has arrived, late ones too. */
-export interface KnownPair extends Pair {
+export interface KnownPair extends Pair, Provenance {
   /** The comparison's id, or the ids of the outputs `a` and `b`. */
   about: readonly string[];
   time: number;
@@ -37,7 +43,7 @@ export interface Vote extends KnownPair {
 }
 
 /** What one rater said of one text alone. It has a thumb, or ratings in `text.ratings`, or both. */
-export interface Opinion {
+export interface Opinion extends Provenance {
   id: string;
   /** The record's id. */
   about: string;

@@ -141,6 +141,8 @@ export const measuredColumns = {
   ...head,
   /** The record's language, given or recognised, as a BCP 47 tag. Empty in a batch that 0.1.0 wrote. */
   language: text,
+  /** A coarse description of the source, such as `2k-4k characters`. Empty without one. */
+  sourceKind: text,
   /** For a `pair`, the ids of its outputs `a` and `b`; otherwise empty. */
   outputs: list(text),
   /** For a `pair`, the content hash of the earlier output; otherwise empty. */

@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { SLOW_RUNTIME_ADVICE } from '../../lib/neural/onnx.ts';
 import { groupBy, sumBy } from '../../lib/statistics/aggregates.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
+import { sourceKindOf } from '../../lib/text/source-kind.ts';
 import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Context, Operator, Streams } from '../operator.ts';
@@ -16,7 +17,7 @@ const WARNING_INTERVAL = 60_000;
 const NO_MARKS = { scores: new Map<string, number>(), ratings: new Map<string, number>() };
 
 type Row = Pick<CleanedRow, 'request' | 'prompt' | 'a' | 'b'>;
-type Measured = Pick<MeasuredRow, 'kind' | 'language' | 'a' | 'b'>;
+type Measured = Pick<MeasuredRow, 'kind' | 'language' | 'sourceKind' | 'a' | 'b'>;
 
 /** Rows of one batch that have the same prompt, by their places in it. */
 interface Group {
@@ -113,7 +114,13 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
       quality: Number.NaN,
     });
     const rival = states[first + 1] === ABSENT ? null : side(b ?? baseline, first + 1);
-    return { kind: b ? 'comparison' : 'output', language: prompt.language, a: side(a, first), b: rival };
+    return {
+      kind: b ? 'comparison' : 'output',
+      language: prompt.language,
+      sourceKind: sourceKindOf(prompt.source),
+      a: side(a, first),
+      b: rival,
+    };
   }
 
   async function process({ cleaned }: Streams): Promise<Streams> {
@@ -139,7 +146,9 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
       }),
     );
     // Text ends here: the batch keeps the columns of ids and judgments, and each side becomes its numbers.
-    return { featurized: layout.extend(cleaned, layout.encode(measured, 'kind', 'language', 'a', 'b')) };
+    return {
+      featurized: layout.extend(cleaned, layout.encode(measured, 'kind', 'language', 'sourceKind', 'a', 'b')),
+    };
   }
 
   async function close(): Promise<void> {

@@ -116,11 +116,11 @@ export class FeedbackApplier {
     this.#state.putLatest(key, latest);
     const updated = { ...record, sides: record.sides.with(side, { ...text, scores }) };
     this.#state.replace(updated);
-    this.#parts.updates.add({
-      ids: [record.id],
-      side,
-      added: [...scores.keys()].filter((name) => !text.scores.has(name)),
-    });
+    const added = new Map([...scores].filter(([name]) => !text.scores.has(name)));
+    const { id, request, tags, language, sourceKind } = record;
+    const about = { id, request, tags, language, sourceKind, system: text.system };
+    if (added.size > 0) this.#state.events.push({ type: 'late-scores', about, scores: added });
+    this.#parts.updates.add({ ids: [id], side, added: [...added.keys()] });
     return updated;
   }
 }

@@ -184,7 +184,7 @@ export class FeedbackJoin implements Operator {
   #addRecord(given: MeasuredRow, offered: MeasuredRow[]): void {
     const state = this.#state;
     if (!admit(state, given) || state.isDeleted(given.id)) return;
-    const { id, request, time, stamped, tags } = given;
+    const { id, request, time, stamped, tags, language, sourceKind } = given;
     const rivalOf = ({ outputs }: MeasuredRow): string => outputs[Number(outputs[0] === id)];
     const pairs = offered.filter((pair) => this.#hasRival(rivalOf(pair), pair));
     this.#useScoreNames(given);
@@ -197,7 +197,18 @@ export class FeedbackJoin implements Operator {
     const texts = row.kind === 'comparison' ? [row.a, row.b as Side] : [row.a];
     // Ratings are entered below, as their rater's, like those that come later.
     const sides = texts.map((side) => (side.ratings.size === 0 ? side : { ...side, ratings: NONE }));
-    const record = { id, request, time, stamped, tags, sides, chosen: row.choice !== null, predictions };
+    const record = {
+      id,
+      request,
+      time,
+      stamped,
+      tags,
+      sides,
+      chosen: row.choice !== null,
+      predictions,
+      language,
+      sourceKind,
+    };
     state.tables.records.put(state.counts.slots++, record);
     state.events.push({ type: 'record', row, scored: [given, ...pairs] });
 

@@ -132,6 +132,8 @@ export class OpinionTable {
       request: record.request,
       time: Math.max(...[...stored.values()].map(([, time]) => time)),
       tags: record.tags,
+      language: record.language,
+      sourceKind: record.sourceKind,
       text: { ...record.sides[side], ratings },
       thumb: (stored.get(THUMB)?.[0] as Thumb | undefined) ?? null,
       rating: ratingOf(ratings, this.#state.context.config.rating),

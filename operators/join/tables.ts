@@ -2,11 +2,12 @@
 import { type Codec, json, objects, tuples } from '../../lib/state/codecs.ts';
 import { openMetricLists, type SideCodec, type StoredSide, sideCodec } from '../../lib/state/side-codec.ts';
 import type { Table } from '../../lib/state/table.ts';
+import type { Provenance } from '../../schemas/evidence.ts';
 import type { Choice, FeedbackRow, Numbers } from '../../schemas/rows.ts';
 import type { StatefulContext } from '../operator.ts';
 import type { EventOrder, Latest } from './event-order.ts';
 
-export interface StoredRecord {
+export interface StoredRecord extends Provenance {
   id: string;
   request: string;
   time: number;
@@ -70,10 +71,33 @@ function recordCodec({ pack, unpack }: SideCodec): Codec<StoredRecord> {
   const { encode, decode } = tuples<any[]>();
   return {
     encode: (r) =>
-      encode([r.id, r.request, r.time, r.stamped, r.tags, r.sides.map(pack), r.chosen, r.predictions]),
+      encode([
+        r.id,
+        r.request,
+        r.time,
+        r.stamped,
+        r.tags,
+        r.sides.map(pack),
+        r.chosen,
+        r.predictions,
+        r.language,
+        r.sourceKind,
+      ]),
     decode(bytes): StoredRecord {
-      const [id, request, time, stamped, tags, sides, chosen, predictions] = decode(bytes);
-      return { id, request, time, stamped, tags, sides: sides.map(unpack), chosen, predictions };
+      const [id, request, time, stamped, tags, sides, chosen, predictions, language, sourceKind] =
+        decode(bytes);
+      return {
+        id,
+        request,
+        time,
+        stamped,
+        tags,
+        sides: sides.map(unpack),
+        chosen,
+        predictions,
+        language,
+        sourceKind,
+      };
     },
   };
 }

@@ -131,6 +131,8 @@ export class VoteTable {
     return {
       about: y ? [x.id, y.id] : [x.id],
       request: x.request,
+      language: x.language,
+      sourceKind: x.sourceKind,
       time: Math.max(x.time, y?.time ?? 0),
       // Two outputs are in a tag's segment only if neither says otherwise.
       tags: y ? sharedTags(x.tags, y.tags) : x.tags,

@@ -9,6 +9,7 @@ import type { Disagreement, Drop } from '../../schemas/summary/alerts.ts';
 import type { IncidentState } from './incident-log.ts';
 import type { Group, Role } from './monitored-metrics.ts';
 
+export const MEASURES = { votes: 'agreement', thumbs: 'auc', ratings: 'auc', texts: 'quality' } as const;
 const MOST_DROPS = 40;
 const MOST_DISAGREEMENTS = 10;
 /** People act on their own scores, so those lead an incident. */
@@ -50,6 +51,8 @@ export function recordDrop(entry: IncidentState<DropDetail[]>, monitor: MonitorR
     metric,
     segment,
     signal,
+    measure: MEASURES[signal],
+    slice: system === null ? {} : { system },
     before: estimateOf(before),
     after: estimateOf(after),
     cause: signal === 'votes' ? causeOf(before, after) : null,
@@ -73,6 +76,7 @@ export function recordDrop(entry: IncidentState<DropDetail[]>, monitor: MonitorR
     cause: leading.drop.cause,
     drops,
     system,
+    slice: leading.drop.slice,
     start: stamp(leading.start),
     ...(leading === detail && { disagreements: disagreementsOf(monitor, change) }),
   };

@@ -70,6 +70,7 @@ export class IncidentLog {
       metrics: [],
       segment: 'all',
       system: null,
+      slice: {},
       before: null,
       after: null,
       start: stamp(start),

@@ -23,6 +23,12 @@ export const watchSettings = {
     per: oneOf('million-votes', 'month').describe(
       'The amount of traffic that `watch.falseAlarms` is counted over.',
     ),
+    page: z
+      .array(z.string())
+      .default([])
+      .describe(
+        'Built-in metrics, or `scorer`, whose agreement incidents page, as those of your own scores do.',
+      ),
     minDrop: points.default(0.03).describe('The smallest drop in agreement or AUC that opens an incident.'),
     minQualityDrop: points
       .default(0.03)

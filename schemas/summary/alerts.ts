@@ -1,6 +1,20 @@
 import type { Estimate as Interval } from './findings.ts';
 
-export type AlertKind = 'agreement' | 'importance' | 'quality' | 'stale';
+export type AlertKind = 'agreement' | 'importance' | 'quality' | 'shift' | 'stale';
+
+/** `info` notifies nobody. */
+export type Severity = 'page' | 'warn' | 'info';
+
+/** A part of the traffic: values by tag, or by `language`, `system` or `rater`. Empty for all of it. */
+export type Slice = Record<string, string>;
+
+/**
+ * The figure that changed. `favour` is a judge's win rate for a system less people's. `level`, `spread` and `ties` are
+ * a score's mean, its mean distance from that, and how often it repeats its last value. `rate` is of a defect or of
+ * thumbs up, and `length` is in words.
+ */
+export type Measure =
+  'agreement' | 'auc' | 'quality' | 'favour' | 'level' | 'spread' | 'ties' | 'rate' | 'length';
 
 /** What a monitor compares a metric with. `texts` is not human feedback: it is a system's predicted quality. */
 export type Signal = 'votes' | 'thumbs' | 'ratings' | 'texts';
@@ -19,6 +33,8 @@ export interface Drop {
   metric: string;
   segment: string;
   signal: Signal;
+  measure: Measure;
+  slice: Slice;
   before: Estimate;
   after: Estimate;
   /** Only votes have pairs, so it is null for the other signals. */
@@ -53,7 +69,7 @@ export interface Incident {
   id: string;
   kind: AlertKind;
   status: 'open' | 'recovered' | 'accepted';
-  severity: 'page' | 'warn';
+  severity: Severity;
   /** What happened, in a plain sentence or two. It holds names of metrics and systems, never a record's text. */
   message: string;
   /** When it fired, in ISO 8601; the start of 1970 in a replay of records that have no times. */
@@ -64,14 +80,16 @@ export interface Incident {
   metrics: string[];
   segment: string;
   system: string | null;
-  /** Of the first metric: its agreement, AUC, predicted quality or SHAP share. Null for `stale`. */
+  /** What it is confined to. */
+  slice: Slice;
+  /** Of the first of `drops`, or the first metric's SHAP share. `after` is the present level. Null for `stale`. */
   before: number | null;
   after: number | null;
   /** When the change is estimated to have begun. */
   start: { time: string; atVote: number };
   /** Of the first of `drops`. */
   cause: Cause | null;
-  /** For `agreement` and `quality`: every monitor that fell, the most affected first, with intervals. */
+  /** For `agreement`, `quality` and `shift`: every figure that changed, the most affected first, with intervals. */
   drops: Drop[];
   /** For `agreement` and `importance`. Empty until there is a refit on each side of the start. */
   shares: ShareMove[];

@@ -36,6 +36,7 @@ const measured = record({
   ...head,
   kind: fc.constant('pair'),
   language: fc.string(),
+  sourceKind: fc.string(),
   dropped: fc.array(fc.string()),
   rivalHash: fc.string(),
   outputs: fc.array(text),

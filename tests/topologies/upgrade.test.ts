@@ -39,7 +39,7 @@ function expectUntouched(summary, { before }) {
   }) => {
     return { records, rejections, votes, opinions, lateScores, traffic, alerts, model, models, history };
   };
-  expect(stored(summary)).toEqual(stored(before));
+  expect(stored(summary)).toMatchObject(stored(before));
   expect(summary.segments).toEqual(before.segments);
   expect(baselinesOf(summary)).toEqual(baselinesOf(before));
 }
@@ -114,7 +114,7 @@ describe('the data folder of version 1', () => {
     const summary = await (
       await startServer({ ...unpack(), ...idle, customMetrics: module }, { env })
     ).summary();
-    expect(summary.alerts).toEqual(fixture.before.alerts);
+    expect(summary.alerts).toMatchObject(fixture.before.alerts);
     expect(baselinesOf(summary)).toEqual(baselinesOf(fixture.before));
   });
 });

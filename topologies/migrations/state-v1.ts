@@ -5,6 +5,8 @@ import { type Changelog, HEAD } from '../../lib/state/state-store.ts';
 import { keyOf } from '../../lib/state/table.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import { DELETED } from '../../operators/events.ts';
+import { type DropDetail, MEASURES } from '../../operators/monitor/drop-details.ts';
+import type { IncidentState } from '../../operators/monitor/incident-log.ts';
 import { layoutVersion, starterVersion } from '../../operators/monitor/monitored-metrics.ts';
 import type { Context } from '../../operators/operator.ts';
 import type { EntryRow } from '../../schemas/rows.ts';
@@ -45,6 +47,13 @@ function upgradeValue(value: unknown, context: Context): unknown {
   return Object.fromEntries(fields);
 }
 
+/** Version 1 had no slices, and only one measure for each signal. */
+function addSlices({ incident, details }: IncidentState<DropDetail[]>): void {
+  incident.slice = incident.system === null ? {} : { system: incident.system };
+  const drops = [...incident.drops, ...(Array.isArray(details) ? details.map(({ drop }) => drop) : [])];
+  for (const drop of drops) Object.assign(drop, { measure: MEASURES[drop.signal], slice: incident.slice });
+}
+
 /** From `watch/TABLE/KEY` or `watch/VALUE`, and its text. */
 export function upgradeMonitorEntry(
   key: string,
@@ -53,6 +62,7 @@ export function upgradeMonitorEntry(
 ): [key: string, value: unknown] {
   const [, name, ...rest] = key.split('/');
   const value = upgradeValue(deserialize(Buffer.from(JSON.parse(text).v8, 'base64')), context);
+  if (name === 'incident') addSlices(value as IncidentState<DropDetail[]>);
   const table = `monitor/${TABLES[name] ?? name}`;
   return [rest.length > 0 ? keyOf(table, rest.join('/')) : table, value];
 }

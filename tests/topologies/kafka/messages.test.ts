@@ -21,6 +21,7 @@ const a = {
 const blank = {
   hash: '',
   language: 'en',
+  sourceKind: '',
   dropped: [],
   rivalHash: '',
   origin: '',
