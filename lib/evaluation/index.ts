@@ -9,6 +9,7 @@ import { leaderboard } from './leaderboard.ts';
 import { aucs, thumbFindings } from './opinions.ts';
 import { lengthAdvantage } from './picks.ts';
 import { predictorsOf } from './predictors.ts';
+import { raterFindings } from './raters.ts';
 import { ratingStudy } from './rating-study.ts';
 import { winRateStudy } from './win-rate-study.ts';
 
@@ -48,5 +49,6 @@ export function findFindings(input: FindingsInput): Findings {
       aspects: ratingStudy(rated, outOfFoldQuality, space, config),
     },
     ...judgeFindings(votes, evidence, predictors, lengthAdvantageOf, config),
+    raters: raterFindings(votes, predictors, config),
   };
 }

@@ -44,7 +44,8 @@ function historyPoint(
 
 function withoutRemovedSegments(analysis: Analysis | null, config: Config): Analysis | null {
   const kept = Object.entries(analysis?.segments ?? {}).filter(([name]) => isSegmentInUse(name, config));
-  return analysis && { ...analysis, segments: Object.fromEntries(kept) };
+  // An analysis that 0.1.0 stored has no raters.
+  return analysis && { ...analysis, segments: Object.fromEntries(kept), raters: analysis.raters ?? [] };
 }
 
 const NO_REFITS: Saved = {

@@ -143,6 +143,18 @@ export interface VersionComparison {
   agreement: { older: Estimate; newer: Estimate; gain: Estimate } | null;
 }
 
+/** One rater's votes in the window. Each figure leaves out ties, and is null while there are too few votes. */
+export interface RaterFindings {
+  rater: string;
+  votes: number;
+  /** Agreement with the other votes on the same pairs. */
+  others: Agreement | null;
+  /** Agreement with the scorer, on the pairs that have no other vote. */
+  scorer: Agreement | null;
+  /** How often they pick the side that was shown first. */
+  first: Agreement | null;
+}
+
 export interface Findings {
   segments: Record<string, SegmentFindings>;
   systems: Record<string, SystemStanding>;
@@ -152,4 +164,6 @@ export interface Findings {
   ratings: RatingFindings;
   judges: Record<string, JudgeFindings>;
   judgeVersions: VersionComparison[];
+  /** The thousand with the most votes, busiest first. */
+  raters: RaterFindings[];
 }
