@@ -1,4 +1,5 @@
 import { EventEmitter, once } from 'node:events';
+import { hostname } from 'node:os';
 import { Scorers } from '../lib/preference-model/scorers.ts';
 import { xgboostLibrary } from '../lib/preference-model/xgboost.ts';
 import type { Config } from '../schemas/config/index.ts';
@@ -19,7 +20,9 @@ export interface Serving {
 }
 
 /** Listens before the pipeline starts, so that probes are answered while a model downloads or a group forms. */
-export async function startServing(config: Config, { simulated = false } = {}): Promise<Serving> {
+export async function startServing(given: Config, { simulated = false } = {}): Promise<Serving> {
+  // A copy, whose `publicUrl` is filled in once the port is known.
+  const config = { ...given, serve: { ...given.serve } };
   checkExposure(config);
   const onKafka = config.kafka.brokers.length > 0;
   const log = openLog(config);
@@ -40,6 +43,7 @@ export async function startServing(config: Config, { simulated = false } = {}): 
   const server = createServer({ context, runtime, scorer, simulated }, health);
   const url = await listen(server, config.serve.host, config.serve.port);
   log.info({ url }, 'listening');
+  config.serve.publicUrl ??= `${url.replace(/\/\/(0\.0\.0\.0|\[::\]):/, `//${hostname()}:`)}/`;
 
   const failure = new Promise<unknown>((resolve) => events.once('failed', resolve));
   failure.then((error) => {

@@ -5,16 +5,21 @@ import { FeedbackJoin } from '../operators/join/join.ts';
 import { Monitor } from '../operators/monitor/monitor.ts';
 import type { Operator, StatefulContext } from '../operators/operator.ts';
 import { Retrain } from '../operators/retrain/retrain.ts';
+import { Slices } from '../operators/slices/slices.ts';
+import { Webhook } from '../operators/webhook/webhook.ts';
 import type { Summary } from '../schemas/summary/index.ts';
 import { chain } from './chain.ts';
 
-/** join, retrain and monitor as one task. They share one transaction, which is what keeps their counts exact. */
+/** join and the operators that need its events, as one task. They share one transaction, which is what keeps their counts exact. */
 export async function openRetrainTask(context: StatefulContext): Promise<Operator> {
   const { config } = context;
   const scorers = new Scorers(context);
   const join = new FeedbackJoin(context, scorers);
   const retrain = await Retrain.open(context, scorers, () => join.totals());
   const monitor = new Monitor(context);
+  const slices = new Slices(context);
+  const notifying = config.webhook.url !== undefined && !context.replay;
+  const webhook = notifying ? new Webhook(context, () => monitor.incidents()) : undefined;
 
   function summary(): Summary {
     const { scores, systems } = join.totals();
@@ -35,13 +40,14 @@ export async function openRetrainTask(context: StatefulContext): Promise<Operato
       ...refitted,
       metrics: Object.fromEntries(metrics.map(({ name, family, version }) => [name, { family, version }])),
       traffic: Object.fromEntries(traffic),
+      slices: slices.figures(metrics.map(({ name }) => name)),
       history: [...history],
       monitors: monitor.monitors(),
     };
   }
 
   return {
-    ...chain([join, retrain, monitor]),
+    ...chain([join, retrain, monitor, slices, ...(webhook ? [webhook] : [])]),
     queries: {
       summary,
       model: () => scorers.file,
@@ -49,6 +55,9 @@ export async function openRetrainTask(context: StatefulContext): Promise<Operato
       sample: (options) => samplePairs(join.pairs(), config, options),
       hashes: (keys) => keys.map((key) => join.hashOf(key)),
     },
-    close: () => retrain.close().finally(() => scorers.close()),
+    close: async () => {
+      await webhook?.close();
+      await retrain.close().finally(() => scorers.close());
+    },
   };
 }

@@ -27,13 +27,14 @@ async function feed(url: string, config: Config, signal: AbortSignal): Promise<v
   }
 }
 
-/** Always embedded, on a store of its own: simulated records must never reach a real deployment's state. */
+/** Always embedded, on a store of its own: simulated records must never reach a real deployment's state or people. */
 export async function serveDemo(given: Config): Promise<void> {
   const data = mkdtempSync(join(tmpdir(), 'plumbline-demo-'));
   const config: Config = {
     ...given,
     serve: { ...given.serve, data, operators: [] },
     kafka: { ...given.kafka, brokers: [] },
+    webhook: {},
   };
   const stopping = new AbortController();
   try {

@@ -5,6 +5,7 @@ import { kafkaSettings } from './kafka.ts';
 import { summarizeSettings } from './summarize.ts';
 import { count, duration, flag, names, oneOf, optionalText, section, text } from './types.ts';
 import { watchSettings } from './watch.ts';
+import { webAddress, webhookSettings } from './webhook.ts';
 
 /** Every setting, declared once. Flags, PLUMBLINE_* variables and docs/configuration.md are derived from it. */
 export const configSchema = z.strictObject({
@@ -106,10 +107,15 @@ export const configSchema = z.strictObject({
     'The fewest votes, thumbs or ratings from which an agreement, a rate or an AUC is published.',
   ),
   ...watchSettings,
+  ...webhookSettings,
   ...summarizeSettings,
   serve: section({
     host: text('127.0.0.1').describe('The address to listen on. Any but loopback needs `serve.token`.'),
     port: z.int().min(0).max(65_535).default(8080).describe('The port to listen on; 0 picks a free one.'),
+    publicUrl: webAddress.optional().meta({
+      description: 'The address at which people open this server. Alerts link to it.',
+      shownDefault: 'the address that it listens on',
+    }),
     data: text('plumbline-data').describe('The folder for the store and the inbox.'),
     token: z
       .string()

@@ -1,6 +1,7 @@
 import type { Estimate as Interval } from './findings.ts';
 
-export type AlertKind = 'agreement' | 'importance' | 'quality' | 'shift' | 'stale';
+export const ALERT_KINDS = ['agreement', 'importance', 'quality', 'shift', 'stale'] as const;
+export type AlertKind = (typeof ALERT_KINDS)[number];
 
 /** `info` notifies nobody. */
 export type Severity = 'page' | 'warn' | 'info';
@@ -98,6 +99,15 @@ export interface Incident {
   stopped: Feed[];
   /** Null while it is open. `reason` is given by whoever accepted the new baseline. */
   closed: { time: string; atVote: number; reason: string | null } | null;
+}
+
+export function notifies({ severity }: Pick<Incident, 'severity'>): boolean {
+  return severity !== 'info';
+}
+
+/** `page` is the address of the report, in which an incident's card has its id. */
+export function linkTo({ id }: Pick<Incident, 'id'>, page: string): string {
+  return `${page}#${id}`;
 }
 
 /** One per metric, segment and signal; for `texts`, one per metric and system. */

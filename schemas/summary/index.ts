@@ -1,6 +1,7 @@
 import type { Incident, MonitorStatus } from './alerts.ts';
 import type { Findings, SegmentFindings } from './findings.ts';
 import type { ModelStatus, SegmentFit, ThumbFit } from './fit.ts';
+import type { SliceFigures } from './slices.ts';
 
 export type Segment = SegmentFindings & SegmentFit;
 
@@ -59,6 +60,8 @@ export interface Summary extends Analysis {
   gaps: { stream: string; from: number; to: number }[];
   /** Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`. */
   traffic: Record<string, { texts: number; means: Record<string, Means> }>;
+  /** Systems, languages, then the tags by name; within each, the busiest value first. */
+  slices: SliceFigures[];
   /** The model that is scoring. */
   model: ModelStatus & { pinned: boolean };
   /** The models that can be pinned, newest first. */

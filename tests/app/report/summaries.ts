@@ -31,12 +31,22 @@ export function incidentAbout(metric, changes = {}) {
       segment,
       cause,
     },
-    ...{ message: `Agreement of ${metric} fell.`, system: null, before: 0.76, after: 0.41, ...start, start },
+    ...{
+      message: `Agreement of ${metric} fell.`,
+      system: null,
+      slice: {},
+      before: 0.76,
+      after: 0.41,
+      ...start,
+      start,
+    },
     drops: [
       {
         metric,
         segment,
         signal: 'votes',
+        measure: 'agreement',
+        slice: {},
         before: around(0.76),
         after: around(0.41),
         cause,
