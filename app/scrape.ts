@@ -1,6 +1,7 @@
 import { type Metric, Registry } from 'prom-client';
 import { FROM_SUMMARY } from '../schemas/prometheus/catalogue.ts';
 import { OPERATORS, type Reading } from '../schemas/prometheus/health.ts';
+import { INCIDENTS } from '../schemas/prometheus/incidents.ts';
 import type { Series } from '../schemas/prometheus/series.ts';
 import type { Summary } from '../schemas/summary/index.ts';
 
@@ -8,10 +9,12 @@ interface Sources {
   /** Absent in a process that does not run the retrainer. */
   summary?: Summary;
   meters: ReadonlyMap<string, Reading>;
+  /** The address of the report. */
+  page?: string;
 }
 
 /** The text of /metrics. */
-export async function scrape({ summary, meters }: Sources): Promise<string> {
+export async function scrape({ summary, meters, page = 'report.html' }: Sources): Promise<string> {
   const registry = new Registry();
 
   // The samples are already unique and summed, so they skip the bookkeeping of prom-client's own gauges.
@@ -26,6 +29,7 @@ export async function scrape({ summary, meters }: Sources): Promise<string> {
     registry.registerMetric({ name, get: () => ({ name, help, type, values }) } as unknown as Metric);
   }
 
+  if (summary) for (const series of INCIDENTS) await register(series, { alerts: summary.alerts, page });
   if (summary) for (const series of FROM_SUMMARY) await register(series, summary);
   for (const series of OPERATORS) await register(series, Object.fromEntries(meters));
   return registry.metrics();

@@ -37,6 +37,7 @@ services:
     volumes: ["plumbline:/data"]
     environment:
       PLUMBLINE_SERVE_TOKEN: ${PLUMBLINE_SERVE_TOKEN:?choose a token}
+      PLUMBLINE_SERVE_PUBLIC_URL: http://127.0.0.1:8080/
 
   prometheus:
     image: prom/prometheus:v3.5.0

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { notifies } from '../../schemas/summary/alerts.ts';
 import { ConfigCommand, EXIT, withPipelineFlags } from './command.ts';
 
 async function run(
@@ -12,7 +13,7 @@ async function run(
   ]);
   const summary = await runFiles(files, config, out);
   console.log(`${terminalSummary(summary)}\n\nReport: ${join(out, 'report.html')}`);
-  if (failOnAlert && summary.alerts.length > 0) process.exitCode = EXIT.gate;
+  if (failOnAlert && summary.alerts.some(notifies)) process.exitCode = EXIT.gate;
 }
 
 export const command: ConfigCommand = withPipelineFlags(
@@ -24,5 +25,5 @@ export const command: ConfigCommand = withPipelineFlags(
 )
   .argument('<files...>', 'files or folders, in order; - for standard input')
   .option('--out <dir>', 'where the report and the results go', 'out')
-  .option('--fail-on-alert', 'exit 3 if any incident was raised')
+  .option('--fail-on-alert', 'exit 3 if any incident paged or warned')
   .action(run);

@@ -93,7 +93,7 @@ function addReadingRoutes(server: FastifyInstance, service: Service): void {
     const held = await summary().catch((error) =>
       error.code === 'no-retrainer' ? undefined : Promise.reject(error),
     );
-    const text = await scrape({ summary: held, meters });
+    const text = await scrape({ summary: held, meters, page: config.serve.publicUrl });
     return reply.type(PROMETHEUS_TEXT).send(text);
   });
 

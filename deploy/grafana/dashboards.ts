@@ -61,11 +61,11 @@ export function buildDashboard({ uid, title, variables, panels }: DashboardSpec)
     .datasource(DATASOURCE)
     .iconColor('red')
     .enable(true)
-    .expr('max by (id, kind, severity, metric, segment, system) (plumbline_incident_open)')
+    .expr('max by (id, kind, severity, metric, segment, system, slice) (plumbline_incident_open)')
     .titleFormat('Incident {{id}}')
     .textFormat('{{kind}}: {{metric}}')
     // As tags, because in a text Grafana prints the name of a label that an incident lacks.
-    .tagKeys('severity,segment,system');
+    .tagKeys('severity,segment,system,slice');
   const builder = new DashboardBuilder(title)
     .uid(uid)
     .tags(['plumbline'])

@@ -141,6 +141,42 @@ const quality: DashboardSpec = {
   ],
 };
 
+const IN_DIMENSION = `dimension=${quoted('dimension')}`;
+const RECENT = 'Over the latest 1,000 to 2,000 of each slice.';
+
+const slices: DashboardSpec = {
+  uid: 'plumbline-slices',
+  title: 'Plumbline: slices and shifts',
+  variables: [
+    { label: 'dimension', series: 'plumbline_slice_texts_total', initial: 'system' },
+    { label: 'metric', series: 'plumbline_slice_defect_ratio', initial: 'unsupported_names' },
+  ],
+  panels: [
+    numbers('Open shifts', 'A score, a defect or the thumb rate has moved. Notes notify nobody.', {
+      shifts: 'max(plumbline_incidents_open{kind="shift"})',
+      notes: 'sum(max by (kind) (plumbline_notes_open))',
+    }),
+    rates('Texts by $dimension', 'Measured per second.', {
+      '{{value}}': `sum by (value) (${rate(`plumbline_slice_texts_total{${IN_DIMENSION}}`)})`,
+    }),
+    shares('Texts with $metric', RECENT, {
+      '{{value}}': `max by (value) (plumbline_slice_defect_ratio{${IN_DIMENSION}, ${OF_METRIC}})`,
+    }),
+    bars('Commonest defects', RECENT, {
+      '{{value}}: {{metric}}': `sort_desc(topk(12, max by (value, metric) (plumbline_slice_defect_ratio{${IN_DIMENSION}})))`,
+    }),
+    shares('Thumbs up', RECENT, {
+      '{{value}}': `max by (value) (plumbline_slice_thumbs_up_ratio{${IN_DIMENSION}})`,
+    }),
+    numbers('Means of your scores', RECENT, {
+      '{{value}}: {{metric}}': `max by (value, metric) (plumbline_slice_score_mean{${IN_DIMENSION}})`,
+    }),
+    shares('Agreement of your judges', `${RECENT} 50% is chance.`, {
+      '{{value}}: {{metric}}': `max by (value, metric) (plumbline_slice_agreement_ratio{${IN_DIMENSION}})`,
+    }),
+  ],
+};
+
 const health: DashboardSpec = {
   uid: 'plumbline-health',
   title: 'Plumbline: pipeline health',
@@ -188,4 +224,4 @@ const health: DashboardSpec = {
   ],
 };
 
-export const DASHBOARDS: readonly DashboardSpec[] = [alignment, quality, health];
+export const DASHBOARDS: readonly DashboardSpec[] = [alignment, quality, slices, health];

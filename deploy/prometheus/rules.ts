@@ -5,7 +5,7 @@ export interface Rule {
   expr: string;
   for?: string;
   labels?: { severity: 'page' | 'warn' };
-  annotations: { summary: string; runbook_url: string };
+  annotations: { summary: string; link?: string; runbook_url: string };
 }
 
 /** The external label `plumbline_docs` says where the docs are hosted; without it, the link is their path. */
@@ -19,12 +19,27 @@ function runbook(page: string): string {
  */
 const latest = (series: string): string => `last_over_time(${series}[5m])`;
 
+/**
+ * A label of the incident's newest `plumbline_incident_info`. Its message changes with the figures, so it must be an
+ * annotation: as a label of the alert, each change would start a new one.
+ */
+function fromInfo(label: string, otherwise = ''): string {
+  const scraped = 'timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})';
+  const newest = `topk(1, ${scraped} or last_over_time(${scraped}[10m:5s]))`;
+  const found = `{{ . | first | label "${label}" }}`;
+  return `{{ with printf "${newest}" $labels.job $labels.id | query }}${found}{{ else }}${otherwise}{{ end }}`;
+}
+
 /** No threshold or `for`: the pipeline opens incidents itself, and the series carries the severity. */
 function incident(alert: string, kind: AlertKind, summary: string): Rule {
   return {
     alert,
     expr: `max by (job, id, kind, severity, metric, segment, system) (${latest(`plumbline_incident_open{kind="${kind}"}`)})`,
-    annotations: { summary: `${summary} ({{ $labels.id }})`, runbook_url: runbook(`alerts.md#${kind}`) },
+    annotations: {
+      summary: `${fromInfo('message', summary)} ({{ $labels.id }})`,
+      link: fromInfo('link'),
+      runbook_url: runbook(`alerts.md#${kind}`),
+    },
   };
 }
 
@@ -48,6 +63,7 @@ export const RULE_GROUPS: { name: string; rules: Rule[] }[] = [
         'The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }}',
       ),
       incident('PlumblineQuality', 'quality', 'The predicted quality of {{ $labels.system }} has fallen'),
+      incident('PlumblineShift', 'shift', '{{ $labels.metric }} has shifted'),
       incident('PlumblineStale', 'stale', 'Plumbline has stopped getting {{ $labels.metric }}'),
     ],
   },

@@ -5,22 +5,32 @@ groups:
       - alert: PlumblineAgreement
         expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="agreement"}[5m]))
         annotations:
-          summary: "{{ $labels.metric }} has stopped agreeing with people in segment {{ $labels.segment }} ({{ $labels.id }})"
+          summary: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "message" }}{{ else }}{{ $labels.metric }} has stopped agreeing with people in segment {{ $labels.segment }}{{ end }} ({{ $labels.id }})'
+          link: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "link" }}{{ else }}{{ end }}'
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#agreement"
       - alert: PlumblineImportance
         expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="importance"}[5m]))
         annotations:
-          summary: The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }} ({{ $labels.id }})
+          summary: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "message" }}{{ else }}The SHAP share of {{ $labels.metric }} has moved in segment {{ $labels.segment }}{{ end }} ({{ $labels.id }})'
+          link: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "link" }}{{ else }}{{ end }}'
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#importance"
       - alert: PlumblineQuality
         expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="quality"}[5m]))
         annotations:
-          summary: The predicted quality of {{ $labels.system }} has fallen ({{ $labels.id }})
+          summary: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "message" }}{{ else }}The predicted quality of {{ $labels.system }} has fallen{{ end }} ({{ $labels.id }})'
+          link: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "link" }}{{ else }}{{ end }}'
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#quality"
+      - alert: PlumblineShift
+        expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="shift"}[5m]))
+        annotations:
+          summary: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "message" }}{{ else }}{{ $labels.metric }} has shifted{{ end }} ({{ $labels.id }})'
+          link: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "link" }}{{ else }}{{ end }}'
+          runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#shift"
       - alert: PlumblineStale
         expr: max by (job, id, kind, severity, metric, segment, system) (last_over_time(plumbline_incident_open{kind="stale"}[5m]))
         annotations:
-          summary: Plumbline has stopped getting {{ $labels.metric }} ({{ $labels.id }})
+          summary: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "message" }}{{ else }}Plumbline has stopped getting {{ $labels.metric }}{{ end }} ({{ $labels.id }})'
+          link: '{{ with printf "topk(1, timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q}) or last_over_time(timestamp(plumbline_incident_info{job=%[1]q,id=%[2]q})[10m:5s]))" $labels.job $labels.id | query }}{{ . | first | label "link" }}{{ else }}{{ end }}'
           runbook_url: "{{ $externalLabels.plumbline_docs }}docs/alerts.md#stale"
   - name: plumbline-health
     rules:

@@ -117,30 +117,6 @@ export const ALIGNMENT: Series<Summary>[] = [
           labelled('picker', { judge: bias?.judge.value, people: bias?.people.value }, labels),
         ),
   },
-  {
-    name: 'plumbline_incidents_open',
-    type: 'gauge',
-    labels: ['kind'],
-    help: 'Open incidents.',
-    samples: ({ alerts }) =>
-      ['agreement', 'importance', 'quality', 'stale'].map((kind) => [
-        { kind },
-        alerts.filter((incident) => incident.kind === kind && incident.status === 'open').length,
-      ]),
-  },
-  {
-    name: 'plumbline_incident_open',
-    type: 'gauge',
-    labels: ['id', 'kind', 'severity', 'metric', 'segment', 'system'],
-    help: '1 for each open incident; `metric` is the most affected one, or for `stale` what stopped.',
-    samples: ({ alerts }) =>
-      alerts
-        .filter(({ status }) => status === 'open')
-        .map(({ id, kind, severity, metrics, stopped, segment, system }) => [
-          { id, kind, severity, metric: metrics[0] ?? stopped[0] ?? '', segment, system: system ?? '' },
-          1,
-        ]),
-  },
   perMonitor(
     'plumbline_monitor_learning',
     "1 while a monitor's baseline is too short for it to fire.",

@@ -120,6 +120,10 @@ describe.skipIf(lacksPrometheus)('real Prometheus and Alertmanager on a live pip
       status: 'firing',
       annotations: { runbook_url: 'docs/alerts.md#agreement' },
     });
+    const { labels, annotations } = await deliveryOf({ alertname: 'PlumblineAgreement', metric: 'judge' });
+    expect(annotations.summary).toMatch(/judge.* from [\d.]+% to [\d.]+%/);
+    expect(annotations.link).toBe(`${server.url}/#${labels.id}`);
+    expect(await (await server.fetch('/')).text()).toContain(` id="${labels.id}"`);
   });
 
   test("outputs go on without the judge's scores, and then the votes are missed: both raise `stale`", async () => {

@@ -26,6 +26,7 @@ tests:
               }
             exp_annotations:
               summary: judge has stopped agreeing with people in segment all (agreement-1)
+              link: ""
               runbook_url: https://docs.example.com/docs/alerts.md#agreement
       - { eval_time: 9m, alertname: PlumblineAgreement }
       - eval_time: 1m
@@ -43,7 +44,46 @@ tests:
               }
             exp_annotations:
               summary: The predicted quality of v2 has fallen (quality-2)
+              link: ""
               runbook_url: https://docs.example.com/docs/alerts.md#quality
+
+  - name: an alert has the newest message, also after a missed scrape, and stays one alert while that changes
+    interval: 1m
+    input_series:
+      - series: plumbline_incident_open{job="plumbline",id="shift-1",kind="shift",severity="warn",metric="judge"}
+        values: 1x3 stale
+      - series: plumbline_incident_info{job="plumbline",id="shift-1",message="It fell to 0.4.",link="http://p/#shift-1"}
+        values: 1 1 stale
+      - series: plumbline_incident_info{job="plumbline",id="shift-1",message="It fell to 0.3.",link="http://p/#shift-1"}
+        values: _ _ 1 1 stale
+      - series: plumbline_incident_info{job="plumbline",id="shift-2",message="Another.",link="http://p/#shift-2"}
+        values: 1x9
+    alert_rule_test:
+      - eval_time: 1m
+        alertname: PlumblineShift
+        exp_alerts:
+          - exp_labels: &shift { job: plumbline, id: shift-1, kind: shift, severity: warn, metric: judge }
+            exp_annotations:
+              {
+                summary: It fell to 0.4. (shift-1),
+                link: "http://p/#shift-1",
+                runbook_url: "docs/alerts.md#shift",
+              }
+      - eval_time: 2m
+        alertname: PlumblineShift
+        exp_alerts: &newest
+          - exp_labels: *shift
+            exp_annotations:
+              {
+                summary: It fell to 0.3. (shift-1),
+                link: "http://p/#shift-1",
+                runbook_url: "docs/alerts.md#shift",
+              }
+      - { eval_time: 7m, alertname: PlumblineShift, exp_alerts: *newest }
+    promql_expr_test:
+      - expr: count(count_over_time(ALERTS{kind="shift"}[10m]))
+        eval_time: 7m
+        exp_samples: [{ value: 1 }]
 
   - name: a missed scrape, at 65 minutes, neither ends an alert nor restarts its wait
     interval: 1m
