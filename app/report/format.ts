@@ -22,6 +22,9 @@ export const points = formatWith((value) => `${value >= 0.0005 ? '+' : ''}${fixe
 export const decimal = formatWith((value) => fixed(value, 2));
 export const fineDecimal = formatWith((value) => fixed(value, 3));
 
+/** For a user's score, whose scale is not known. */
+export const figure = formatWith(new Intl.NumberFormat('en', { maximumSignificantDigits: 3 }).format);
+
 export function interval({ low, high }: Pick<Estimate, 'low' | 'high'>, format: Format): string {
   const [from, to] = [format(low), format(high)];
   return /^[+−]/.test(from) || to.startsWith('+') ? `${from} to ${to}` : `${from.replace('%', '')}–${to}`;

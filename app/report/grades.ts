@@ -54,11 +54,16 @@ export function gradeOf({ low, high }: Estimate): Grade {
   return high >= PROMISING ? 'unsure' : 'chance';
 }
 
-/** Sorted with severity `page` first, then newest first. */
+/** Without notes. Sorted with severity `page` first, then newest first. */
 export function openIncidents(summary: Summary): Incident[] {
   return summary.alerts
-    .filter((incident) => incident.status === 'open')
+    .filter((incident) => incident.status === 'open' && incident.severity !== 'info')
     .sort((x, y) => Number(y.severity === 'page') - Number(x.severity === 'page') || y.atVote - x.atVote);
+}
+
+/** Open incidents of severity `info`, newest first. */
+export function openNotes({ alerts }: Summary): Incident[] {
+  return alerts.filter(({ status, severity }) => status === 'open' && severity === 'info').reverse();
 }
 
 export function isUserScore(summary: Summary, metric: string): boolean {

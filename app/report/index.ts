@@ -8,7 +8,9 @@ import { incidentsSection } from './sections/incidents.ts';
 import { inputSection } from './sections/input.ts';
 import { judgesSection } from './sections/judges.ts';
 import { modelSection } from './sections/model.ts';
+import { ratersSection } from './sections/raters.ts';
 import { ratingsSection } from './sections/ratings.ts';
+import { slicesSection } from './sections/slices.ts';
 import { systemsSection } from './sections/systems.ts';
 import { thumbsSection } from './sections/thumbs.ts';
 import { winRatesSection } from './sections/win-rates.ts';
@@ -52,6 +54,8 @@ const OTHER_SECTIONS: Section[] = [
   { id: 'ratings', label: 'Ratings', title: 'Do the metrics follow the ratings?', body: ratingsSection },
   { id: 'model', label: 'Model', title: 'What predicts people’s choices', body: modelSection },
   { id: 'thumbs', label: 'Thumbs', title: 'Do the metrics follow the thumbs?', body: thumbsSection },
+  { id: 'slices', label: 'Slices', title: 'How each part of the traffic is doing', body: slicesSection },
+  { id: 'raters', label: 'Raters', title: 'Do the raters agree?', body: ratersSection },
   { id: 'input', label: 'Input', title: 'What went in', body: inputSection },
 ];
 

@@ -85,13 +85,14 @@ td:has(.tier) { white-space: nowrap; }
 }
 .agrees { --tone: var(--good); }
 .weak, .warn { --tone: var(--warn); }
-.chance, .unsure, .closed, .equal { --tone: var(--faint); }
+.chance, .unsure, .closed, .info, .equal { --tone: var(--faint); }
 .reversed { --tone: var(--other); }
 .fell, .page { --tone: var(--bad); }
 .higher { --tone: var(--series-0); }
 .lower { --tone: var(--series-1); }
 
 .incident { margin: 0.9rem 0; padding: 1rem 1.25rem 0.4rem; border: 1px solid var(--rule); border-top: 3px solid var(--tone); border-radius: 8px; background: var(--card); }
+.incident:target { outline: 2px solid var(--accent); scroll-margin-top: 1rem; }
 .incident h3 { margin: 0; }
 .incident > p { margin: 0.4rem 0 0.6rem; font-size: 0.9rem; }
 .incident .name { width: auto; min-width: 4.5rem; }

@@ -1,6 +1,8 @@
+import type { Incident } from '../../schemas/summary/alerts.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
+import { breakdownLines } from './breakdown.ts';
 import { count, plural, printable, shortened } from './format.ts';
-import { openIncidents } from './grades.ts';
+import { openIncidents, openNotes } from './grades.ts';
 import { caveatsOf, type Phrase, verdictOf } from './verdict.ts';
 
 const WIDTH = 100;
@@ -17,7 +19,13 @@ function labelled(label: string, text: Phrase): string {
   return `  ${label}`.padEnd(LABEL_WIDTH) + lines.join(`\n${' '.repeat(LABEL_WIDTH)}`);
 }
 
-/** The verdict as plain text, ending with any open incidents. It has no final newline. */
+function listed(label: string, incidents: Incident[]): string[] {
+  const lines = incidents.slice(0, INCIDENTS).map(({ id, message }) => labelled(label, `${id}: ${message}`));
+  const others = incidents.length - lines.length;
+  return others > 0 ? [...lines, labelled('', `And ${plural(others, 'other')}.`)] : lines;
+}
+
+/** The verdict as plain text, ending with any open incidents and notes. It has no final newline. */
 export function terminalSummary(summary: Summary): string {
   const { headline, lines, alarmed } = verdictOf(summary);
   const { read, accepted, duplicate, rejected } = summary.records;
@@ -27,15 +35,11 @@ export function terminalSummary(summary: Summary): string {
     ...lines
       .filter(({ label }) => !alarmed || label !== 'Changed')
       .map(({ label, text }) => labelled(label, text)),
+    ...breakdownLines(summary).map(({ label, text }) => labelled(label, text)),
     labelled('Records', counts),
     ...caveatsOf(summary).map((caveat) => labelled('Note', caveat)),
   ];
-  const incidents = open
-    .slice(0, INCIDENTS)
-    .map(({ id, message }) => labelled('Incident', `${id}: ${message}`));
-  if (open.length > INCIDENTS)
-    incidents.push(labelled('', `And ${plural(open.length - INCIDENTS, 'other')}.`));
-  return [[plain(headline)], body, incidents]
+  return [[plain(headline)], body, listed('Incident', open), listed('Info', openNotes(summary))]
     .filter((block) => block.length > 0)
     .map((block) => block.join('\n'))
     .join('\n\n');

@@ -44,11 +44,20 @@ function withFigure({ metric, signal, estimate, grade }: GradedMetric): Phrase {
 }
 
 /** What an incident is about, as a sentence without its figures. */
-export function incidentTitle({ kind, metrics, system, segment, cause, stopped }: Incident): Phrase {
+export function incidentTitle(incident: Incident): Phrase {
+  const { kind, severity, metrics, system, segment, slice, cause, stopped } = incident;
+  if (slice.rater !== undefined) return ['The feedback of rater ', { name: slice.rater }, ' has changed'];
   const shown = metrics.slice(0, 2).map((name) => ({ name }));
   const names = joined(shown, metrics.length - shown.length);
-  const within = segment === 'all' ? '' : [' in segment ', { name: segment }];
-  if (kind === 'quality') return ['The predicted quality of ', { name: system ?? UNKNOWN }, ' has fallen'];
+  const parts = Object.entries(slice).filter(([key]) => kind !== 'quality' || key !== 'system');
+  const within: Phrase = [
+    segment === 'all' ? '' : [' in segment ', { name: segment }],
+    parts.length === 0 ? '' : [' for ', joined(parts.map(([key, name]) => [`${key} `, { name }]))],
+  ];
+  if (severity === 'info') return ['A note', metrics.length > 0 ? [' on ', names] : '', within];
+  if (kind === 'shift') return [names, metrics.length === 1 ? ' has' : ' have', ' shifted', within];
+  if (kind === 'quality')
+    return ['The predicted quality of ', { name: system ?? UNKNOWN }, ' has fallen', within];
   if (kind === 'importance') return ['The weight of ', names, ' in people’s choices has moved', within];
   if (kind === 'stale') {
     const feeds = stopped.map((feed): Phrase => (feed === 'values' ? ['values of ', names] : feed));
@@ -150,7 +159,9 @@ function changes({ alerts, monitors }: Summary, open: Incident[]): Phrase {
       open.length > 1 ? ` ${plural(open.length - 1, 'more incident is', 'more incidents are')} open.` : '';
     return open[0].message + others;
   }
-  if (alerts.length > 0) return `No incident is open; ${count(alerts.length)} recovered or accepted.`;
+  const closed = alerts.filter(({ severity }) => severity !== 'info').length;
+  if (closed > 0) return `No incident is open; ${count(closed)} recovered or accepted.`;
+  if (alerts.length > 0) return `Nothing that needs action; ${plural(alerts.length, 'note')}.`;
   const watching = monitors.filter((monitor) => !monitor.learning).length;
   if (watching === 0) return 'Too early to say: no monitor has a baseline yet.';
   return `Nothing that ${watching === 1 ? 'the one monitor' : `the ${count(watching)} monitors`} with a baseline could detect.`;

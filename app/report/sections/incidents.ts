@@ -2,14 +2,26 @@ import type {
   Cause,
   Drop,
   Incident,
+  Measure,
   MonitorStatus,
   ShareMove,
   Signal,
 } from '../../../schemas/summary/alerts.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { details, emptyState, name, note, phrase, tag, withInterval } from '../blocks.ts';
-import { count, decimal, type Format, finePercent, percent, plural, points, timestamp } from '../format.ts';
-import { openIncidents } from '../grades.ts';
+import {
+  count,
+  decimal,
+  type Format,
+  figure,
+  finePercent,
+  percent,
+  plural,
+  points,
+  shortened,
+  timestamp,
+} from '../format.ts';
+import { openIncidents, openNotes } from '../grades.ts';
 import { type Content, type Html, html } from '../html.ts';
 import { type Column, collapsibleTable, countColumn, nameColumn, splitAt } from '../tables.ts';
 import { incidentTitle } from '../verdict.ts';
@@ -34,17 +46,41 @@ const MEASURES: Record<Signal, string> = {
   texts: 'predicted quality',
 };
 
+/** Agreement, AUC and quality are named by their signal. */
+const UNITS: Record<Measure, { format: Format; label?: string }> = {
+  agreement: { format: percent },
+  auc: { format: decimal },
+  quality: { format: percent },
+  favour: { format: points, label: 'win rate over people’s, in points' },
+  level: { format: figure, label: 'mean' },
+  spread: { format: figure, label: 'distance from the mean' },
+  ties: { format: percent, label: 'repeats of the last value' },
+  rate: { format: finePercent, label: 'share of texts' },
+  length: { format: figure, label: 'words per text' },
+};
+
+function measureOf({ metric, measure, signal, segment, slice }: Drop): Content {
+  return [
+    measure === 'rate' && metric === 'thumbs'
+      ? 'share that are up'
+      : (UNITS[measure].label ?? MEASURES[signal]),
+    segment !== 'all' && [' in ', name(segment)],
+    Object.entries(slice).map(([key, value]) => [`, ${shortened(key)} `, name(value)]),
+  ];
+}
+
 const DROP_COLUMNS: Column<Drop>[] = [
   nameColumn('Metric', (drop) => drop.metric),
-  {
-    head: 'Measure',
-    kind: 'words',
-    cell: (drop) => [MEASURES[drop.signal], drop.segment !== 'all' && [' in ', name(drop.segment)]],
-  },
-  { head: 'Before', cell: (drop) => withInterval(drop.before, formatOf(drop)) },
-  { head: 'After', cell: (drop) => withInterval(drop.after, formatOf(drop)) },
-  { head: 'Cause', kind: 'minor', cell: (drop) => drop.cause && CAUSES[drop.cause] },
+  { head: 'Measure', kind: 'words', cell: measureOf },
+  { head: 'Before', cell: (drop) => withInterval(drop.before, UNITS[drop.measure].format) },
+  { head: 'After', cell: (drop) => withInterval(drop.after, UNITS[drop.measure].format) },
 ];
+
+const CAUSE_COLUMN: Column<Drop> = {
+  head: 'Cause',
+  kind: 'minor',
+  cell: (drop) => drop.cause && CAUSES[drop.cause],
+};
 
 function when({ time, atVote }: Incident['start']): string {
   return (
@@ -80,11 +116,12 @@ function card(incident: Incident, traceUrl: string | undefined): Html {
     ['SHAP share', inlineList(shares.map(shareMove))],
     [incident.kind === 'quality' ? 'Worst texts' : 'Look at', inlineList(cases)],
   ];
+  const columns = drops.some(({ cause }) => cause) ? [...DROP_COLUMNS, CAUSE_COLUMN] : DROP_COLUMNS;
   const tone = status !== 'open' ? 'closed' : severity;
-  return html`<article class="incident ${tone}">
+  return html`<article class="incident ${tone}" id="${id}">
     <h3>${phrase(incidentTitle(incident))} ${tag(status === 'open' ? `open · ${severity}` : status, tone)} <small>${id}</small></h3>
     <p>${incident.message}</p>
-    ${drops.length > 0 && collapsibleTable(DROP_COLUMNS, splitAt(drops.slice(0, CARD_ROWS * 2), 3), 'monitors that fell')}
+    ${drops.length > 0 && collapsibleTable(columns, splitAt(drops.slice(0, CARD_ROWS * 2), 3), 'figures that changed')}
     <dl>${facts.map(([label, text]) => text && html`<dt>${label}</dt><dd>${text}</dd>`)}</dl>
   </article>`;
 }
@@ -140,8 +177,12 @@ function monitorList(monitors: MonitorStatus[]): Content {
 export function incidentsSection(summary: Summary, traceUrl?: string): Content {
   const open = openIncidents(summary);
   const closed = summary.alerts.filter(({ status }) => status !== 'open').reverse();
-  const cards = [...open, ...closed].slice(0, CARDS).map((incident) => card(incident, traceUrl));
-  const [shown, folded] = splitAt(cards, Math.min(FULL_CARDS, open.length || 1));
+  const notes = openNotes(summary);
+  // Alerts link to their cards, so notes must not take the places of incidents that have just closed.
+  const cards = [...open, ...notes.slice(0, FULL_CARDS), ...closed]
+    .slice(0, CARDS)
+    .map((incident) => card(incident, traceUrl));
+  const [shown, folded] = splitAt(cards, Math.min(FULL_CARDS, open.length + notes.length || 1));
   const unshown = summary.alerts.length - cards.length;
   return [
     cards.length === 0 ? note('No incident has been raised.') : shown,
