@@ -6,7 +6,7 @@ import { renderReport } from '../../../app/report/index.ts';
 import { scratch } from '../../support/cli.ts';
 import { lacksProgram } from '../../support/needs.ts';
 import { PHONE, sidewaysScroll, useChromium } from './browser.ts';
-import { incidentAbout, runRecords } from './summaries.ts';
+import { around, incidentAbout, runRecords } from './summaries.ts';
 
 const HOSTILE = '</script><b>"x"\n';
 const IMAGE = "<img src=x onerror='alert(1)'>";
@@ -64,6 +64,10 @@ function atTheLimits(summary) {
     all: grown.segments.all,
   };
   grown.history = Array.from({ length: 240 }, (_, index) => ({ ...point, atVote: 4000 * index }));
+  grown.slices = names('tag', 66).flatMap((dimension) =>
+    names('value', 100).map((value) => ({ ...grown.slices[0], dimension, value })),
+  );
+  grown.raters = names('rater', 1000).map((rater) => ({ rater, votes: 99, first: around(0.5) }));
   grown.monitors = Array(3000).fill({ ...grown.monitors[0], metric: scores[0], system: systems[0] });
   grown.alerts = Array(1000).fill(incidentAbout(scores[0], { metrics: scores, drops, disagreements }));
   return grown;
