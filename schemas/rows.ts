@@ -36,6 +36,19 @@ const position = {
 };
 export type Position = RowOf<typeof position>;
 
+/** Set on a record that was put together from a trace, whose content depends on which spans had arrived. */
+const traced = nullable(
+  struct({
+    /** Stands in for the hash of its content. */
+    hash: text,
+    /** The hash that version 0.1.0 stored for it, under its id or an alias. */
+    formerHash: text,
+    /** Other ids that it goes by. Several records may share one. */
+    aliases: list(text),
+  }),
+);
+export type Traced = NonNullable<typeof traced.blank>;
+
 export const rawColumns = {
   ...position,
   /** One record as JSON, in any shape that clean can map. Empty when `fault` is set. */
@@ -46,6 +59,7 @@ export const rawColumns = {
   received: number,
   /** Set when the reader could not read this record. */
   fault: nullable(struct({ code: text, reason: text })),
+  traced,
 };
 export type RawRow = RowOf<typeof rawColumns>;
 
@@ -57,6 +71,7 @@ const identity = {
   id: text,
   /** Of the record's content as given, before any stamping. */
   hash: text,
+  traced,
   /** 0 in a replay that has shown no time yet. */
   time: number,
   /** Whether the time was stamped because the record had none. */

@@ -6,11 +6,11 @@ import type { Payload } from '../operators/clean/payload.ts';
 import type { Context, IdKey } from '../operators/operator.ts';
 import { feedbackLayout, rawLayout, rejectedLayout } from '../schemas/arrow/layouts.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
-import type { RawRow } from '../schemas/rows.ts';
+import type { RawRow, Traced } from '../schemas/rows.ts';
 import type { Batches } from '../schemas/topics.ts';
 import type { Meter } from './meter.ts';
 
-export type Incoming = Payload & { line: number };
+export type Incoming = Payload & { line: number; traced?: Traced };
 
 /** The answer to a POST: read = accepted + duplicate + rejected. */
 export interface Receipt {
@@ -55,6 +55,7 @@ interface Submission {
 interface Identity {
   key: IdKey;
   hash: string;
+  traced: Traced | null;
   line: number;
   sequence: number;
 }
@@ -63,7 +64,7 @@ interface Identity {
 export function identitiesIn({ cleaned, feedback }: Batches): Identity[] {
   const read = (batch: RecordBatch | undefined, kind: string): Identity[] =>
     feedbackLayout
-      .select(batch, 'id', 'hash', 'line', 'sequence')
+      .select(batch, 'id', 'hash', 'traced', 'line', 'sequence')
       .map(({ id, ...rest }) => ({ key: keyOf(kind, id), ...rest }));
   return [...read(cleaned, 'record'), ...read(feedback, 'feedback')];
 }
@@ -150,10 +151,10 @@ export class Intake {
       [rows, bytes] = [[], 0];
     };
     for (const { records, received } of submissions) {
-      for (const { json, fault, line } of records) {
+      for (const { json, fault, line, traced = null } of records) {
         const sequence = this.#sequence++;
         const positionId = `http-${this.#run}-${sequence}`;
-        rows.push({ json, fault, line, origin: this.#sink.origin, sequence, positionId, received });
+        rows.push({ json, fault, line, origin: this.#sink.origin, sequence, positionId, received, traced });
         bytes += json.length;
         if (rows.length < batch.rows && bytes < batch.bytes) continue;
         await closeBatch();
@@ -186,12 +187,12 @@ export class Intake {
     const identities = parts.flatMap(({ batches }) => identitiesIn(batches));
     const stored = await this.#sink.hashes(identities.map(({ key }) => key));
     const seen = new Map<IdKey, string>();
-    for (const [i, { key, hash, line, sequence }] of identities.entries()) {
+    for (const [i, { key, hash, traced, line, sequence }] of identities.entries()) {
       const known = stored[i] ?? seen.get(key);
       if (known === undefined) {
         seen.set(key, hash);
         owners[sequence - start].accepted++;
-      } else if (known === hash) owners[sequence - start].duplicate++;
+      } else if (known === hash || known === traced?.formerHash) owners[sequence - start].duplicate++;
       else reject(sequence, line, 'id-conflict', 'An earlier record has this id and other content.');
     }
     for (const { rejections } of receipts) rejections.sort((x, y) => x.line - y.line);

@@ -53,7 +53,7 @@ export class InstantScorer {
       this.#tasks.push(task);
     }
     const [clean, featurize, score] = this.#tasks;
-    const position = { origin: 'http', line: 1, sequence: 0, positionId: 'unnamed' };
+    const position = { origin: 'http', line: 1, sequence: 0, positionId: 'unnamed', traced: null };
     const records = rawLayout.batch([{ json, fault, ...position, received: context.now() }]);
     const { cleaned, rejected } = await clean.process({ records });
     const [rejection] = rejectedLayout.rows(rejected);

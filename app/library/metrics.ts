@@ -38,7 +38,7 @@ export interface MetricsSession {
   close(): Promise<void>;
 }
 
-const POSITION = { origin: 'library', line: 0, sequence: 0, positionId: '' };
+const POSITION = { origin: 'library', line: 0, sequence: 0, positionId: '', traced: null };
 
 export async function openSession({ metrics, ...settings }: MetricsOptions): Promise<MetricsSession> {
   const config = parseConfig(settings);

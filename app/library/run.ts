@@ -39,7 +39,13 @@ async function* rowsOf(input: RunInput, config: Config): AsyncGenerator<RawRow[]
     return;
   }
   for await (const batch of withPositionIds(payloadsOf(input, config))) {
-    yield batch.map((found) => ({ ...found, origin: 'records', sequence: found.line, received: Number.NaN }));
+    yield batch.map((found) => ({
+      ...found,
+      origin: 'records',
+      sequence: found.line,
+      received: Number.NaN,
+      traced: null,
+    }));
   }
 }
 

@@ -96,7 +96,16 @@ export async function* readRecords(
     for await (const batch of withPositionIds(found, wait, onLive)) {
       if (batch.length === 0) continue;
       yield batch.map(({ json, fault, line, positionId }) => {
-        return { origin, line, sequence: sequence++, json, positionId, received: Number.NaN, fault };
+        return {
+          origin,
+          line,
+          sequence: sequence++,
+          json,
+          positionId,
+          received: Number.NaN,
+          fault,
+          traced: null,
+        };
       });
     }
   }

@@ -4,7 +4,7 @@ import type { Candidate, CleanedRow, FeedbackRow, Marks, Position, RawRow } from
 import type { ValidRecord } from './conform.ts';
 import { Refusal } from './refusal.ts';
 
-type Source = Pick<RawRow, keyof Position | 'positionId'>;
+type Source = Pick<RawRow, keyof Position | 'positionId' | 'traced'>;
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
 
@@ -24,6 +24,10 @@ function canonical(value: unknown): string {
       ? [...value].sort(([x], [y]) => (x < y ? -1 : 1))
       : Object.entries(value).filter(([name]) => name !== 'finish_reason');
   return `{${entries.reduce((text: string, [name, item]) => text + canonical(name) + canonical(item), '')}}`;
+}
+
+export function contentHash(record: ValidRecord): string {
+  return digest(canonical(record));
 }
 
 function marksOf(given: Partial<Marks> | undefined): Marks {
@@ -52,7 +56,8 @@ function commonFields(
   const feedback = record as Partial<Feedback>;
   return {
     id: record.id ?? raw.positionId,
-    hash: digest(canonical(record)),
+    hash: raw.traced?.hash ?? contentHash(record),
+    traced: raw.traced,
     time: record.time ?? stamp,
     stamped: record.time === undefined,
     dropped: [],

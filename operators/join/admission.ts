@@ -3,6 +3,7 @@ import { keyOf } from '../../lib/state/table.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
 import type { FeedbackRow, MeasuredRow, Position, RejectedRow } from '../../schemas/rows.ts';
+import { formerId } from './aliases.ts';
 import type { JoinState } from './join-state.ts';
 
 /** Whether this is the first time that the position is turned away, as a duplicate or a rejection. */
@@ -38,9 +39,10 @@ export function admit(state: JoinState, row: MeasuredRow | FeedbackRow): boolean
   const [kind, slot] = 'about' in row ? ['feedback', -1] : ['record', counts.slots];
   const key = keyOf(kind, row.id);
   const origin = hash32(row.origin);
-  const first = tables.ids.get(key);
+  const former = formerId(state, kind, row);
+  const first = tables.ids.get(keyOf(kind, former ?? row.id));
   if (first !== undefined) {
-    if (first[0] !== row.hash)
+    if (former === undefined && first[0] !== row.hash)
       reject(state, row, 'id-conflict', `An earlier ${kind} has this id and other content.`);
     else if ((first[1] !== origin || first[2] !== row.sequence) && isFirstRefusal(state, row))
       counts.records.duplicate += 1;

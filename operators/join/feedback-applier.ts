@@ -1,6 +1,7 @@
 import { keyOf } from '../../lib/state/table.ts';
 import { splitPairId } from '../../schemas/pair-id.ts';
 import type { FeedbackRow, Numbers } from '../../schemas/rows.ts';
+import { resolveAlias } from './aliases.ts';
 import { type EventOrder, orderOf, writeIfLater } from './event-order.ts';
 import type { JoinState } from './join-state.ts';
 import type { LateUpdates } from './late-updates.ts';
@@ -44,8 +45,11 @@ export class FeedbackApplier {
   join(row: FeedbackRow): Outcome {
     const state = this.#state;
     const isKnown = (id: string): boolean => state.slotOf(id) !== undefined;
-    const halves = row.about.length === 1 && !isKnown(row.about[0]) ? splitPairId(row.about[0]) : null;
-    const ids = halves?.every(isKnown) ? halves : row.about;
+    const resolve = (id: string): string => resolveAlias(state, id);
+    const about = row.about.map(resolve);
+    const halves = about.length === 1 && !isKnown(about[0]) ? splitPairId(about[0])?.map(resolve) : null;
+    const ids = halves?.every(isKnown) ? halves : about;
+    if (ids[0] === ids[1]) return { mismatch: '`about` names the same output twice.' };
     if (ids.some((id) => state.isDeleted(id))) return 'dropped';
     if (!ids.every(isKnown)) return 'waiting';
     const records = ids.map((id) => state.find(id)).filter((record) => record !== undefined);

@@ -8,6 +8,7 @@ import type { Summary } from '../../schemas/summary/index.ts';
 import { type Command, DELETED, type JoinTotals, type TaskEvent } from '../events.ts';
 import type { IdKey, Operator, StatefulContext, Streams } from '../operator.ts';
 import { admit, countRejection, reject } from './admission.ts';
+import { addAliases, formerId, namesOf, resolveAlias } from './aliases.ts';
 import { FeedbackApplier, type Outcome } from './feedback-applier.ts';
 import { JoinState } from './join-state.ts';
 import { ALLOWANCE, LateUpdates } from './late-updates.ts';
@@ -96,7 +97,8 @@ export class FeedbackJoin implements Operator {
 
   recognises(command: Command): boolean {
     if (command.type !== 'delete' || Buffer.byteLength(command.id) > 256) return false;
-    return this.#state.slotOf(command.id) !== undefined || this.#waiting.for(command.id).length > 0;
+    const id = resolveAlias(this.#state, command.id);
+    return this.#state.slotOf(id) !== undefined || this.#waiting.for(id).length > 0;
   }
 
   totals(): JoinTotals {
@@ -137,8 +139,11 @@ export class FeedbackJoin implements Operator {
   #handle(event: TaskEvent): void {
     const { counts, tables } = this.#state;
     if (event.type === 'delete') {
-      erase(this.#state, this.#waiting, this.#votes, event.id);
-      tables.changelog.put(keyOf(DELETED, event.id), true);
+      const id = resolveAlias(this.#state, event.id);
+      erase(this.#state, this.#waiting, this.#votes, id);
+      tables.changelog.put(keyOf(DELETED, id), true);
+      // The other operators know no aliases.
+      if (id !== event.id) this.#state.events.push({ type: 'delete', id });
     } else if (event.type === 'flush') {
       this.#updates.emit(Number.POSITIVE_INFINITY);
       if (this.#state.clock.finish()) this.#state.emitWatermark();
@@ -183,7 +188,16 @@ export class FeedbackJoin implements Operator {
 
   #addRecord(given: MeasuredRow, offered: MeasuredRow[]): void {
     const state = this.#state;
-    if (!admit(state, given) || state.isDeleted(given.id)) return;
+    const names = namesOf(given);
+    if (!admit(state, given)) {
+      const id = formerId(state, 'record', given);
+      if (id === undefined) return;
+      addAliases(state, { ...given, id });
+      this.#joinWaiting(names);
+      return;
+    }
+    addAliases(state, given);
+    if (names.some((name) => state.isDeleted(name))) return;
     const { id, request, time, stamped, tags, language, sourceKind } = given;
     const rivalOf = ({ outputs }: MeasuredRow): string => outputs[Number(outputs[0] === id)];
     const pairs = offered.filter((pair) => this.#hasRival(rivalOf(pair), pair));
@@ -215,7 +229,12 @@ export class FeedbackJoin implements Operator {
     const [a, b] = [0, 1].map((i) => ({ scores: NONE, ratings: texts[i]?.ratings ?? NONE }));
     const prediction = row.model === this.#scorers.file.status.id ? row.probabilityA : Number.NaN;
     this.#applier.apply({ ...row, a, b }, [record], 'record', prediction);
-    for (const early of this.#waiting.for(id)) {
+    this.#joinWaiting(names);
+  }
+
+  #joinWaiting(ids: readonly string[]): void {
+    const rows = new Map(ids.flatMap((id) => this.#waiting.for(id)).map((row) => [row.id, row]));
+    for (const early of rows.values()) {
       const outcome = this.#applier.join(early);
       if (outcome === 'waiting') continue;
       this.#waiting.remove(early);

@@ -90,8 +90,8 @@ export function nullable<T>(inner: Column<T>): Column<T | null> {
     blank: null,
     encode(values): Data {
       const data = inner.encode(values.map((value) => value ?? inner.blank));
-      const validity = bitmap(values.length, (i) => values[i] !== null);
-      const nulls = values.reduce((count: number, value) => count + Number(value === null), 0);
+      const validity = bitmap(values.length, (i) => values[i] != null);
+      const nulls = values.reduce((count: number, value) => count + Number(value == null), 0);
       const buffers = [data.valueOffsets, data.values, validity];
       return data.clone(data.type, 0, data.length, nulls, buffers as never);
     },

@@ -116,6 +116,7 @@ export class MessageFormat {
       ...positionOf(stream, message),
       ...readPayload(message.value, config),
       positionId: `${stream}/${message.offset}`,
+      traced: null,
       // The producer sets the timestamp, and may have no clock or a wrong one.
       received: written > 0 ? Math.min(written, now()) : now(),
     };
