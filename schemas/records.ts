@@ -15,7 +15,7 @@ function atMostBytes(limit: number): z.ZodString {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the store joins ids with control characters
 const PRINTABLE = /^[^\u0000-\u001f\u007f]*$/;
 
-const identifier = atMostBytes(256).regex(PRINTABLE, { error: 'holds a control character' });
+export const identifier = atMostBytes(256).regex(PRINTABLE, { error: 'holds a control character' });
 const name = atMostBytes(128);
 const amount = z.number().min(-1e15).max(1e15);
 const choice = z.enum(['a', 'b', 'tie']);

@@ -1,6 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import type { Log } from '../../operators/operator.ts';
 import { type ErrorCode, hasErrorCode, PlumblineError, REMEDIES } from '../../schemas/errors/index.ts';
+import { otlpStatus } from '../read/otlp/wire.ts';
 import { errorFields } from './log.ts';
 
 /** Any other code is a client error, and gets 400. */
@@ -52,7 +53,6 @@ export function errorReplier(
     if (status === 429 || status === 503) reply.header('retry-after', 1);
     const remedy = REMEDIES[code];
     if (!isOtlp) return reply.status(status).type('application/json').send({ code, message, remedy });
-    const { otlpStatus } = await import('../read/otlp-wire.ts');
     const { contentType, body } = otlpStatus(
       request.headers['content-type'] ?? '',
       `${message} ${remedy} [${code}]`,

@@ -1,18 +1,19 @@
-import type { FastifyInstance, FastifyRequest } from 'fastify';
+import type { FastifyInstance } from 'fastify';
 import { z } from 'zod';
 import type { Command } from '../../operators/events.ts';
 import type { Context } from '../../operators/operator.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { NoticeCounts } from '../../schemas/prometheus/traces.ts';
 import type { Side } from '../../schemas/rows.ts';
 import { parseSampleOptions } from '../../schemas/sample.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import type { Incoming, Receipt } from '../../topologies/intake.ts';
 import type { Runtime } from '../../topologies/runtime.ts';
 import { readBody } from '../read/formats.ts';
 import { scrape } from '../scrape.ts';
 import { type BodyReader, bodyReader } from './bodies.ts';
 import type { InstantScorer } from './instant-scorer.ts';
+import { addOtlpRoutes } from './otlp-routes.ts';
 
 export interface Service {
   context: Context;
@@ -27,35 +28,18 @@ const PROMETHEUS_TEXT = 'text/plain; version=0.0.4; charset=utf-8';
 function addIntakeRoutes(server: FastifyInstance, service: Service, withBody: BodyReader): void {
   const { config, metrics } = service.context;
 
-  async function take(
-    request: FastifyRequest,
-    parse: (body: Buffer) => Promise<Incoming[]>,
-  ): Promise<Receipt> {
+  server.post('/v1/records', async (request) => {
     const { intake } = await service.runtime;
     intake.checkRoom();
-    return withBody(request.raw, async (body) => {
-      const records = await parse(body);
+    const receipt = await withBody(request.raw, async (body) => {
+      const records = await readBody(body, config);
       if (records.length <= config.serve.bodyRecords) return intake.submit(records);
       const message = `The body has over ${config.serve.bodyRecords} records (serve.bodyRecords).`;
       throw new PlumblineError('body-too-large', message);
     });
-  }
-
-  server.post('/v1/records', async (request) => {
-    const receipt = await take(request, (body) => readBody(body, config));
     if (receipt.read === 0) throw new PlumblineError('bad-request', 'The body holds no record.');
     return receipt;
   });
-
-  for (const signal of ['traces', 'logs'] as const) {
-    server.post(`/v1/${signal}`, async (request, reply) => {
-      const { otlpReply, readOtlp } = await import('../read/otlp.ts');
-      const type = request.headers['content-type'] ?? '';
-      const { rejected, rejections } = await take(request, (body) => readOtlp(signal, body, type, config));
-      const { contentType, body } = otlpReply(signal, type, rejected, rejections[0]?.reason ?? '');
-      return reply.type(contentType).send(body);
-    });
-  }
 
   const describe = ({ system, quality, values }: Side): object => ({
     system,
@@ -74,7 +58,7 @@ function addIntakeRoutes(server: FastifyInstance, service: Service, withBody: Bo
   });
 }
 
-function addReadingRoutes(server: FastifyInstance, service: Service): void {
+function addReadingRoutes(server: FastifyInstance, service: Service, notices: NoticeCounts): void {
   const { config } = service.context;
   const summary = async (): Promise<Summary> => ({
     ...(await (await service.runtime).query('summary')),
@@ -93,7 +77,7 @@ function addReadingRoutes(server: FastifyInstance, service: Service): void {
     const held = await summary().catch((error) =>
       error.code === 'no-retrainer' ? undefined : Promise.reject(error),
     );
-    const text = await scrape({ summary: held, meters, page: config.serve.publicUrl });
+    const text = await scrape({ summary: held, meters, notices, page: config.serve.publicUrl });
     return reply.type(PROMETHEUS_TEXT).send(text);
   });
 
@@ -142,6 +126,6 @@ function addAdminRoutes(server: FastifyInstance, service: Service, withBody: Bod
 export function addRoutes(server: FastifyInstance, service: Service): void {
   const withBody = bodyReader(service.context.config.limits.bodyBytes);
   addIntakeRoutes(server, service, withBody);
-  addReadingRoutes(server, service);
+  addReadingRoutes(server, service, addOtlpRoutes(server, service, withBody));
   addAdminRoutes(server, service, withBody);
 }

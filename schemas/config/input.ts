@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { languageTag } from '../records.ts';
-import { count, duration, flag, positive, section } from './types.ts';
+import { count, duration, flag, names, positive, section } from './types.ts';
 
 const RECORD_FIELD = new RegExp(
   `^(${[
@@ -11,6 +11,14 @@ const RECORD_FIELD = new RegExp(
 );
 
 const spellings = z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String));
+
+function isPattern(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
 
 export const inputSettings = {
   language: languageTag.default('en').describe('The language (BCP 47) of records that name none.'),
@@ -40,6 +48,19 @@ export const inputSettings = {
     dropCitations: flag.describe(
       'Drop marks like `[12]` from every text. Off by default, because forum posts write ages that way.',
     ),
+  }),
+  traces: section({
+    summaries: names.describe(
+      'The model calls that are summaries: names of spans, or `attribute=value`, of the call or a span above it. Empty: all.',
+    ),
+    instruction: z
+      .string()
+      .refine(isPattern, { error: 'expected a regular expression' })
+      .optional()
+      .describe(
+        "A regular expression. What it matches is cut from a call's prompt, which leaves the source.",
+      ),
+    wait: duration('15s').describe('The longest that a call waits for its parent spans and log events.'),
   }),
   limits: section({
     recordBytes: count(1_000_000).describe('Bytes per record.'),

@@ -5,6 +5,7 @@ import { INCIDENTS } from './incidents.ts';
 import type { Series } from './series.ts';
 import { SLICES } from './slices.ts';
 import { SYSTEMS } from './systems.ts';
+import { TRACE_NOTICES } from './traces.ts';
 
 /** Published by the process that runs the retrainer. */
 export const FROM_SUMMARY: readonly Series<Summary>[] = [...ALIGNMENT, ...SYSTEMS, ...SLICES, ...COUNTS];
@@ -14,4 +15,5 @@ export const CATALOGUE: readonly Omit<Series<never>, 'samples'>[] = [
   ...INCIDENTS,
   ...FROM_SUMMARY,
   ...OPERATORS,
+  TRACE_NOTICES,
 ];

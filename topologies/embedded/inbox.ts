@@ -28,7 +28,7 @@ export interface Entry {
 }
 
 /** Writes `bytes` to the path, if any are given, and flushes the file or folder to the disk. */
-async function flush(path: string, bytes?: Uint8Array): Promise<void> {
+export async function flush(path: string, bytes?: Uint8Array): Promise<void> {
   const file = await open(path, bytes ? 'w' : 'r', 0o600);
   try {
     if (bytes) await file.writeFile(bytes);
@@ -59,8 +59,8 @@ async function readEntry(path: string): Promise<{ parts: CleanedBatch[]; bytes: 
 }
 
 /**
- * Acknowledged records that the store does not have yet. This is the only place on disk that holds
- * users' text, which is why it is plain files: deleting one gives its space back, text and all.
+ * Acknowledged records that the store does not have yet. They hold users' text,
+ * which is why they are plain files: deleting one gives its space back, text and all.
  */
 export class Inbox {
   /** Oldest first. */

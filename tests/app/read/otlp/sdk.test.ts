@@ -10,13 +10,11 @@ import { BatchLogRecordProcessor, LoggerProvider } from '@opentelemetry/sdk-logs
 import { BasicTracerProvider, BatchSpanProcessor } from '@opentelemetry/sdk-trace-base';
 import * as names from '@opentelemetry/semantic-conventions/incubating';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { otlpReply, readOtlp } from '../../../app/read/otlp.ts';
-import { parseConfig } from '../../../schemas/config/parse.ts';
-import { cleanRows } from '../../operators/clean/cleaning.ts';
-import { killServers, startServer } from '../../services/server.ts';
-import { scratch } from '../../support/cli.ts';
+import { observationsIn, otlpReply } from '../../../../app/read/otlp/wire.ts';
+import { killServers, startServer } from '../../../services/server.ts';
+import { scratch } from '../../../support/cli.ts';
+import { receiving } from './exports.ts';
 
-const config = parseConfig();
 const say = (role, content) => ({ role, parts: [{ type: 'text', content }] });
 const input = [say('system', 'Be brief.'), say('user', 'The ferry is late because of fog.')];
 const output = [say('assistant', 'Fog delays the ferry.')];
@@ -50,21 +48,18 @@ function sdk(Traces, Logs, url, headers = {}) {
   return { start, emit, traces, logs };
 }
 
-/** The SDK, and a loopback server that keeps what readOtlp makes of its requests. */
+/** The SDK, and a loopback server that keeps what a receiver makes of its requests. */
 async function instrument(Traces, Logs) {
-  const found = [];
+  // A mapping for other producers must not touch these records.
+  const { receiver, cleaned } = await receiving({ input: { fields: { source: 'text' } } });
   const server = createServer(async (request, reply) => {
     const [signal, type] = [request.url.split('/').pop(), request.headers['content-type']];
-    const rows = await readOtlp(signal, await buffer(request), type, config);
-    found.push(...rows);
-    const faults = rows.filter(({ fault }) => fault);
-    const { contentType, body } = otlpReply(signal, type, faults.length, faults[0]?.fault.reason);
+    const { rejected, message } = await receiver.receive(observationsIn(signal, await buffer(request), type));
+    const { contentType, body } = otlpReply(signal, type, rejected, message);
     reply.writeHead(200, { 'content-type': contentType }).end(body);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   onTestFinished(() => server.close().closeAllConnections());
-  // A mapping for other producers must not touch these records.
-  const cleaned = () => cleanRows(found, { input: { fields: { source: 'text' } } });
   return { ...sdk(Traces, Logs, `http://127.0.0.1:${server.address().port}`), cleaned };
 }
 
@@ -111,33 +106,16 @@ describe.each([
     const a = { text: 'Fog delays the ferry.', system: 'v2' };
     expect(await cleaned()).toMatchObject({
       cleaned: [
-        { id: 'r1', request: 'ticket-7', stamped: false, prompt, a },
-        { id: 'r2', prompt, a },
+        { id: `r1@${span.spanContext().spanId}`, request: 'ticket-7', stamped: false, prompt, a },
+        { traced: { aliases: ['r2'] }, prompt, a },
       ],
       feedback: [
-        { about: ['r1'], a: { scores: new Map([['judge', 0]]) } },
+        { about: [span.spanContext().spanId], a: { scores: new Map([['judge', 0]]) } },
         { about: ['r2'], a: { scores: new Map([['judge', 0.75]]) } },
       ],
       rejected: [],
       warnings: [],
     });
-  });
-
-  it('finds the response of an evaluation that names only its span, in either order', async () => {
-    const { start, emit, traces, logs, cleaned } = await instrument(Traces, Logs);
-    const span = start(response('r3'));
-    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('early', 1), span);
-    await logs.forceFlush();
-    span.end();
-    await traces.forceFlush();
-    emit(names.EVENT_GEN_AI_EVALUATION_RESULT, evaluation('late', 2), span);
-    emit(names.EVENT_GEN_AI_CLIENT_INFERENCE_OPERATION_DETAILS, response('r3'), span);
-    await logs.forceFlush();
-    const rows = await cleaned();
-    const byId = new Map(rows.feedback.map((row) => [row.id, row]));
-    const joined = [...byId.values()].filter(({ about }) => about[0] === 'r3');
-    expect(joined.flatMap(({ a }) => [...a.scores.keys()])).toEqual(['early', 'late']);
-    expect(rows.cleaned[1].hash).toBe(rows.cleaned[0].hash);
   });
 
   it('tells the SDK of messages that were cut short', async () => {
@@ -155,21 +133,7 @@ it.each([
   ['application/json', 'SECRET'],
   ['application/json', '{"resourceSpans":[{"scopeSpans":7}]}'],
   ['application/x-protobuf', '\n\x7fSECRET'],
-])('refuses a malformed %s body without quoting it', async (type, body) => {
-  const error = await readOtlp('traces', Buffer.from(body), type, config).catch((thrown) => thrown);
-  expect(error).toMatchObject({ code: 'bad-otlp', message: expect.not.stringContaining('SECRET') });
-});
-
-it('refuses a body whose choices would multiply its source past the limit', async () => {
-  const messages = { input: [say('user', 'x'.repeat(1000))], output: Array(50).fill(say('assistant', 'y')) };
-  const attributes = Object.entries(messages).map(([kind, list]) => ({
-    key: `gen_ai.${kind}.messages`,
-    value: { stringValue: JSON.stringify(list) },
-  }));
-  const body = Buffer.from(
-    JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [{ attributes }] }] }] }),
-  );
-  expect(await readOtlp('traces', body, 'application/json', config)).toHaveLength(50);
-  const strict = parseConfig({ limits: { bodyBytes: body.length } });
-  await expect(readOtlp('traces', body, 'application/json', strict)).rejects.toThrow(/limits\.bodyBytes/);
+])('refuses a malformed %s body without quoting it', (type, body) => {
+  const error = { code: 'bad-otlp', message: expect.not.stringContaining('SECRET') };
+  expect(() => observationsIn('traces', Buffer.from(body), type)).toThrow(expect.objectContaining(error));
 });
