@@ -12,12 +12,14 @@ const named = (value) =>
     .array(fc.tuple(fc.oneof(text, fc.constant('__proto__')), value), { maxLength: 3 })
     .map((pairs) => new Map(pairs));
 const choice = fc.constantFrom('a', 'b', 'tie');
+const traced = fc.option(record({ hash: text, formerHash: text, aliases: fc.array(text) }));
 const position = { origin: text, line: fc.nat(), sequence: fc.maxSafeNat() };
 const marks = { scores: named(number), ratings: named(number) };
 const head = {
   ...position,
   id: text,
   hash: text,
+  traced,
   time: number,
   dropped: texts,
   stamped: fc.boolean(),
@@ -39,7 +41,7 @@ const prompt = record({
 const fault = fc.option(record({ code: text, reason: text }));
 
 it.each([
-  ['raw', rawLayout, { ...position, json: text, positionId: text, received: number, fault }],
+  ['raw', rawLayout, { ...position, json: text, positionId: text, received: number, fault, traced }],
   [
     'cleaned',
     cleanedLayout,

@@ -12,6 +12,7 @@ const marks = { system: maybe(text), scores: mapOf(fc.double()), ratings: mapOf(
 const head = {
   id: text,
   hash: text,
+  traced: fc.constant(null),
   time: fc.double(),
   stamped: fc.boolean(),
   origin: text,

@@ -101,7 +101,11 @@ describe('on loopback, without a token', () => {
     expect([reply.status, await reply.json()]).toEqual([200, {}]);
     await until(async () => (await server.summary()).traffic.traced.texts === 1);
     expect((await post('/v1/logs', '{"resourceLogs":[]}', json)).status).toBe(200);
-    expect(await refusal(post('/v1/logs', '{', json))).toEqual([400, 'bad-otlp']);
+    const refused = await post('/v1/logs', '{', json);
+    expect([refused.status, (await refused.json()).message]).toEqual([
+      400,
+      expect.stringContaining('[bad-otlp]'),
+    ]);
   });
 
   it('shows a hostile system name as plain text in the report and the scrape', async () => {
