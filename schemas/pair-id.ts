@@ -10,3 +10,8 @@ export function splitPairId(id: string): string[] | null {
   const outputs = id.split(SEPARATOR);
   return outputs.length === 2 && outputs[0] !== '' && outputs[0] < outputs[1] ? outputs : null;
 }
+
+/** Summaries of different sources cannot be compared. One with no source may be of any. */
+export function mayShareSource(x: { sourceHash?: string }, y: { sourceHash?: string }): boolean {
+  return !x.sourceHash || !y.sourceHash || x.sourceHash === y.sourceHash;
+}

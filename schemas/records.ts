@@ -15,9 +15,12 @@ function atMostBytes(limit: number): z.ZodString {
 // biome-ignore lint/suspicious/noControlCharactersInRegex: the store joins ids with control characters
 const PRINTABLE = /^[^\u0000-\u001f\u007f]*$/;
 
+export const LONGEST_NAME = 128;
+export const LARGEST_AMOUNT = 1e15;
+
 export const identifier = atMostBytes(256).regex(PRINTABLE, { error: 'holds a control character' });
-const name = atMostBytes(128);
-const amount = z.number().min(-1e15).max(1e15);
+const name = atMostBytes(LONGEST_NAME);
+const amount = z.number().min(-LARGEST_AMOUNT).max(LARGEST_AMOUNT);
 const choice = z.enum(['a', 'b', 'tie']);
 const texts = z.array(z.string());
 

@@ -108,7 +108,14 @@ export const feedbackColumns = {
 };
 export type FeedbackRow = RowOf<typeof feedbackColumns>;
 
-const head = { ...identity, request: text, tags: map(text), ...judgments };
+const head = {
+  ...identity,
+  request: text,
+  /** Empty without a source, and in a batch that 0.1.0 wrote. */
+  sourceHash: text,
+  tags: map(text),
+  ...judgments,
+};
 export type RecordHead = RowOf<typeof head>;
 
 const candidate = struct({ text, system: nullable(text), finishReason: nullable(text), ...marks });

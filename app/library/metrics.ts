@@ -51,9 +51,9 @@ export async function openSession({ metrics, ...settings }: MetricsOptions): Pro
   function clean(given: TextRecord): CleanedRow {
     const json = JSON.stringify(given ?? null);
     try {
-      const record = conform(json, config, unused);
-      if (!('text' in record)) throw new Refusal('bad-argument', 'Expected a record with `text`.');
-      const row = cleanedRow(record, POSITION, 0, config.language);
+      const reading = conform(json, config, unused);
+      if (!('text' in reading.record)) throw new Refusal('bad-argument', 'Expected a record with `text`.');
+      const row = cleanedRow(reading, POSITION, 0, config.language);
       checkLimits(row);
       return row;
     } catch (error) {

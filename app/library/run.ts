@@ -4,6 +4,7 @@ import { parseConfig } from '../../schemas/config/parse.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
+import { openExpansion } from '../read/expansion.ts';
 import type { Found } from '../read/frame.ts';
 import { readRecords } from '../read/index.ts';
 import { withPositionIds } from '../read/position-ids.ts';
@@ -34,19 +35,11 @@ function isPaths(input: RunInput): input is string | readonly string[] {
 }
 
 async function* rowsOf(input: RunInput, config: Config): AsyncGenerator<RawRow[]> {
-  if (isPaths(input)) {
-    yield* readRecords([input].flat(), config, { notice: (message) => processLog.warn({}, message) });
-    return;
-  }
-  for await (const batch of withPositionIds(payloadsOf(input, config))) {
-    yield batch.map((found) => ({
-      ...found,
-      origin: 'records',
-      sequence: found.line,
-      received: Number.NaN,
-      traced: null,
-    }));
-  }
+  const notice = (message: string): void => processLog.warn({}, message);
+  if (isPaths(input)) return yield* readRecords([input].flat(), config, { notice });
+  const { expanded, finish } = openExpansion(config, notice);
+  yield* expanded(withPositionIds(payloadsOf(input, config)), 'records');
+  finish();
 }
 
 export async function runTopology(input: RunInput, { out, ...settings }: RunOptions): Promise<Summary> {

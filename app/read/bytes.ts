@@ -83,3 +83,15 @@ export async function openSeekable(source: string | Chunks): Promise<FileHandle>
     throw error;
   }
 }
+
+const BYTE_ORDER_MARKS = { 'utf-8': 'efbbbf', 'utf-16le': 'fffe', 'utf-16be': 'feff' };
+
+/** Text as UTF-8. A byte-order mark names its encoding, or else `input.encoding` does. */
+export async function* asUtf8(head: Buffer, chunks: Chunks, { input }: Config): Chunks {
+  const [marked] =
+    Object.entries(BYTE_ORDER_MARKS).find(([, mark]) => head.toString('hex', 0, 3).startsWith(mark)) ?? [];
+  const decoder = new TextDecoder(marked ?? input.encoding, { fatal: true });
+  if (decoder.encoding === 'utf-8') return yield* chunks;
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  yield Buffer.from(decoder.decode());
+}

@@ -2,23 +2,24 @@ import { finished } from 'node:stream/promises';
 import { type Options, parse } from 'csv-parse';
 import { parse as parseAll } from 'csv-parse/sync';
 import { NOT_UTF8, rejectedPayload } from '../../operators/clean/payload.ts';
-import { looksLikeName, orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
+import { orRefusal, Refusal, tooLarge } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { countNewlines, peek } from './bytes.ts';
-import { type Column, columnsOf, placeOfColumn } from './columns.ts';
+import { columnsOf } from './columns.ts';
 import type { Chunks, Found } from './frame.ts';
+import { chooseHeader, HEADER_WITHIN_ROWS, type Header, isData, recordOf } from './table.ts';
 import { tableRow } from './table-row.ts';
 
 const DELIMITERS = [',', '\t', ';', '|'];
-const HEADER_WITHIN = { bytes: 32_768, rows: 30 };
+const HEADER_WITHIN_BYTES = 32_768;
 /** A row this many times past limits.recordBytes stops the reading: it probably has an unclosed quote. */
 const MOST_ROW_OVERRUN = 8;
-const ESSENTIAL_FIELDS = new Set<Column['field']>(['source', 'text', 'a', 'b']);
 const BYTE_ORDER_MARK = Buffer.from('\ufeff');
 const UNCLOSED = new Refusal(
   'bad-row',
   'A quote opens in this row and is never closed, so no later row is read.',
 );
+const CUT_SHORT = new Refusal('bad-row', 'The file ends within this row.');
 
 const LENIENT: Options = {
   record_delimiter: ['\r\n', '\n', '\r'],
@@ -28,62 +29,28 @@ const LENIENT: Options = {
   skip_records_with_error: true,
 };
 
-interface Header {
-  delimiter: string;
-  /** The number of rows above it. */
-  index: number;
-  cells: string[];
-}
+const NOT_UTF8_FILE = new Refusal(
+  'not-utf8',
+  'It is not UTF-8. Set input.encoding, for Excel usually to windows-1252; or to utf-8, which rejects only the bad rows.',
+);
 
-/** How many of our fields a row names. A lone `a` or `b` is a vote rather than a name. */
-function fieldsNamed(cells: string[], config: Config): number {
-  const places = cells.flatMap((cell) => placeOfColumn(cell, config) ?? []);
-  const distinct = new Set(places.map(({ side, field, part }) => `${side}.${field}.${part}`));
-  return distinct.size === 1 && /^[ab]$/.test(places[0].field) ? 0 : distinct.size;
-}
-
-/** The delimiter and row that name the most fields, which skips any title above the header. */
 function findHeader(head: Buffer, config: Config): Header {
-  const start = head.subarray(0, HEADER_WITHIN.bytes);
-  const candidates = DELIMITERS.flatMap((delimiter) => {
-    const rows = parseAll(start, { ...LENIENT, delimiter, to: HEADER_WITHIN.rows });
-    return rows.map((cells, index) => ({ delimiter, index, cells, named: fieldsNamed(cells, config) }));
-  });
-  const [best] = candidates.toSorted(
-    (x, y) => y.named - x.named || x.index - y.index || y.cells.length - x.cells.length,
+  const start = head.subarray(0, HEADER_WITHIN_BYTES);
+  const rows = DELIMITERS.flatMap((delimiter) =>
+    parseAll(start, { ...LENIENT, delimiter, to: HEADER_WITHIN_ROWS }).map((cells, index) => ({
+      delimiter,
+      index,
+      cells,
+    })),
   );
-  if (best?.named > 0) return best;
-  const [first] = candidates.toSorted((x, y) => x.index - y.index || y.cells.length - x.cells.length);
-  // Without a header, the first row is the user's text.
-  const names = first?.cells.map((cell) => cell.trim()).filter(Boolean) ?? [];
-  const isHeader = names.length > 1 && names.every(looksLikeName);
-  const columns = isHeader ? ` Its columns are: ${names.slice(0, 12).join(', ')}.` : '';
-  const reason = `The file is not JSON, and has no header with a known column such as text or summary_a.${columns}`;
-  throw new Refusal('not-a-record', `${reason} Map other names with input.fields.`);
-}
-
-/** Throws a Refusal. */
-function recordOf(cells: string[], columns: Column[]): object {
-  if (cells.length < columns.length || !cells.slice(columns.length).every(isEmpty)) {
-    throw new Refusal('bad-row', `The row has ${cells.length} cells, and the header ${columns.length}.`);
-  }
-  // One empty summary is a bad output. A row with no source and no summaries at all is not a record.
-  const essentials = cells.filter((_, i) => ESSENTIAL_FIELDS.has(columns[i]?.field));
-  const isFeedback = columns.some(({ field }, i) => field === 'about' && !isEmpty(cells[i]));
-  if (!isFeedback && essentials.length > 1 && essentials.every(isEmpty)) {
-    throw new Refusal('not-a-record', 'The row has no source and no summary. Is it a total or a note?');
-  }
-  return Object.fromEntries(columns.map(({ name, read }, i) => [name, read(cells[i])]));
-}
-
-function isEmpty(cell: string): boolean {
-  return cell.trim() === '';
+  return chooseHeader(rows, config);
 }
 
 /** CSV and TSV. */
 export async function* readDelimited(source: Chunks, config: Config): AsyncGenerator<Found[]> {
-  const { head, chunks } = await peek(source, ({ length }) => length >= HEADER_WITHIN.bytes);
-  let skip = head.subarray(0, 3).equals(BYTE_ORDER_MARK) ? 3 : 0;
+  const { head, chunks } = await peek(source, ({ length }) => length >= HEADER_WITHIN_BYTES);
+  const isMarked = head.subarray(0, 3).equals(BYTE_ORDER_MARK);
+  let skip = isMarked ? 3 : 0;
   const header = findHeader(head.subarray(skip), config);
   const columns = columnsOf(header.cells, header.delimiter, config);
   const found: Found[] = [];
@@ -93,19 +60,21 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
   const utf8 = new TextDecoder('utf-8', { fatal: true });
   let hasBadBytes = false;
   let endsMidLine = false;
+  let fewestCells = columns.length;
 
   function onRow(cells: string[]): null {
-    // Concatenated files repeat their header.
-    const isHeader =
-      rows++ <= header.index || header.cells.every((name, i) => name === cells[i]?.replace(/^\ufeff/, ''));
-    if (!isHeader && !cells.every(isEmpty)) {
+    if (rows++ > header.index && isData(cells, header)) {
       const isGarbled = hasBadBytes && cells.some((cell) => cell.includes('\ufffd'));
-      const record = isGarbled ? NOT_UTF8 : orRefusal(() => recordOf(cells, columns));
-      found.push({
-        ...tableRow(record, config),
-        line,
-        isCutShort: endsMidLine && cells.length < columns.length,
-      });
+      const lacksKnownCell = columns.slice(cells.length).some(({ field }) => field);
+      // Some writers leave out empty trailing cells, but then in other rows too.
+      const isCutShort = endsMidLine && cells.length < fewestCells && lacksKnownCell;
+      const record = isGarbled
+        ? NOT_UTF8
+        : isCutShort
+          ? CUT_SHORT
+          : orRefusal(() => recordOf(cells, columns));
+      found.push({ ...tableRow(record, config), line, isCutShort, wasUnread: cells.length < columns.length });
+      fewestCells = Math.min(fewestCells, cells.length);
     }
     line += cells.reduce((lines, cell) => lines + countNewlines(cell), 1);
     unfinishedBytes = 0;
@@ -125,6 +94,8 @@ export async function* readDelimited(source: Chunks, config: Config): AsyncGener
     try {
       utf8.decode(chunk, { stream: true });
     } catch {
+      // The rows that happen to be ASCII would be a biased part of the file, and get other ids than in all of it.
+      if (config.input.encoding === undefined && !isMarked) throw NOT_UTF8_FILE;
       hasBadBytes = true;
     }
     await new Promise((written) => parser.write(chunk.subarray(skip), written));

@@ -1,5 +1,6 @@
 import { existsSync, fstatSync, readdirSync, type Stats, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, sep } from 'node:path';
+import { unescape as percentDecoded } from 'node:querystring';
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 
 export const STDIN = '-';
@@ -20,7 +21,7 @@ export const RESULT_FILES = [
   'report.html',
 ];
 
-const DATA_FILE = /\.(jsonl|ndjson|json|csv|tsv|parquet|arrows?|feather|ipc)(\.gz)?$/i;
+const DATA_FILE = /\.(jsonl|ndjson|json|csv|tsv|parquet|arrows?|feather|ipc|xlsx)(\.gz)?$/i;
 
 /** part-2 comes before part-10, in every locale. */
 function byName(x: string, y: string): number {
@@ -46,8 +47,8 @@ function* filesIn(folder: string, skipped: string[]): Generator<InputFile> {
   const results = isResultFolder(folder) ? RESULT_FILES : [];
   for (const entry of readdirSync(folder, { withFileTypes: true }).sort((x, y) => byName(x.name, y.name))) {
     const path = join(folder, entry.name);
-    // Spark and Hive keep their metadata under names that start with an underscore.
-    if (/^[._]/.test(entry.name) || results.includes(entry.name)) continue;
+    // Spark and Hive keep their metadata under names that start with an underscore, and Excel its locks under ~$.
+    if (/^([._]|~\$)/.test(entry.name) || results.includes(entry.name)) continue;
     if (entry.isDirectory() && !isResultFolder(path)) yield* filesIn(path, skipped);
     else if (DATA_FILE.test(entry.name) && statOf(path).isFile()) yield { path, size: statOf(path).size };
     else skipped.push(path);
@@ -62,7 +63,7 @@ export function listFiles(paths: readonly string[], notice?: (message: string) =
     const skipped: string[] = [];
     const files = [...filesIn(path, skipped)];
     if (files.length === 0) {
-      const formats = 'JSON Lines, JSON, CSV, TSV, Parquet or Arrow';
+      const formats = 'JSON Lines, JSON, CSV, TSV, Parquet, Arrow or xlsx';
       throw new PlumblineError('unreadable-input', `The folder ${path} holds no ${formats} file.`);
     }
     const more = skipped.length > 3 ? ` and ${skipped.length - 3} more` : '';
@@ -81,4 +82,15 @@ export function checkNotInput(outputs: readonly string[], inputs: readonly strin
   const read = new Set(listFiles(inputs).map(({ path }) => identity(path)));
   const clash = outputs.find((path) => read.has(identity(path)));
   if (clash) throw new PlumblineError('output-is-input', `${clash} is an input, and would be replaced.`);
+}
+
+/** The columns that Hive, Spark and pandas move into the names of folders: `model=v2/language=de/`. */
+export function partitionColumns(path: string): Record<string, string> | undefined {
+  const columns = dirname(path)
+    .split(sep)
+    .map((folder) => /^([^=]+)=(.+)$/.exec(folder)?.slice(1).map(percentDecoded))
+    .filter(
+      (column): column is string[] => column !== undefined && column[1] !== '__HIVE_DEFAULT_PARTITION__',
+    );
+  return columns.length > 0 ? Object.fromEntries(columns) : undefined;
 }

@@ -1,20 +1,21 @@
 import { Readable } from 'node:stream';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
-import { CHUNK_BYTES, gunzipped, isGzip, openSeekable, peek } from './bytes.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
+import { asUtf8, CHUNK_BYTES, gunzipped, isGzip, openSeekable, peek } from './bytes.ts';
+import { Expander } from './expander.ts';
 import type { Chunks, Found } from './frame.ts';
 import { readJsonArray, readJsonLines } from './json.ts';
 import { PostReferences } from './post-references.ts';
 
 /** Unsupported formats that people may pass by mistake, by their first bytes. */
 const OTHER_FORMATS: [start: string, advice: string][] = [
-  ['PK\x03\x04', 'This is a zip archive or a spreadsheet. Unpack it, or save it as CSV.'],
-  ['\xd0\xcf\x11\xe0', 'This is a spreadsheet. Save it as CSV.'],
+  ['\xd0\xcf\x11\xe0', 'This is an old or encrypted spreadsheet. Save it as xlsx or CSV.'],
   ['\x28\xb5\x2f\xfd', 'This is compressed with zstd. Pipe it in through `zstd -dc`.'],
   ['\xfd7zXZ', 'This is compressed with xz. Pipe it in through `xz -dc`.'],
-  ['\xff\xfe', 'This is UTF-16. Save it as UTF-8.'],
-  ['\xfe\xff', 'This is UTF-16. Save it as UTF-8.'],
 ];
+
+const BODY_GROWTH = 4;
 
 function opening(head: Buffer): string {
   return head.toString('utf8', 0, CHUNK_BYTES).trimStart();
@@ -42,10 +43,14 @@ export async function* readAnyFormat(
   seekable: boolean,
   config: Config,
   onProgress: (share: number) => void,
+  notice?: (message: string) => void,
 ): AsyncGenerator<Found[]> {
   const raw = await peek(source, (head) => head.length >= 2);
   const zipped = isGzip(raw.head);
-  const { head, chunks } = await peek(zipped ? gunzipped(raw.chunks, config) : raw.chunks, isEnoughToDetect);
+  const { head, chunks } = await peek(
+    zipped ? gunzipped(raw.chunks, config) : raw.chunks,
+    ({ length }) => length >= 6,
+  );
   const magic = head.toString('latin1', 0, 6);
   const other = OTHER_FORMATS.find(([start]) => magic.startsWith(start));
   if (other) throw new Refusal('unreadable-input', other[1]);
@@ -60,11 +65,17 @@ export async function* readAnyFormat(
     } finally {
       await file.close();
     }
-  } else if (isJson(opening(head), path)) {
-    yield* readJson(head, chunks, config);
+  } else if (magic.startsWith('PK\x03\x04')) {
+    yield* (await import('./xlsx.ts')).readXlsx(chunks, config, notice);
   } else {
-    const { readDelimited } = await import('./delimited.ts');
-    yield* readDelimited(chunks, config);
+    const text = await peek(asUtf8(head, chunks, config), isEnoughToDetect);
+    if (text.head.subarray(0, 8).includes(0))
+      throw new Refusal(
+        'unreadable-input',
+        'This is not UTF-8 text. If it is UTF-16, set input.encoding to utf-16le.',
+      );
+    if (isJson(opening(text.head), path)) yield* readJson(text.head, text.chunks, config);
+    else yield* (await import('./delimited.ts')).readDelimited(text.chunks, config);
   }
 }
 
@@ -78,5 +89,19 @@ function isJson(text: string, path: string): boolean {
 /** The records in an HTTP body: JSON Lines, a JSON array or one object. */
 export async function readBody(bytes: Buffer, config: Config): Promise<Found[]> {
   const batches = new PostReferences().fill(readJson(bytes, Readable.from(bytes), config));
-  return (await Readable.from(batches).toArray()).flat();
+  const expander = new Expander(config);
+  const records: Found[] = [];
+  let room = BODY_GROWTH * config.limits.bodyBytes;
+  for (const row of (await Readable.from(batches).toArray()).flat()) {
+    for (const { json, fault } of expander.expand(row)) {
+      records.push({ json, fault, line: row.line });
+      room -= json.length;
+      if (room < 0)
+        throw new PlumblineError(
+          'body-too-large',
+          `The body's lists give records of over ${BODY_GROWTH} times limits.bodyBytes.`,
+        );
+    }
+  }
+  return records;
 }

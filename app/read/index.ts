@@ -5,7 +5,8 @@ import type { Config } from '../../schemas/config/index.ts';
 import { hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 import { CHUNK_BYTES } from './bytes.ts';
-import { type InputFile, listFiles, STDIN } from './files.ts';
+import { openExpansion } from './expansion.ts';
+import { type InputFile, listFiles, partitionColumns, STDIN } from './files.ts';
 import { readAnyFormat } from './formats.ts';
 import type { Chunks, Found } from './frame.ts';
 import { withPositionIds } from './position-ids.ts';
@@ -26,6 +27,7 @@ async function* readFile(
   config: Config,
   onProgress: (bytes: number) => void,
   onDamage: (message: string) => void,
+  notice: ReadHooks['notice'],
 ): AsyncGenerator<Found[]> {
   const stream = path === STDIN ? process.stdin : createReadStream(path, { highWaterMark: CHUNK_BYTES });
   let bytes = 0;
@@ -40,7 +42,7 @@ async function* readFile(
   const seekable = size !== null && path !== STDIN;
   let line = 0;
   try {
-    for await (const found of readAnyFormat(counted(), path, seekable, config, onShare)) {
+    for await (const found of readAnyFormat(counted(), path, seekable, config, onShare, notice)) {
       line = found.at(-1)?.line ?? line;
       if (found.at(-1)?.isCutShort) onDamage(`${originOf(path)} is cut short at line ${line}.`);
       yield found;
@@ -78,7 +80,7 @@ export async function* readRecords(
   const total = sizes.reduce((sum, size) => sum + size, 0);
   const references = new PostReferences();
   let bytesRead = 0;
-  let sequence = 0;
+  const { expanded, finish } = openExpansion(config, hooks.notice);
   const damage: string[] = [];
   for (const file of files) {
     const origin = originOf(file.path);
@@ -87,28 +89,17 @@ export async function* readRecords(
       bytesRead = before + bytes;
       hooks.progress?.(bytesRead, Number.isNaN(total) ? null : total);
     };
-    const found = references.fill(readFile(file, config, onProgress, (message) => damage.push(message)));
+    const found = references.fill(
+      readFile(file, config, onProgress, (message) => damage.push(message), hooks.notice),
+    );
     const wait = file.size === null ? hooks.pipeWait : undefined;
     const onLive = (): void =>
       hooks.notice?.(
         `${origin} is still open, so it is read as a live stream: records without ids get other ids than in a file.`,
       );
-    for await (const batch of withPositionIds(found, wait, onLive)) {
-      if (batch.length === 0) continue;
-      yield batch.map(({ json, fault, line, positionId }) => {
-        return {
-          origin,
-          line,
-          sequence: sequence++,
-          json,
-          positionId,
-          received: Number.NaN,
-          fault,
-          traced: null,
-        };
-      });
-    }
+    yield* expanded(withPositionIds(found, wait, onLive), origin, partitionColumns(file.path));
   }
+  finish();
   if (damage.length > 0) throw new PlumblineError('incomplete-input', damage.join('\n'));
 }
 

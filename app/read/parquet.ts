@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import type { FileHandle } from 'node:fs/promises';
 import {
   type AsyncBuffer,
@@ -5,13 +6,39 @@ import {
   parquetMetadataAsync,
   parquetReadObjects,
   parquetSchema,
+  type SchemaTree,
 } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import type { Config } from '../../schemas/config/index.ts';
+import { placeOfColumn } from './columns.ts';
 import type { Found } from './frame.ts';
 import { checkBlock, tableRows } from './table-row.ts';
 
 const SLICE = { bytes: 16_000_000, rows: 100_000 };
+
+const utf8 = new TextDecoder('utf-8', { ignoreBOM: true });
+const LONGEST_ID = 128;
+
+const PARSERS = {
+  /** What may be a binary id, or is no text at all, stays bytes for `tableRow`. */
+  stringFromBytes: (bytes: Uint8Array) =>
+    !bytes ||
+    !isUtf8(bytes) ||
+    (bytes.length <= LONGEST_ID && bytes.some((byte) => byte < 0x20 || byte === 0x7f))
+      ? (bytes as never)
+      : utf8.decode(bytes),
+  jsonFromBytes(bytes: Uint8Array): unknown {
+    try {
+      return JSON.parse(new TextDecoder().decode(bytes));
+    } catch {
+      return bytes;
+    }
+  },
+};
+
+function isReadable({ element: { converted_type: type }, children }: SchemaTree): boolean {
+  return type !== 'INTERVAL' && type !== 'BSON' && children.every(isReadable);
+}
 
 async function bufferOf(handle: FileHandle, config: Config): Promise<AsyncBuffer> {
   const { size } = await handle.stat();
@@ -37,7 +64,9 @@ export async function* readParquet(
 ): AsyncGenerator<Found[]> {
   const whole = await bufferOf(handle, config);
   const metadata = await parquetMetadataAsync(whole);
-  const { children } = parquetSchema(metadata);
+  const children = parquetSchema(metadata).children.filter(
+    (column) => isReadable(column) || placeOfColumn(column.element.name, config),
+  );
   const nested = children.filter((column) => column.children.length > 0).map(({ element }) => element.name);
   const plain = children.map(({ element }) => element.name).filter((name) => !nested.includes(name));
   let first = 0;
@@ -58,6 +87,7 @@ export async function* readParquet(
         file,
         metadata,
         compressors,
+        parsers: PARSERS,
         columns,
         rowStart: first + from,
         rowEnd: first + to,

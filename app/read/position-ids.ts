@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digest } from '../../operators/clean/rows.ts';
+import { digest } from '../../operators/clean/hash.ts';
 import type { Found } from './frame.ts';
 
-type Identified = Found & { positionId: string };
+export type Identified = Found & { positionId: string };
 
 const PREFIX_RECORDS = 1000;
 const PREFIX_CHARACTERS = 8_000_000;
@@ -37,25 +37,32 @@ export async function* withPositionIds(
   wait?: number,
   onLive?: () => void,
 ): AsyncGenerator<Identified[]> {
-  let content = '';
+  // The second chain of hashes is of the records that 0.1.0 left unread, which its ids do not depend on.
+  let [content, unread] = ['', ''];
   let count = 0;
-  const identify = ({ json, fault, line }: Found): Identified => {
-    content = digest(content + json);
-    return { json, fault, line, positionId: `${String(++count).padStart(9, '0')}-${content.slice(0, 16)}` };
+  const absorb = ({ json, wasUnread }: Found): void => {
+    content = digest(wasUnread ? content : content + json);
+    if (wasUnread) unread = digest(unread + content + json);
+  };
+  const identify = (found: Found): Identified => {
+    absorb(found);
+    const { json, fault, line, wasUnread } = found;
+    const hash = (wasUnread ? unread : content).slice(0, 16);
+    return { json, fault, line, positionId: `${String(++count).padStart(9, '0')}-${hash}` };
   };
   const held: Found[] = [];
   let characters = 0;
   let inPrefix = wait !== 0;
   for await (const batch of wait ? withDeadline(batches, wait) : batches) {
     if (batch === null && inPrefix) {
-      [inPrefix, content] = [false, ''];
+      [inPrefix, content, unread] = [false, '', ''];
       onLive?.();
     }
     for (const found of batch ?? []) {
       held.push(found);
       if (!inPrefix) continue;
-      content = digest(content + found.json);
-      characters += found.json.length;
+      absorb(found);
+      characters += found.wasUnread ? 0 : found.json.length;
       inPrefix = held.length < PREFIX_RECORDS && characters < PREFIX_CHARACTERS;
     }
     if (!inPrefix) yield held.splice(0).map(identify);

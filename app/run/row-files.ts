@@ -2,7 +2,7 @@ import { closeSync, openSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { rejectionsIn, type TaskEvent } from '../../operators/events.ts';
 import { scoredLine } from '../../operators/score/scored-line.ts';
-import type { MetricId, Side } from '../../schemas/rows.ts';
+import type { MeasuredRow, MetricId, Side } from '../../schemas/rows.ts';
 
 const ROW_FILES = ['metrics.jsonl', 'scored.jsonl', 'rejected.jsonl'] as const;
 
@@ -24,9 +24,9 @@ export function openRowFiles(folder: string, metrics: readonly MetricId[]): RowF
     const scored = events.flatMap((event) => (event.type === 'record' ? event.scored : []));
     let [texts, pairs, rejections] = ['', '', ''];
     for (const row of scored) {
-      if (row.kind === 'output') texts += textLine(row.id, '', row.a);
+      if (row.kind === 'output') texts += textLine(row, '', row.a);
       if (row.kind === 'comparison' && row.b) {
-        texts += textLine(row.id, '"side":"a",', row.a) + textLine(row.id, '"side":"b",', row.b);
+        texts += textLine(row, '"side":"a",', row.a) + textLine(row, '"side":"b",', row.b);
       }
       if (row.b) pairs += `${JSON.stringify(scoredLine(row))}\n`;
     }
@@ -37,11 +37,14 @@ export function openRowFiles(folder: string, metrics: readonly MetricId[]): RowF
   }
 
   /** Joined by hand: building an object per text only to serialize it would cost several times as much. */
-  function textLine(id: string, side: string, { system, quality, values, scores }: Side): string {
+  function textLine(row: MeasuredRow, side: string, { system, quality, values, scores }: Side): string {
+    const { id, request, language } = row;
+    const time = row.stamped ? null : new Date(row.time);
+    const about = { request, time, language, tags: Object.fromEntries(row.tags), system };
     let metrics = '';
     for (let m = 0; m < values.length; m++) metrics += keys[m] + numberJson(values[m]);
     for (const [name, value] of scores) metrics += `,${JSON.stringify(name)}:${value}`;
-    const head = `"id":${JSON.stringify(id)},${side}"system":${JSON.stringify(system)}`;
+    const head = `"id":${JSON.stringify(id)},${side}${JSON.stringify(about).slice(1, -1)}`;
     return `{${head},"quality":${numberJson(quality)},"metrics":{${metrics}}}\n`;
   }
 

@@ -1,21 +1,15 @@
-import { conform, MAPPED, type ValidRecord } from '../../operators/clean/conform.ts';
-import type { OnUnused } from '../../operators/clean/draft.ts';
+import { canonicalJson, conform } from '../../operators/clean/conform.ts';
+import type { OnUnused } from '../../operators/clean/entries.ts';
 import { placeOf } from '../../operators/clean/field-names.ts';
 import { parseFields } from '../../operators/clean/json.ts';
+import { withKey } from '../../operators/clean/notes.ts';
 import { type Payload, rejectedPayload } from '../../operators/clean/payload.ts';
 import { orRefusal, Refusal } from '../../operators/clean/refusal.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { RawRow } from '../../schemas/rows.ts';
 
-function hasInputSettings({ input: { fields, ...settings } }: Config): boolean {
+function hasInputSettings({ input: { fields, encoding: _, ...settings } }: Config): boolean {
   return Object.keys(fields).length > 0 || Object.values(settings).some(Boolean);
-}
-
-function canonicalJson(record: ValidRecord, positionId: string): string {
-  const time = record.time === undefined ? undefined : new Date(record.time);
-  return JSON.stringify({ id: positionId, ...record, time, [MAPPED]: true }, (_, value) =>
-    value instanceof Map ? Object.fromEntries(value) : value,
-  );
 }
 
 /**
@@ -27,16 +21,15 @@ export function outgoing({ json, fault, positionId }: RawRow, config: Config, un
   if (fault) return { json, fault };
   const mapsLocally = hasInputSettings(config);
   const ignored: Parameters<OnUnused>[] = [];
-  const record = orRefusal(() => conform(json, config, (...field) => ignored.push(field)));
+  const record = orRefusal(() => conform(json, config, (...field) => ignored.push(field), positionId));
   const isValid = !(record instanceof Refusal);
   if (isValid || mapsLocally) for (const field of ignored) unused(...field);
-  if (isValid && mapsLocally) return { json: canonicalJson(record, positionId), fault: null };
+  if (isValid && mapsLocally) return { json: canonicalJson(record), fault: null };
   // In a body, a list would be taken for many records.
   if (!isValid && (mapsLocally || json.startsWith('['))) return rejectedPayload(record);
   const line = json.replace(/[\r\n]/g, ' ');
-  if (isValid ? record.id !== undefined : !lacksId(json, config)) return { json: line, fault: null };
-  const comma = /^\{\s*\}$/.test(line) ? '' : ',';
-  return { json: `${line.slice(0, -1)}${comma}"id":"${positionId}"}`, fault: null };
+  if (isValid ? record.record.id !== positionId : !lacksId(json, config)) return { json: line, fault: null };
+  return { json: withKey(line, 'id', positionId), fault: null };
 }
 
 function lacksId(json: string, config: Config): boolean {

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { conformSource } from '../../operators/clean/conform.ts';
+import { digest } from '../../operators/clean/hash.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
-import { cleanedRow, digest } from '../../operators/clean/rows.ts';
+import { cleanedRow } from '../../operators/clean/rows.ts';
 import { reportOnce } from '../../operators/clean/unused-fields.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { ErrorCode } from '../../schemas/errors/index.ts';
@@ -33,9 +34,9 @@ export async function* readSources(files: readonly string[], config: Config): As
     for (const raw of rows) {
       try {
         if (raw.fault) throw new Refusal(raw.fault.code as ErrorCode, raw.fault.reason);
-        const { record, hasText } = conformSource(raw.json, config, unused);
-        if ('about' in record) continue;
-        const row = cleanedRow(record, raw, 0, config.language);
+        const { hasText, ...reading } = conformSource(raw.json, config, unused);
+        if ('about' in reading.record) continue;
+        const row = cleanedRow(reading, raw, 0, config.language);
         if (!row.prompt.source.some((document) => /[\p{L}\p{N}]/u.test(document))) {
           throw new Refusal('no-source', 'The record has no source, or one with no words.');
         }

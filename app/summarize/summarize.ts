@@ -1,5 +1,5 @@
 import { openBaseline } from '../../lib/summarizers/index.ts';
-import { digest } from '../../operators/clean/rows.ts';
+import { digest } from '../../operators/clean/hash.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { hasErrorCode, PlumblineError } from '../../schemas/errors/index.ts';
 import type { CleanedRow, Prompt } from '../../schemas/rows.ts';

@@ -1,4 +1,4 @@
-import { type Fields, isFields } from './json.ts';
+import { type Fields, isFields, scalarText, structureIn } from './json.ts';
 
 export type Message = Fields & { role: string };
 
@@ -33,4 +33,44 @@ export function splitAtAnswer(messages: readonly Message[]): { prompt: string; a
   const last = messages.findLastIndex(({ role }) => ASSISTANT_ROLE.test(role));
   if (last < 0) return { prompt: promptOf(messages), answer: null };
   return { prompt: promptOf(messages.slice(0, last)), answer: textOf(messages[last]) };
+}
+
+const KNOWN_ROLE = /^(assistant|model|gpt|bot|ai|system|developer|user|human|tool)$/i;
+
+/** A refusal is what the user got in place of a summary, so it is the message's text. */
+function plainMessage(item: unknown): Message | null {
+  if (!isFields(item)) return null;
+  const role = item.role ?? item.from ?? item.type;
+  const content = item.content ?? item.parts ?? item.value ?? item.refusal;
+  if (typeof role !== 'string' || !KNOWN_ROLE.test(role) || content == null) return null;
+  if (!Array.isArray(content)) return { role, content: content || item.refusal || content };
+  const plainPart = (part: unknown): unknown =>
+    isFields(part) && /^(input_text|output_text|refusal)$/.test(scalarText(part.type))
+      ? (part.text ?? part.refusal)
+      : part;
+  return { role, content: content.map(plainPart) };
+}
+
+function unwrapped(value: unknown): unknown {
+  if (!isFields(value) || 'role' in value) return value;
+  const [first] = [value.choices ?? value.candidates].flat();
+  if (isFields(first)) return first.message ?? first.content;
+  return value.messages ?? value.output ?? value.input ?? value.contents ?? value.message ?? value;
+}
+
+/**
+ * The messages in whatever holds a chat: JSON in a string, a request or response body, or the items of OpenAI's
+ * Responses API, of which reasoning and tool calls are left out.
+ */
+export function conversationIn(value: unknown): Message[] | null {
+  const items = [unwrapped(typeof value === 'string' ? structureIn(value) : value)].flat();
+  if (!items.every(isFields)) return null;
+  const messages = items.flatMap((item) => plainMessage(item) ?? []);
+  return messages.length > 0 ? messages : null;
+}
+
+/** The conversation up to its answer number `turn`, counted from 1; null if there is no later answer. */
+export function untilTurn(messages: readonly Message[], turn: number): Message[] | null {
+  const answers = [...messages.keys()].filter((i) => ASSISTANT_ROLE.test(messages[i].role));
+  return turn >= 1 && turn < answers.length ? messages.slice(0, answers[turn - 1] + 1) : null;
 }

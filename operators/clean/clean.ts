@@ -5,22 +5,30 @@ import { conform } from './conform.ts';
 import { limitCheck } from './limits.ts';
 import { Refusal } from './refusal.ts';
 import { cleanedRow, feedbackRow } from './rows.ts';
+import { UnmatchedPaths } from './unmatched-paths.ts';
 import { reportOnce } from './unused-fields.ts';
+
+/** A live stream has no end at which to report a path that never matched, as a reader of files does. */
+const RECORDS_TO_MATCH = 100;
 
 /** records → cleaned, feedback and rejected. */
 export function openClean(context: Context): Operator {
   const { config, log } = context;
   const checkLimits = limitCheck(context);
   const unused = reportOnce((field, message) => log.warn({ field }, message));
+  const paths = new UnmatchedPaths(config);
   let lastTime = 0;
 
   function clean(raw: RawRow): CleanedRow | FeedbackRow | NonNullable<RawRow['fault']> {
     if (raw.fault) return raw.fault;
     try {
-      const record = conform(raw.json, config, unused);
+      if (!Number.isNaN(raw.received)) paths.see(raw.json);
+      const reading = conform(raw.json, config, unused);
       const stamp = Number.isNaN(raw.received) ? lastTime : raw.received;
       const row =
-        'about' in record ? feedbackRow(record, raw, stamp) : cleanedRow(record, raw, stamp, config.language);
+        'about' in reading.record
+          ? feedbackRow(reading, raw, stamp)
+          : cleanedRow(reading, raw, stamp, config.language);
       checkLimits(row);
       lastTime = row.time;
       return row;
@@ -42,6 +50,7 @@ export function openClean(context: Context): Operator {
         else if ('about' in row) feedback.push(row);
         else rejected.push({ origin: raw.origin, line: raw.line, sequence: raw.sequence, ...row });
       }
+      if (paths.seen >= RECORDS_TO_MATCH) paths.report((message) => log.warn({}, message));
       return {
         ...(cleaned.length > 0 && { cleaned: cleanedLayout.batch(cleaned) }),
         ...(feedback.length > 0 && { feedback: feedbackLayout.batch(feedback) }),

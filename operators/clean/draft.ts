@@ -1,12 +1,14 @@
+import { LARGEST_AMOUNT, LONGEST_NAME } from '../../schemas/records.ts';
 import { messagesIn, promptOf, splitAtAnswer } from './chat.ts';
-import { fromDataSet } from './data-sets.ts';
-import { type FieldName, NAMED_FIELDS, placeOf, SIDE_FIELDS } from './field-names.ts';
-import { type Fields, isFields } from './json.ts';
-import { type Entry, takeMapped } from './mapping.ts';
-import { Refusal } from './refusal.ts';
+import { type Entry, isBlank, type OnUnused } from './entries.ts';
+import { type FieldName, NAMED_FIELDS } from './field-names.ts';
+import { type Fields, isFields, structureIn } from './json.ts';
+import { answerIn, scoreIn, verdictIn } from './judge-values.ts';
+import { orRefusal, Refusal } from './refusal.ts';
 import { readTime } from './times.ts';
 import {
   type InputSettings,
+  NEITHER,
   readChoice,
   readLanguage,
   readName,
@@ -19,69 +21,66 @@ import {
 /** A record with canonical names and values, not yet checked against its schema. */
 export type Draft = Partial<Record<Exclude<FieldName, 'a' | 'b'>, unknown>> & { a?: Draft; b?: Draft };
 
-/** Called for each key that is ignored, with the reason. */
-export type OnUnused = (key: string, why: 'unknown' | 'repeated' | 'misplaced') => void;
-
+const CHOICES: unknown[] = ['a', 'b', 'tie'];
 const CONTROLS = ['keywords', 'entities', 'words'];
 
-function isBlank(value: unknown): boolean {
-  return value == null || (typeof value === 'string' && value.trim() === '');
-}
-
-function collect(record: Fields, side: 'a' | 'b' | null, entries: Entry[], unused: OnUnused): void {
-  for (const name of Object.keys(record)) {
-    const value = record[name];
-    if (value == null) continue;
-    const place = placeOf(name);
-    const key = side ? `${side}.${name}` : name;
-    if (place && !side) entries.push({ key, place, value });
-    else if (place && !place.side && SIDE_FIELDS.has(place.field)) {
-      entries.push({ key, place: { ...place, side }, value });
-    } else unused(key, 'unknown');
-  }
-}
-
-/** Every value with its place, with sides flattened, sorted so that the preferred name of a field is first. */
-function entriesOf(record: Fields, input: InputSettings, unused: OnUnused): Entry[] {
-  const outer = takeMapped(record, input.fields);
-  collect(fromDataSet(record), null, outer, unused);
-  const entries: Entry[] = [];
-  for (const entry of outer) {
-    const { field } = entry.place;
-    if (field !== 'a' && field !== 'b') entries.push(entry);
-    else if (isFields(entry.value) && !messagesIn([entry.value]))
-      collect(entry.value, field, entries, unused);
-    else entries.push({ ...entry, place: { ...entry.place, side: field, field: 'text' } });
-  }
-  return entries.sort((x, y) => x.place.rank - y.place.rank);
-}
-
+/** A judge's value that cannot be read is kept as it is, or as a Refusal, for `dropUnreadable`. */
 function readPart(field: FieldName, name: string, value: unknown, input: InputSettings): unknown {
   const label = `${field}.${name}`;
-  if (field === 'verdicts') return readChoice(value, label, input);
+  if (field === 'verdicts') return orRefusal(() => readChoice(value, label, input));
   if (field === 'tags') return typeof value === 'boolean' ? String(value) : readName(value);
   if (field === 'controls' && name !== 'words') return readTexts(value, input);
-  return readNumber(value, label, input.decimal);
+  const number = orRefusal(() => readNumber(value, label, input.decimal));
+  if (number instanceof Refusal && field !== 'scores') throw number;
+  const score = typeof number === 'number' ? number : scoreIn(number);
+  return Number.isNaN(score) ? number : score;
 }
 
-/** Adds to `scores`, `tags` and the like: one name, or an object of them. */
-function addNamed(target: Draft, { key, place, value }: Entry, input: InputSettings, unused: OnUnused): void {
-  const field = place.field as 'scores' | 'ratings' | 'verdicts' | 'tags' | 'controls';
-  let parts: [string, unknown][];
-  if (place.part !== null) parts = [[String(place.part), value]];
-  else if (isFields(value)) parts = Object.entries(value);
+/** An item of a list of scores or tags: `{name, value}`, or a tag such as `urgent` or `site:news`. */
+function namedItem(item: unknown, field: FieldName): [string, unknown] | null {
+  if (field === 'tags' && typeof item !== 'object') {
+    const [, name, value] = /^([^:=]+)[:=](.+)$/s.exec(String(item)) ?? [];
+    return name ? [name, value] : [String(item), true];
+  }
+  const name = isFields(item) ? (item.name ?? item.key ?? item.metric) : null;
+  return typeof name === 'string' ? [name, field === 'tags' ? (item as Fields).value : answerIn(item)] : null;
+}
+
+function partsOf({ place: { field, part, rank }, value: given }: Entry): [string, unknown][] {
+  if (part !== null) return [[String(part), given]];
+  const value = typeof given === 'string' && rank <= 1 ? structureIn(given) : given;
+  if (isFields(value)) return Object.entries(value);
+  const isBare = !Array.isArray(value);
+  const items = isBare ? [] : value.filter((item) => !isBlank(item)).map((item) => namedItem(item, field));
+  if (!isBare && items.every((item) => item !== null)) return items;
+  if (field === 'tags' && rank <= 1 && typeof value === 'string')
+    return value
+      .split(',')
+      .flatMap((item) => (isBlank(item) ? [] : [namedItem(item, field) as [string, unknown]]));
   // A bare `score: 0.8` becomes `scores: {score: 0.8}`, and likewise for `rating`.
-  else if (place.rank > 1 && typeof value !== 'object') parts = [[field.slice(0, -1), value]];
-  else throw new Refusal('bad-field', `${field}: expected an object of names and values.`);
-  for (const [written, part] of parts) {
-    if (isBlank(part)) continue;
+  if ((rank > 1 && isBare) || field === 'scores' || field === 'verdicts')
+    return [[field.slice(0, -1), value]];
+  throw new Refusal('bad-field', `${field}: expected an object of names and values.`);
+}
+
+/** Adds to `scores`, `tags` and the like: one name, or an object or list of them. */
+function addNamed(target: Draft, entry: Entry, input: InputSettings, unused: OnUnused): void {
+  const field = entry.place.field as 'scores' | 'ratings' | 'verdicts' | 'tags' | 'controls';
+  for (const [written, part] of partsOf(entry)) {
+    if (isAbsent(field, part)) continue;
     const name = readName(written) as string;
     target[field] ??= new Map();
     const named = target[field] as Map<string, unknown>;
     if (field === 'controls' && !CONTROLS.includes(name)) unused(`controls.${name}`, 'unknown');
-    else if (named.has(name)) unused(key, 'repeated');
+    else if (named.has(name)) unused(entry.key, 'repeated');
     else named.set(name, readPart(field, name, part, input));
   }
+}
+
+/** An empty summary is a summary, and a judge's NaN is a failure to count. */
+function isAbsent(field: FieldName, value: unknown): boolean {
+  if (field === 'text') return typeof value !== 'string' && isBlank(value);
+  return isBlank(value) && !(field === 'scores' && Number.isNaN(value));
 }
 
 function readWhole(field: FieldName, value: unknown, input: InputSettings): unknown {
@@ -125,11 +124,39 @@ function joinNumbered(entries: Entry[]): Entry[] {
 }
 
 /** The winner may be given by its system's name. */
-function readWinner(draft: Draft, input: InputSettings): unknown {
-  const choice = readChoice(draft.choice, 'choice', input);
-  if (choice === 'a' || choice === 'b' || draft.a?.system === draft.b?.system) return choice;
-  if (choice === draft.a?.system) return 'a';
-  return choice === draft.b?.system ? 'b' : choice;
+function sideNamed(choice: unknown, { a, b }: Draft): unknown {
+  if (choice === 'a' || choice === 'b' || a?.system === b?.system) return choice;
+  if (choice === a?.system) return 'a';
+  return choice === b?.system ? 'b' : choice;
+}
+
+/** Leaves out the judges' values that cannot be read, so that they cost the record nothing else. */
+function dropUnreadable(draft: Draft, input: InputSettings, unused: OnUnused): void {
+  const parts = [draft, draft.a ?? {}, draft.b ?? {}];
+  const isVoted = parts.some(({ choice, thumb, ratings }) => (choice ?? thumb ?? ratings) !== undefined);
+  const keep = (target: Draft, field: 'scores' | 'verdicts', read: (value: unknown) => unknown): void => {
+    const named = target[field] as Map<string, unknown> | undefined;
+    for (const [name, given] of named ?? []) {
+      // A setting would mend this value, so the record waits for it unless a vote is at stake.
+      if (given instanceof Refusal && !isVoted) throw given;
+      const value = name !== '' && Buffer.byteLength(name) <= LONGEST_NAME ? read(given) : undefined;
+      if (value !== undefined) named?.set(name, value);
+      else if (named?.delete(name)) unused(`${field}.${name}`, 'unreadable');
+    }
+    if (named?.size === 0) delete target[field];
+  };
+  for (const part of parts)
+    keep(part, 'scores', (value) =>
+      typeof value === 'number' && Math.abs(value) <= LARGEST_AMOUNT ? value : undefined,
+    );
+  keep(draft, 'verdicts', (value) =>
+    [sideNamed(value, draft), verdictIn(value)].find((side) => CHOICES.includes(side)),
+  );
+  // With `input.thumbs`, any other label means neither.
+  if (input.thumbs && draft.thumb !== undefined && draft.thumb !== 'up' && draft.thumb !== 'down') {
+    if (draft.thumb !== NEITHER) unused('thumb', 'unreadable');
+    delete draft.thumb;
+  }
 }
 
 /** A finish reason only annotates a text: it makes no side, and a value that is no word is left out. */
@@ -142,17 +169,17 @@ function addFinishReasons(draft: Draft, entries: readonly Entry[]): void {
   }
 }
 
-export function draftOf(record: Fields, input: InputSettings, unused: OnUnused): Draft {
+export function draftOf(given: Entry[], input: InputSettings, unused: OnUnused): Draft {
   const draft: Draft = {};
   let conversation = '';
   let hasSecondText = false;
-  const entries = joinNumbered(entriesOf(record, input, unused));
+  const entries = joinNumbered(given);
   for (const entry of entries) {
     const { key, place } = entry;
     if (place.field === 'finish_reason') continue;
     const field = place.field as Exclude<FieldName, 'a' | 'b'>;
     let { value } = entry;
-    if (field === 'text' ? value == null : isBlank(value)) continue;
+    if (isAbsent(field, value)) continue;
     if (place.side) draft[place.side] ??= {};
     const target = place.side ? (draft[place.side] as Draft) : draft;
     const messages = field === 'text' ? messagesIn(isFields(value) ? [value] : value) : null;
@@ -177,7 +204,8 @@ export function draftOf(record: Fields, input: InputSettings, unused: OnUnused):
       'Two fields may be the summary, and none is the source. Say which is which in input.fields.';
     throw new Refusal('ambiguous', reason);
   }
-  if (draft.choice !== undefined) draft.choice = readWinner(draft, input);
+  if (draft.choice !== undefined) draft.choice = sideNamed(readChoice(draft.choice, 'choice', input), draft);
+  dropUnreadable(draft, input, unused);
   if (draft.controls) draft.controls = Object.fromEntries(draft.controls as Map<string, unknown>);
   return draft;
 }

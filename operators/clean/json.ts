@@ -33,22 +33,36 @@ function syntaxRefusal(error: unknown): Refusal {
   const position = /in JSON at position (\d+)/.exec(message)?.[1];
   let detail = position === undefined ? '' : ` at character ${Number(position) + 1}`;
   if (/^Unexpected end|^Unterminated/.test(message)) detail = ': it ends too soon';
-  if (/^Unexpected token '[NI]'.*(NaN|Infinity)/s.test(message)) detail = ': write null, not NaN or Infinity';
   return new Refusal('bad-json', `The record is not valid JSON${detail}.`);
 }
 
-export function parseFields(json: string, config: Config): Fields {
-  const { recordBytes, depth } = config.limits;
+const STRING_OR_NOT_FINITE = /"[^"\\]*(?:\\.[^"\\]*)*"?|NaN|Infinity/gs;
+
+/** Python writes NaN and Infinity, which JSON lacks. Both are read as NaN. */
+function parseJson(json: string): unknown {
+  try {
+    return JSON.parse(json);
+  } catch (error) {
+    const standard = json.replace(STRING_OR_NOT_FINITE, (token) => (token[0] === '"' ? token : '1e999'));
+    if (standard === json) throw error;
+    return JSON.parse(standard, (_, value) =>
+      typeof value === 'number' && !Number.isFinite(value) ? Number.NaN : value,
+    );
+  }
+}
+
+export function parseFields(json: string, config: Config, recordBytes = config.limits.recordBytes): Fields {
+  const { depth } = config.limits;
   if (json.length * 3 > recordBytes && Buffer.byteLength(json) > recordBytes) throw tooLarge(config);
   let value: unknown;
   try {
-    value = JSON.parse(json);
+    value = parseJson(json);
   } catch (error) {
     throw syntaxRefusal(error);
   }
   const inexact = holdsLongInteger(value, 1, depth);
   if (!isFields(value)) throw new Refusal('not-a-record', 'The record is JSON, but not an object.');
-  return inexact ? JSON.parse(quoteLongIntegers(json)) : value;
+  return inexact ? (parseJson(quoteLongIntegers(json)) as Fields) : value;
 }
 
 const PYTHON_TOKEN = /"[^"\\]*(?:\\.[^"\\]*)*"?|'[^'\\]*(?:\\.[^'\\]*)*'?|None|nan|True|False/gs;
@@ -72,4 +86,9 @@ export function structureIn(cell: string): unknown {
   } catch {
     return cell;
   }
+}
+
+/** A string or number as text, and anything else as the empty string. */
+export function scalarText(value: unknown): string {
+  return typeof value === 'object' || value === undefined ? '' : String(value);
 }

@@ -1,11 +1,15 @@
+import type { Entry } from './entries.ts';
 import { normalizeName, type Place, placeOf } from './field-names.ts';
-import type { Fields } from './json.ts';
+import { type Fields, scalarText, structureIn } from './json.ts';
 
-/** A value and where it belongs in the record. `key` is the user's name for it. */
-export interface Entry {
-  key: string;
-  place: Place;
+/** In `scores.{metric}`, the name comes from the record's own `metric`. */
+const NAME_FROM_PATH = /^\{(.+)\}$/;
+
+export interface Match {
+  keys: string[];
   value: unknown;
+  /** The path leads through JSON that is inside a string. */
+  isEmbedded: boolean;
 }
 
 function keyIn(parent: unknown, name: string): string | undefined {
@@ -16,28 +20,58 @@ function keyIn(parent: unknown, name: string): string | undefined {
   return Object.keys(parent).find((key) => normalizeName(key) === normalized);
 }
 
-/** The keys that lead to a path's value. A key may itself hold dots, so the longest is tried first. */
-function resolvePath(parent: unknown, steps: readonly string[]): string[] | null {
-  if (steps.length === 0) return [];
+/** A key may itself hold dots, so the longest is tried first. */
+function follow(value: unknown, steps: readonly string[]): Match | null {
+  if (steps.length === 0) return { keys: [], value, isEmbedded: false };
+  const parent = typeof value === 'string' ? structureIn(value) : value;
   for (let taken = steps.length; taken > 0; taken--) {
     const key = keyIn(parent, steps.slice(0, taken).join('.'));
-    const rest = key === undefined ? null : resolvePath((parent as Fields)[key], steps.slice(taken));
-    if (key !== undefined && rest) return [key, ...rest];
+    const rest = key === undefined ? null : follow((parent as Fields)[key], steps.slice(taken));
+    if (key !== undefined && rest)
+      return {
+        keys: [key, ...rest.keys],
+        value: rest.value,
+        isEmbedded: rest.isEmbedded || parent !== value,
+      };
   }
   return null;
 }
 
-/** Takes the fields that `input.fields` names out of the record. A path that it lacks is skipped. */
-export function takeMapped(record: Fields, fields: Readonly<Record<string, string>>): Entry[] {
-  const entries: Entry[] = [];
-  const used: string[] = [];
+export function matchPath(record: Fields, path: string): Match | null {
+  return follow(record, path.replace(/\[(-?\d+)\]/g, '.$1').split('.'));
+}
+
+/** The path that gives a score or tag its name, if the mapping's key has one. */
+export function namePathOf(target: string): string | undefined {
+  return NAME_FROM_PATH.exec(scalarText(placeOf(target)?.part))?.[1];
+}
+
+/**
+ * Divides a record into the fields that `input.fields` names, and the rest. A path that it lacks is skipped, and
+ * without `embedded`, so is one that leads into a string.
+ */
+export function takeMapped(
+  record: Fields,
+  fields: Readonly<Record<string, string>>,
+  embedded = true,
+): { mapped: Entry[]; rest: Fields; isEmbedded: boolean } {
+  const mapped: Entry[] = [];
+  let [rest, isEmbedded] = [record, false];
+  const take = (path: string): Match | null => {
+    const match = matchPath(record, path);
+    if (!match || (match.isEmbedded && !embedded)) return null;
+    isEmbedded ||= match.isEmbedded;
+    const [key] = match.keys;
+    if (match.keys.length === 1 || match.isEmbedded || !placeOf(key)) rest = { ...rest, [key]: undefined };
+    return match;
+  };
   for (const [target, path] of Object.entries(fields)) {
-    const keys = resolvePath(record, path.replace(/\[(-?\d+)\]/g, '.$1').split('.'));
-    if (!keys) continue;
-    const value = keys.reduce((parent: unknown, key) => (parent as Fields)[key], record);
-    entries.push({ key: path, place: { ...(placeOf(target) as Place), rank: -1 }, value });
-    if (keys.length === 1 || !placeOf(keys[0])) used.push(keys[0]);
+    const match = take(path);
+    if (!match) continue;
+    const place = { ...(placeOf(target) as Place), rank: -1 };
+    const namePath = namePathOf(target);
+    if (namePath) place.part = scalarText(take(namePath)?.value);
+    if (place.part !== '') mapped.push({ key: path, place, value: match.value });
   }
-  for (const key of used) record[key] = undefined;
-  return entries;
+  return { mapped, rest, isEmbedded };
 }

@@ -1,34 +1,12 @@
-import { hash } from 'node:crypto';
 import type { Comparison, Feedback, Output } from '../../schemas/records.ts';
 import type { Candidate, CleanedRow, FeedbackRow, Marks, Position, RawRow } from '../../schemas/rows.ts';
-import type { ValidRecord } from './conform.ts';
+import type { Reading } from './conform.ts';
+import { contentHash } from './hash.ts';
 import { Refusal } from './refusal.ts';
 
 type Source = Pick<RawRow, keyof Position | 'positionId' | 'traced'>;
 
 const NONE: ReadonlyMap<string, never> = new Map<string, never>();
-
-/** 132 bits of SHA-256, which is enough to rule out collisions. */
-export function digest(text: string): string {
-  return hash('sha256', text, 'base64url').slice(0, 22);
-}
-
-/** What is hashed, so it must never change. Map keys are sorted, and strings are prefixed by their length. */
-function canonical(value: unknown): string {
-  if (typeof value === 'string') return `${value.length}"${value}`;
-  if (typeof value !== 'object' || value === null) return `${value};`;
-  if (Array.isArray(value)) return `[${value.reduce((text: string, item) => text + canonical(item), '')}]`;
-  // A schema's output has its keys in the schema's order. 0.1.0 ignored `finish_reason`, and so hashed none.
-  const entries =
-    value instanceof Map
-      ? [...value].sort(([x], [y]) => (x < y ? -1 : 1))
-      : Object.entries(value).filter(([name]) => name !== 'finish_reason');
-  return `{${entries.reduce((text: string, [name, item]) => text + canonical(name) + canonical(item), '')}}`;
-}
-
-export function contentHash(record: ValidRecord): string {
-  return digest(canonical(record));
-}
 
 function marksOf(given: Partial<Marks> | undefined): Marks {
   return { scores: given?.scores ?? NONE, ratings: given?.ratings ?? NONE };
@@ -49,18 +27,18 @@ function listOf(value: string | string[] | undefined): string[] {
 }
 
 function commonFields(
-  record: ValidRecord,
+  { record, hash, unreadable }: Reading,
   raw: Source,
   stamp: number,
 ): Omit<FeedbackRow, 'about' | 'a' | 'b' | 'sideless'> {
   const feedback = record as Partial<Feedback>;
   return {
     id: record.id ?? raw.positionId,
-    hash: raw.traced?.hash ?? contentHash(record),
+    hash: raw.traced?.hash ?? hash,
     traced: raw.traced,
     time: record.time ?? stamp,
     stamped: record.time === undefined,
-    dropped: [],
+    dropped: new Array<string>(unreadable).fill('unreadable-value'),
     origin: raw.origin,
     line: raw.line,
     sequence: raw.sequence,
@@ -72,17 +50,15 @@ function commonFields(
   };
 }
 
-export function cleanedRow(
-  record: Comparison | Output,
-  raw: Source,
-  stamp: number,
-  language: string,
-): CleanedRow {
-  const head = commonFields(record, raw, stamp);
+export function cleanedRow(reading: Reading, raw: Source, stamp: number, language: string): CleanedRow {
+  const record = reading.record as Comparison | Output;
+  const head = commonFields(reading, raw, stamp);
   const source = listOf(record.source);
+  const sourceHash = source.length > 0 ? contentHash(source) : '';
   const { keywords = [], entities = [], words = Number.NaN } = record.controls ?? {};
   return Object.assign(head, {
-    request: record.request ?? (source.length > 0 ? digest(canonical(source)) : head.id),
+    request: record.request ?? (sourceHash || head.id),
+    sourceHash,
     tags: record.tags ?? NONE,
     prompt: {
       source,
@@ -97,13 +73,16 @@ export function cleanedRow(
   });
 }
 
-export function feedbackRow(record: Feedback, raw: Source, stamp: number): FeedbackRow {
+export function feedbackRow(reading: Reading, raw: Source, stamp: number): FeedbackRow {
+  const record = reading.record as Feedback;
   const about = listOf(record.about);
   const [lone, a, b] = [record, record.a, record.b].map(marksOf);
   const [hasLone, hasA, hasB] = [lone, a, b].map(({ scores, ratings }) => scores.size + ratings.size > 0);
   const ofOne = hasLone || record.thumb !== undefined;
   const ofTwo = hasA || hasB || record.choice !== undefined || record.verdicts !== undefined;
   if (!ofOne && !ofTwo) {
+    if (reading.unreadable > 0)
+      throw new Refusal('unreadable-value', 'No value of the feedback can be read.');
     throw new Refusal('empty-feedback', 'The feedback has no choice, thumb, scores, ratings or verdicts.');
   }
   if (about[0] === about[1]) throw new Refusal('feedback-mismatch', '`about` names the same output twice.');
@@ -112,7 +91,7 @@ export function feedbackRow(record: Feedback, raw: Source, stamp: number): Feedb
       'A thumb, `scores` and `ratings` are about one output, and this feedback is about two sides.';
     throw new Refusal('feedback-mismatch', reason);
   }
-  return Object.assign(commonFields(record, raw, stamp), {
+  return Object.assign(commonFields(reading, raw, stamp), {
     about,
     a: ofOne ? lone : a,
     b,

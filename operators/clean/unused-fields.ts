@@ -1,10 +1,12 @@
-import type { OnUnused } from './draft.ts';
+import type { OnUnused } from './entries.ts';
 import { likelyField } from './field-names.ts';
 import { safeName } from './refusal.ts';
 
 const MOST_REPORTED = 100;
 
 function explain(name: string, why: Parameters<OnUnused>[1]): string {
+  if (why === 'unreadable')
+    return `Values of "${name}" that cannot be read are left out, and counted. input.decimal, input.choices and input.thumbs take other spellings.`;
   if (why === 'repeated') return `The field "${name}" is ignored where another field gives the same thing.`;
   if (why === 'misplaced')
     return `The field "${name}" is ignored on a kind of record that has no use for it.`;

@@ -70,10 +70,12 @@ function asWord(value: unknown): string | null {
 
 function pick(
   word: string,
-  spellings: readonly string[] | undefined,
+  spellings: readonly string[][] | undefined,
   meanings: string[],
 ): string | undefined {
-  return spellings && meanings[spellings.findIndex((spelling) => asWord(spelling) === word)];
+  return (
+    spellings && meanings[spellings.findIndex((labels) => labels.some((label) => asWord(label) === word))]
+  );
 }
 
 const SIDE = /^(?:model|summary|response|text|option|output)?([ab])$/;
@@ -91,14 +93,16 @@ export function readChoice(value: unknown, label: string, { choices }: InputSett
   throw new Refusal('ambiguous', `${safeName(label)}: ${word} does not say which side won. ${remedy}`);
 }
 
+export const NEITHER = 'neither';
+
 export function readThumb(value: unknown, { thumbs }: InputSettings): unknown {
   const word = asWord(value);
   if (word === null) return value;
-  const thumb = pick(word, thumbs, ['up', 'down']);
+  const thumb = pick(word, thumbs, ['up', 'down', NEITHER]);
   if (thumb !== undefined) return thumb;
-  if (/^((thumbs?)?up|true|👍)$/u.test(normalizeName(word))) return 'up';
-  if (/^((thumbs?)?down|false|👎)$/u.test(normalizeName(word))) return 'down';
-  if (!/^[+-]?\d$/.test(word)) return value;
+  if (/^((thumbs?)?up|true|good|liked?|positive|👍)$/u.test(normalizeName(word))) return 'up';
+  if (/^((thumbs?)?down|false|bad|disliked?|negative|👎)$/u.test(normalizeName(word))) return 'down';
+  if (thumbs || !/^[+-]?\d$/.test(word)) return value;
   const remedy = 'Set input.thumbs to the values that mean up and down, such as [1, 0].';
   throw new Refusal('ambiguous', `thumb: ${word} does not say up or down. ${remedy}`);
 }

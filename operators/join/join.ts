@@ -198,7 +198,7 @@ export class FeedbackJoin implements Operator {
     }
     addAliases(state, given);
     if (names.some((name) => state.isDeleted(name))) return;
-    const { id, request, time, stamped, tags, language, sourceKind } = given;
+    const { id, request, time, stamped, tags, language, sourceKind, sourceHash } = given;
     const rivalOf = ({ outputs }: MeasuredRow): string => outputs[Number(outputs[0] === id)];
     const pairs = offered.filter((pair) => this.#hasRival(rivalOf(pair), pair));
     this.#useScoreNames(given);
@@ -222,6 +222,7 @@ export class FeedbackJoin implements Operator {
       predictions,
       language,
       sourceKind,
+      sourceHash,
     };
     state.tables.records.put(state.counts.slots++, record);
     state.events.push({ type: 'record', row, scored: [given, ...pairs] });

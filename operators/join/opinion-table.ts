@@ -2,6 +2,7 @@ import { ratingOf, SAME_RATING } from '../../lib/evaluation/ratings.ts';
 import type { StoredSide } from '../../lib/state/side-codec.ts';
 import { keyOf } from '../../lib/state/table.ts';
 import type { Opinion } from '../../schemas/evidence.ts';
+import { mayShareSource } from '../../schemas/pair-id.ts';
 import type { Numbers, Thumb } from '../../schemas/rows.ts';
 import { type EventOrder, type Latest, writeIfLater } from './event-order.ts';
 import type { JoinState } from './join-state.ts';
@@ -81,7 +82,8 @@ export class OpinionTable {
     if (record.chosen) return;
     // Ratings link an output to fewer than this. Only votes can link it to more, and without bound.
     for (const records of this.#votes.pairsWith(record, 4 * this.#state.context.config.pair.rivals)) {
-      if (records.every(({ request }) => request === record.request)) this.#compare(records, order);
+      if (records.every((other) => other.request === record.request && mayShareSource(other, record)))
+        this.#compare(records, order);
     }
   }
 
@@ -117,7 +119,8 @@ export class OpinionTable {
     if (earlier === undefined) this.#state.expireLater('rated', record.request);
     for (const id of earlier ?? []) {
       const other = this.#state.find(id);
-      if (other && id !== record.id) this.#votes.link(sortedPair(record, other));
+      if (other && id !== record.id && mayShareSource(other, record))
+        this.#votes.link(sortedPair(record, other));
     }
     tables.rated.put(record.request, [...(earlier ?? []), record.id].slice(-context.config.pair.rivals));
   }

@@ -10,6 +10,7 @@ import type { EventOrder, Latest } from './event-order.ts';
 export interface StoredRecord extends Provenance {
   id: string;
   request: string;
+  sourceHash?: string;
   time: number;
   stamped: boolean;
   tags: ReadonlyMap<string, string>;
@@ -82,9 +83,10 @@ function recordCodec({ pack, unpack }: SideCodec): Codec<StoredRecord> {
         r.predictions,
         r.language,
         r.sourceKind,
+        r.sourceHash,
       ]),
     decode(bytes): StoredRecord {
-      const [id, request, time, stamped, tags, sides, chosen, predictions, language, sourceKind] =
+      const [id, request, time, stamped, tags, sides, chosen, predictions, language, sourceKind, sourceHash] =
         decode(bytes);
       return {
         id,
@@ -97,6 +99,7 @@ function recordCodec({ pack, unpack }: SideCodec): Codec<StoredRecord> {
         predictions,
         language,
         sourceKind,
+        sourceHash,
       };
     },
   };

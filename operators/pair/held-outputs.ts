@@ -10,6 +10,7 @@ export interface HeldOutput extends Timed {
   id: string;
   hash: string;
   request: string;
+  sourceHash?: string;
   side: Side;
   /** The wall clock when it came, and its place among the arrivals. */
   arrived: number;

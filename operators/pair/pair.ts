@@ -4,7 +4,7 @@ import { keyOf } from '../../lib/state/table.ts';
 import { appendRun, type Run } from '../../schemas/arrow/gather.ts';
 import type { Layout } from '../../schemas/arrow/layout.ts';
 import { entryLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
-import { pairId } from '../../schemas/pair-id.ts';
+import { mayShareSource, pairId } from '../../schemas/pair-id.ts';
 import type { MeasuredRow } from '../../schemas/rows.ts';
 import { DELETED } from '../events.ts';
 import type { Operator, StatefulContext, Streams } from '../operator.ts';
@@ -29,6 +29,7 @@ export class PairOperator implements Operator {
   readonly #held: HeldOutputs;
   /** Not stored, because a followed topic is delivered whole at each start. */
   readonly #deleted = new Set<string>();
+  #hasWarned = false;
 
   constructor(context: StatefulContext) {
     this.#context = context;
@@ -43,16 +44,25 @@ export class PairOperator implements Operator {
       if (key.startsWith(prefix)) this.#delete(key.slice(prefix.length));
     if (featurized === undefined) return {};
 
-    const rows = this.#layout.select(featurized, 'kind', 'id', 'hash', 'request', 'time', 'stamped');
+    const rows = this.#layout.select(
+      featurized,
+      'kind',
+      'id',
+      'hash',
+      'request',
+      'sourceHash',
+      'time',
+      'stamped',
+    );
     const sides = rows.some(({ kind }) => kind === 'output') ? this.#layout.select(featurized, 'a') : [];
     const arrived = this.#context.now();
     const matches: Match[] = [];
-    for (const [row, { kind, id, hash, request, time, stamped }] of rows.entries()) {
+    for (const [row, { kind, id, hash, request, sourceHash, time, stamped }] of rows.entries()) {
       this.#clock.observe({ time, stamped });
       if (kind !== 'output' || this.#deleted.has(id)) continue;
       // A copy, or one held output would keep its whole batch in memory.
       const side = { ...sides[row].a, values: new Float32Array(sides[row].a.values) };
-      const output = { id, hash, request, time, stamped, side, arrived, offset: offset ?? null };
+      const output = { id, hash, request, sourceHash, time, stamped, side, arrived, offset: offset ?? null };
       for (const rival of this.#admit(output)) matches.push({ row, output, rival });
     }
     this.#held.expire(this.#clock);
@@ -81,11 +91,19 @@ export class PairOperator implements Operator {
     let place = known ? earlier.indexOf(known) : earlier.length;
     while (--place >= 0 && rivals.length < this.#context.config.pair.rivals) {
       const other = earlier[place];
-      if ((system === null || system !== other.side.system) && this.#clock.withinRetention(output, other))
-        rivals.push(other);
+      if ((system !== null && system === other.side.system) || !this.#clock.withinRetention(output, other))
+        continue;
+      if (mayShareSource(output, other)) rivals.push(other);
+      else this.#warnOfSources();
     }
     if (!known) this.#held.add(output);
     return rivals;
+  }
+
+  #warnOfSources(): void {
+    if (!this.#hasWarned)
+      this.#context.log.warn({}, 'Some outputs share a request but not a source, and are not paired.');
+    this.#hasWarned = true;
   }
 
   /** A pair's row repeats its later output's row, but for the columns that describe the pair. */

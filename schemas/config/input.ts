@@ -10,7 +10,21 @@ const RECORD_FIELD = new RegExp(
   ].join('|')})$`,
 );
 
-const spellings = z.array(z.union([z.string(), z.number(), z.boolean()]).transform(String));
+const label = z.union([z.string(), z.number(), z.boolean()]).transform(String);
+/** For each meaning its labels: a list, or `good|fine`. */
+const spellings = z
+  .array(z.union([z.array(label), label.transform((text) => [text, ...text.split('|')])]))
+  .min(2)
+  .max(3)
+  .optional();
+
+function isEncoding(name: string): boolean {
+  try {
+    return Boolean(new TextDecoder(name));
+  } catch {
+    return false;
+  }
+}
 
 function isPattern(source: string): boolean {
   try {
@@ -34,12 +48,24 @@ export const inputSettings = {
       .describe(
         'Maps a record field to the column or dotted path that holds it, such as `a.text: answers.0.body`.',
       ),
-    choices: spellings
-      .min(2)
-      .max(3)
+    each: z
+      .string()
+      .min(1)
       .optional()
-      .describe('How your data writes a, b and (optionally) a tie, such as `[1, 2, 0]`.'),
-    thumbs: spellings.length(2).optional().describe('How your data writes up and down, such as `[1, 0]`.'),
+      .describe('The path of a list. Each item is a record, with the fields around the list.'),
+    encoding: z
+      .string()
+      .refine(isEncoding, { error: 'expected an encoding such as windows-1252 or utf-16le' })
+      .optional()
+      .describe(
+        'The encoding of text files that have no byte-order mark, such as `windows-1252`. Default: UTF-8.',
+      ),
+    choices: spellings.describe(
+      'How your data writes a, b and (optionally) a tie, such as `[1, 2, 0]`. Each may be a list.',
+    ),
+    thumbs: spellings.describe(
+      'How your data writes up, down and (optionally) neither, such as `[1, 0]`. Each may be a list.',
+    ),
     dates: z.enum(['day-first', 'month-first']).optional().describe('How to read a date like 03/04/2027.'),
     decimal: z
       .enum(['point', 'comma'])
@@ -75,7 +101,7 @@ export const inputSettings = {
     future: duration('366d').describe("How far ahead of the clock a record's time may be."),
     expansion: count(500).describe('How many times its size a gzip file may expand to, once it is large.'),
     blockBytes: count(300_000_000).describe(
-      'Bytes in a Parquet row group or an Arrow batch, which is read whole.',
+      'Bytes in what is read whole: a Parquet row group, an Arrow batch, a workbook, or a JSON object around many records.',
     ),
   }),
 };

@@ -31,7 +31,7 @@ export const REMEDIES = {
   // Reading and cleaning records
   'bad-json': 'Write each record as one JSON object, on one line or in one array.',
   'bad-row': 'Put a cell that holds the delimiter, a quote or a line break in quotes, and double its quotes.',
-  'not-utf8': 'Save the data as UTF-8.',
+  'not-utf8': 'Save the file as UTF-8, or name its encoding in input.encoding, such as windows-1252.',
   'not-a-record': 'A record has `a` and `b`, or `text`, or `about`. Map other names with input.fields.',
   'bad-field': 'Correct the field that the message names; docs/records.md lists them all.',
   ambiguous: 'Set what the message names, in the config or with --set.',
@@ -42,6 +42,10 @@ export const REMEDIES = {
   'too-many-words': 'Check that the source is not in the place of a summary, or raise limits.words.',
   'too-many-references': 'Send fewer references, or raise limits.references.',
   'too-many-tags': 'Send fewer tags, or raise limits.tags.',
+  'not-a-summary':
+    'Nothing is lost: the row holds no summary. Filter such rows out of the export to quiet this.',
+  'unreadable-value':
+    'Have the judge answer with a number or a side; docs/records.md lists the forms. For your own labels, set input.choices or input.thumbs.',
   'expansion-too-large': 'Decompress the file first, or raise limits.expansion.',
   'block-too-large': 'Write the file in smaller row groups or batches, or raise limits.blockBytes.',
   'unreadable-input':

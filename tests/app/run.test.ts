@@ -18,7 +18,12 @@ async function run(file, ...flags) {
 }
 
 test('a bad line is rejected by its number and cause, and the rest go on, with no votes at all', async () => {
-  const file = writeLines([comparison('c'), '{"a": ', output('x', { scores: { judge: 0.5 } }), output('y')]);
+  const file = writeLines([
+    comparison('c'),
+    '{"a": ',
+    output('x', { scores: { judge: 0.5 } }),
+    output('y', { time: 1e9, language: 'es', tags: { site: 'news' } }),
+  ]);
   const { code, out, summary, lines } = await run(file);
   expect(code).toBe(0);
   expect(readdirSync(out).sort()).toEqual([
@@ -35,9 +40,15 @@ test('a bad line is rejected by its number and cause, and the rest go on, with n
   ]);
   expect(lines('metrics.jsonl')).toMatchObject([
     { id: 'c', side: 'a', system: null, metrics: { words: 6, rouge_1: null } },
-    { id: 'c', side: 'b' },
+    { id: 'c', side: 'b', time: null, tags: {} },
     { id: 'x', system: 'system-x', quality: expect.any(Number), metrics: { judge: 0.5 } },
-    { id: 'y' },
+    {
+      id: 'y',
+      request: expect.any(String),
+      time: '2001-09-09T01:46:40.000Z',
+      language: 'es',
+      tags: { site: 'news' },
+    },
   ]);
   expect(lines('scored.jsonl')).toMatchObject([
     { id: 'c', model: summary.model.id },

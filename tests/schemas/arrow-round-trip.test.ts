@@ -45,7 +45,15 @@ it.each([
   [
     'cleaned',
     cleanedLayout,
-    { ...head, request: text, tags: named(text), prompt, a: candidate, b: fc.option(candidate) },
+    {
+      ...head,
+      request: text,
+      sourceHash: text,
+      tags: named(text),
+      prompt,
+      a: candidate,
+      b: fc.option(candidate),
+    },
   ],
   [
     'feedback',

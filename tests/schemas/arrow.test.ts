@@ -19,6 +19,7 @@ const head = {
   line: fc.nat(),
   sequence: fc.nat(),
   request: text,
+  sourceHash: text,
   tags: mapOf(text),
   rater: maybe(text),
   choice: maybe(choice),

@@ -1,4 +1,4 @@
-import { digest } from '../../../operators/clean/rows.ts';
+import { digest } from '../../../operators/clean/hash.ts';
 import type { Config } from '../../../schemas/config/index.ts';
 import { PlumblineError } from '../../../schemas/errors/index.ts';
 import type { Notice } from '../../../schemas/prometheus/traces.ts';

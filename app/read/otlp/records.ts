@@ -1,9 +1,9 @@
 // Model calls as outputs, and evaluations as scores, with the ids that they go by.
 import { messagesIn, promptOf, textOf } from '../../../operators/clean/chat.ts';
 import { conform, MAPPED } from '../../../operators/clean/conform.ts';
+import { digest } from '../../../operators/clean/hash.ts';
 import { type Fields, structureIn } from '../../../operators/clean/json.ts';
 import { Refusal } from '../../../operators/clean/refusal.ts';
-import { contentHash, digest } from '../../../operators/clean/rows.ts';
 import type { Config } from '../../../schemas/config/index.ts';
 import type { Notice } from '../../../schemas/prometheus/traces.ts';
 import { identifier } from '../../../schemas/records.ts';
@@ -45,7 +45,7 @@ const evaluationId = (...content: unknown[]): string => `otlp-${digest(JSON.stri
 
 function hashOf(record: Fields, config: Config): string {
   try {
-    return contentHash(conform(JSON.stringify({ ...record, [MAPPED]: true }), config, () => {}));
+    return conform(JSON.stringify({ ...record, [MAPPED]: true }), config, () => {}).hash;
   } catch {
     // It was rejected, and so never stored.
     return '';

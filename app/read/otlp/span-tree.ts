@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { digest } from '../../../operators/clean/hash.ts';
 import type { Fields } from '../../../operators/clean/json.ts';
-import { digest } from '../../../operators/clean/rows.ts';
 import { type Call, documentsIn, hasFailed, overridesIn } from './conventions.ts';
 import type { Observation } from './wire.ts';
 

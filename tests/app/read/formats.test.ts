@@ -152,13 +152,13 @@ it.each([
   ['a.csv', 'text;score\nx;0,5\ny;1.234\n', ['2 x', '3 ambiguous']],
   [
     'a.csv',
-    'id,text\r\n1,"x\r\nx"\r\n2,y,y\r\n3,\xff\r\nid,text\r\n4,5" z,\r\n',
+    '\xef\xbb\xbfid,text\r\n1,"x\r\nx"\r\n2,y,y\r\n3,\xff\r\nid,text\r\n4,5" z,\r\n',
     ['2 x\nx', '7 5" z', '4 bad-row', '5 not-utf8'],
   ],
   ['a.csv', 'id,text\n1,x\n2,"y\n3,z\n', ['2 x', '3 bad-row']],
   ['a.csv', 'id, text\n1, "x, y"\n2,"Go" she said\n3,NA\n', ['2 x, y', '3 "Go" she said', '4 NA']],
   ['a.csv', 'left,right,label\nx,y,a\n', ['1 not-a-record']],
-  ['a.csv', '\xff\xfet\0', ['1 unreadable-input']],
+  ['a.csv', 't\0e\0x\0t\0', ['1 unreadable-input']],
   ['a.parquet', 'PAR1 and no more', ['1 unreadable-input']],
   ['a.arrow', 'ARROW1\0\0 and no more of it', ['1 unreadable-input']],
 ])('gives each record of %s its line, and goes on past a bad one: %j', async (name, bytes, expected) => {
@@ -189,11 +189,11 @@ it('reads the 64-bit ids, times and infinities of typed columns', async () => {
   const time = new Date('2027-01-04T10:00:00Z');
   const rows = [1, Number.NaN, Infinity].map((score) => ({ id: 2n ** 60n + 1n, text: 'x', time, score }));
   for (const bytes of [parquet(rows), tableToIPC(tableFromJSON(rows), 'file')]) {
-    const { cleaned, rejected } = await read(saved(bytes));
+    const { cleaned } = await read(saved(bytes));
     expect(cleaned).toMatchObject(
-      [1, 0].map((size) => ({ id: '1152921504606846977', time: +time, a: { scores: { size } } })),
+      [1, 0, 0].map((size) => ({ id: '1152921504606846977', time: +time, a: { scores: { size } } })),
     );
-    expect(rejected).toMatchObject([{ line: 3, code: 'bad-field' }]);
+    expect(cleaned.map(({ dropped }) => dropped.length)).toEqual([0, 0, 1]);
   }
 });
 

@@ -169,7 +169,6 @@ describe('rejections', () => {
   it.each([
     ['{"text":"SECRET', 'bad-json', /ends too soon/],
     ['SECRET', 'bad-json', /not valid JSON/],
-    ['{"text":"SECRET","scores":{"j":NaN}}', 'bad-json', /write null/],
     ['["SECRET"]', 'not-a-record', /not an object/],
     [{ body: 'SECRET', 'a SECRET sentence used as key': 1 }, 'not-a-record', /body.*input\.fields/],
     [{ about: 'x', text: 'SECRET' }, 'not-a-record', /about/],
@@ -177,9 +176,9 @@ describe('rejections', () => {
     [{ text: 7 }, 'bad-field', /^text: expected string/],
     [{ text: 'x', source: [7] }, 'bad-field', /^source\.0: expected string/],
     [{ ...pair, choice: 'SECRET' }, 'bad-field', /^choice/],
-    [{ text: 'x', scores: { j: 'SECRET' } }, 'bad-field', /^scores\.j/],
-    [{ text: 'x', scores: [1] }, 'bad-field', /^scores/],
-    ['{"text":"x","scores":{"j":1e999}}', 'bad-field', /^scores\.j/],
+    [{ text: 'x', ratings: { j: 'SECRET' } }, 'bad-field', /^ratings\.j/],
+    [{ text: 'x', ratings: [1] }, 'bad-field', /^ratings/],
+    ['{"text":"x","ratings":{"j":1e999}}', 'bad-field', /^ratings\.j/],
     ['{"text":"x","ratings":{"__proto__":2e15}}', 'bad-field', /^ratings\.__proto__/],
     [{ text: 'x', id: 'é'.repeat(129) }, 'bad-field', /256 bytes/],
     [{ text: 'x', system: 'v'.repeat(129) }, 'bad-field', /128 bytes/],
@@ -224,9 +223,8 @@ describe('rejections', () => {
   it('accepts or rejects any JSON under any of our names, and never throws', async () => {
     const keys =
       `id time source references text a b about choice scores verdicts tags controls thumb language info
-      summaries summary chosen rejected model_a winner_model_a response_a reference_1 a.scores.j mapped`.split(
-        /\s+/,
-      );
+      summaries summary chosen rejected model_a winner_model_a response_a reference_1 a.scores.j mapped
+      turn input output trace_id traceId type startTime annotation_id lead_time _plumbline`.split(/\s+/);
     const inner = fc.constantFrom('text', 'role', 'content', 'parts', 'scores', 'axes', 'words', 'toString');
     const value = fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.anything({ key: inner, maxDepth: 3 }));
     const records = fc.sample(fc.dictionary(fc.constantFrom(...keys), value, { maxKeys: 4 }), 4000);

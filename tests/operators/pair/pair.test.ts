@@ -32,6 +32,19 @@ test('an output meets the latest earlier outputs of its request from other syste
   });
 });
 
+test('outputs of different sources make no pair and no vote, whatever their request', async () => {
+  const run = await drive();
+  const rated = (id, source, overall) => output(id, { source, ratings: { overall } });
+  await run.send([
+    rated('a', 'Fog came.', 1),
+    rated('b', 'Snow fell.', 2),
+    rated('c', 'Fog came.', 3),
+    output('d', { source: null }),
+  ]);
+  expect(pairsIn(run.scored)).toEqual(['a|c', 'c|d', 'b|d', 'a|d']);
+  expect((await run.summary()).votes.joined).toBe(1);
+});
+
 test('it holds a bounded number of outputs, and says from where to replay them', async () => {
   const rows = await outputRows(['a', 'b', 'c', 'd'].map((id) => output(id)));
   const context = await testContext({ pair: { capacity: 2 } });

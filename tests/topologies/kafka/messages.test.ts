@@ -22,6 +22,7 @@ const blank = {
   hash: '',
   language: 'en',
   sourceKind: '',
+  sourceHash: '',
   dropped: [],
   rivalHash: '',
   origin: '',
