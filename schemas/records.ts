@@ -61,7 +61,7 @@ const prompt = {
   references: texts.optional().describe('Summaries written by people.'),
   title: z.string().optional().describe("The source's title."),
   query: z.string().optional().describe('The question that the summary should answer.'),
-  language: languageTag.optional().describe('BCP 47. Default: the setting `language`.'),
+  language: languageTag.optional().describe('BCP 47. Default: recognised from the source or the text.'),
   controls: z
     .object({ keywords: texts.optional(), entities: texts.optional(), words: amount.positive().optional() })
     .optional()

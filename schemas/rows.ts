@@ -129,6 +129,8 @@ export const cleanedColumns = {
     title: nullable(text),
     query: nullable(text),
     language: text,
+    /** The record, its source or its references show the language, so a text can be in the wrong one. */
+    isLanguageKnown: flag,
     controls: nullable(struct({ keywords: list(text), entities: list(text), words: number })),
   }),
   a: candidate,

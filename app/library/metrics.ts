@@ -1,6 +1,7 @@
 import type { CustomMetric } from '../../lib/metrics/custom.ts';
 import { openMeasurer } from '../../lib/metrics/measurer.ts';
 import { conform } from '../../operators/clean/conform.ts';
+import { settleLanguage } from '../../operators/clean/language.ts';
 import { limitCheck } from '../../operators/clean/limits.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { cleanedRow } from '../../operators/clean/rows.ts';
@@ -20,6 +21,7 @@ export interface TextRecord {
   title?: string;
   query?: string;
   language?: string;
+  finish_reason?: string;
   controls?: { keywords?: readonly string[]; entities?: readonly string[]; words?: number };
 }
 
@@ -64,8 +66,10 @@ export async function openSession({ metrics, ...settings }: MetricsOptions): Pro
   return {
     metrics: measurer.metrics,
     async measure(record): Promise<MetricValues> {
-      const { prompt, a } = clean(record);
-      const [{ values }] = await measurer.measure(prompt, [a.text]);
+      const row = clean(record);
+      await settleLanguage(row);
+      const { prompt, a } = row;
+      const [{ values }] = await measurer.measure(prompt, [a.text], [a.finishReason]);
       const named = { ...missing };
       for (let m = 0; m < values.length; m++)
         if (!Number.isNaN(values[m])) named[measurer.metrics[m].name] = values[m];

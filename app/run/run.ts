@@ -13,6 +13,7 @@ import { scrape } from '../scrape.ts';
 import { Progress } from './progress.ts';
 import { replayUsable } from './replay.ts';
 import { openRowFiles } from './row-files.ts';
+import { renameYielded } from './yielded-names.ts';
 
 const INCOMPLETE = 'incomplete';
 
@@ -54,6 +55,7 @@ export async function runToFolder(
   async function save(summary: Summary, { query, meters }: Pipeline): Promise<void> {
     const write = (name: string, content: string): void => writeFileSync(join(draft, name), content);
     summary.simulated = simulated;
+    await renameYielded(join(draft, 'metrics.jsonl'), summary);
     write('summary.json', `${JSON.stringify(summary, null, 1)}\n`);
     write('model.json', JSON.stringify(await query('model')));
     write('metrics.prom', await scrape({ summary, meters }));

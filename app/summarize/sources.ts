@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { conformSource } from '../../operators/clean/conform.ts';
 import { digest } from '../../operators/clean/hash.ts';
+import { settleLanguage } from '../../operators/clean/language.ts';
 import { Refusal } from '../../operators/clean/refusal.ts';
 import { cleanedRow } from '../../operators/clean/rows.ts';
 import { reportOnce } from '../../operators/clean/unused-fields.ts';
@@ -40,6 +41,7 @@ export async function* readSources(files: readonly string[], config: Config): As
         if (!row.prompt.source.some((document) => /[\p{L}\p{N}]/u.test(document))) {
           throw new Refusal('no-source', 'The record has no source, or one with no words.');
         }
+        await settleLanguage(row);
         const key = hasText ? digest(JSON.stringify([row.request, row.prompt])) : null;
         if (key === null || !answered.has(key)) yield row;
         if (key !== null) answered.add(key);

@@ -6,7 +6,7 @@ import type { Prompt } from '../../schemas/rows.ts';
 import { NEEDS, type Need } from './needs.ts';
 
 /** A text, and everything that its record gave to measure it against. */
-export interface MetricInput extends Prompt {
+export interface MetricInput extends Omit<Prompt, 'isLanguageKnown'> {
   text: string;
 }
 

@@ -1,5 +1,5 @@
 import type { MetricId } from '../../schemas/rows.ts';
-import { namesWithRole } from './index.ts';
+import { BUILT_IN_METRICS, namesWithRole } from './index.ts';
 
 /** A count of one or more is a defect, and so is a share of at least this. */
 const LEAST_DEFECT = 0.5;
@@ -18,6 +18,10 @@ export function defectsAmong(metrics: readonly MetricId[]): Defect[] {
   return metrics.flatMap((metric, m): Defect[] => {
     const least = loops.includes(metric.name) ? LEAST_LOOP : LEAST_DEFECT;
     const of: Defect['of'] = (values) => (Number.isNaN(values[m]) ? Number.NaN : Number(values[m] >= least));
-    return defects.includes(metric.name) ? [{ metric, of }] : [];
+    // A custom metric may have a defect's name, and another scale.
+    const isBuiltIn = BUILT_IN_METRICS.some(
+      ({ name, family }) => name === metric.name && family === metric.family,
+    );
+    return isBuiltIn && defects.includes(metric.name) ? [{ metric, of }] : [];
   });
 }

@@ -1,10 +1,13 @@
 import { basename } from 'node:path';
 import type { Config } from '../../schemas/config/index.ts';
 import type { MetricId } from '../../schemas/rows.ts';
+import { languageOf } from '../text/language.ts';
+import { knowsRefusals } from '../text/refusals.ts';
 import { type CustomMetric, loadCustomMetrics } from './custom.ts';
 import { coherenceMetrics } from './families/coherence.ts';
 import { controlMetrics } from './families/control.ts';
 import { coverageMetrics } from './families/coverage.ts';
+import { failureMetrics } from './families/failures.ts';
 import { faithfulnessMetrics } from './families/faithfulness.ts';
 import { lengthMetrics } from './families/length.ts';
 import { meaningMetrics } from './families/meaning.ts';
@@ -12,6 +15,8 @@ import { referenceMetrics } from './families/reference.ts';
 import { repetitionMetrics } from './families/repetition.ts';
 import { sourceOverlapMetrics } from './families/source-overlap.ts';
 import type { Metric, Role } from './metric.ts';
+import { YIELDED } from './metric-space.ts';
+import { LANGUAGE_NEEDS } from './needs.ts';
 
 export const BUILT_IN_METRICS: readonly Metric[] = [
   ...referenceMetrics,
@@ -21,6 +26,7 @@ export const BUILT_IN_METRICS: readonly Metric[] = [
   ...faithfulnessMetrics,
   ...repetitionMetrics,
   ...coherenceMetrics,
+  ...failureMetrics,
   ...controlMetrics,
   ...meaningMetrics,
 ];
@@ -30,6 +36,21 @@ const declarations = new Map(BUILT_IN_METRICS.map((metric) => [metric.name, metr
 /** The names of the built-in metrics that have a role, in column order. */
 export function namesWithRole(role: Role): string[] {
   return BUILT_IN_METRICS.filter(({ roles }) => roles?.includes(role)).map(({ name }) => name);
+}
+
+/** Whether it is a built-in metric whose name a user's score may take. */
+export function isYielding({ name, version }: MetricId): boolean {
+  return declarations.get(name)?.yieldsName === true && version.includes('/built-in');
+}
+
+/** The names of the built-in metrics that have no rules for a language. */
+export function metricsLackedBy(tag: string): string[] {
+  const lacks = ({ needs }: Metric): boolean =>
+    needs.some((need) => LANGUAGE_NEEDS[need]?.(languageOf(tag)) === false);
+  return [
+    ...BUILT_IN_METRICS.filter(lacks).map(({ name }) => name),
+    ...(knowsRefusals(tag) ? [] : ['refusal']),
+  ];
 }
 
 export const CHARTED_METRICS: readonly string[] = BUILT_IN_METRICS.filter(({ chartRank }) => chartRank)
@@ -55,14 +76,18 @@ export interface MetricSet {
   ids: MetricId[];
 }
 
-const descriptions = new Map(BUILT_IN_METRICS.map(({ name, description }) => [name, description]));
+const descriptions = new Map<string, string | undefined>(
+  BUILT_IN_METRICS.map(({ name, description }) => [name, description]),
+);
 
 /** Everything that decides a metric's values: its definition, and the settings that bear on it. */
 function versionOf(metric: Metric, { encoder, rouge }: MetricSettings): string {
   const { revision = 1, usesEncoder, rougeSettings = [] } = metric;
   // Only the model's base name counts, so that a copy of the hub's model in a folder is the same encoder.
   const model = usesEncoder ? [basename(encoder.model), encoder.precision] : [];
-  return [revision, ...model, ...rougeSettings.filter((setting) => rouge[setting])].join('/');
+  // A custom metric of the same name has versions too, and its stored values must not pass for these.
+  const owner = metric.yieldsName ? ['built-in'] : [];
+  return [revision, ...owner, ...model, ...rougeSettings.filter((setting) => rouge[setting])].join('/');
 }
 
 function identify({ name, family = 'custom', needs = [] }: Metric | CustomMetric, version: string): MetricId {
@@ -73,9 +98,13 @@ export async function selectMetrics(
   config: MetricSettings,
   extra: readonly CustomMetric[] = [],
 ): Promise<MetricSet> {
-  const builtIn = BUILT_IN_METRICS.filter(({ usesEncoder }) => !usesEncoder || config.profile === 'standard');
-  const custom = await loadCustomMetrics(config.customMetrics, extra, [...declarations.keys()]);
-  for (const { name, description } of custom) if (description) descriptions.set(name, description);
+  const reserved = BUILT_IN_METRICS.filter(({ yieldsName }) => !yieldsName).map(({ name }) => name);
+  const custom = await loadCustomMetrics(config.customMetrics, extra, reserved);
+  const builtIn = BUILT_IN_METRICS.filter(
+    ({ name, usesEncoder }) =>
+      (!usesEncoder || config.profile === 'standard') && !custom.some((metric) => metric.name === name),
+  );
+  for (const { name, description } of [...builtIn, ...custom]) descriptions.set(name, description);
   const ids = [
     ...builtIn.map((metric) => identify(metric, versionOf(metric, config))),
     ...custom.map((metric) => identify(metric, String(metric.version ?? 1))),
@@ -90,5 +119,5 @@ export async function metricsFor(config: MetricSettings): Promise<MetricId[]> {
 
 /** One line for a reader. Custom metrics are known once `metricsFor` has loaded them. */
 export function describeMetric(name: string): string | undefined {
-  return descriptions.get(name);
+  return descriptions.get(name.replace(YIELDED, ''));
 }

@@ -1,13 +1,15 @@
 import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import type { MetricId, Prompt } from '../../schemas/rows.ts';
 import type { Encoder } from '../neural/encoder.ts';
+import { readClaims } from '../text/claims.ts';
+import { recogniseLanguage } from '../text/recognise-language.ts';
 import { Text } from '../text/text.ts';
 import { vocabularyFor } from '../text/vocabulary.ts';
 import type { CustomMetric } from './custom.ts';
 import { alignEmbeddings, embedPrompt, NO_EMBEDDINGS } from './embeddings.ts';
 import { type MetricSettings, selectMetrics } from './index.ts';
-import type { Metric } from './metric.ts';
 import { MetricContext } from './metric-context.ts';
+import { bitsOf, LANGUAGE_NEEDS, NEEDS, type Need } from './needs.ts';
 import { PromptIndex } from './prompt-index.ts';
 import { SourceIndex } from './source-index.ts';
 
@@ -34,7 +36,11 @@ export interface Measurer {
   metrics: readonly MetricId[];
   /** Absent on the `fast` profile. */
   encoder: Encoder | undefined;
-  measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]>;
+  measure(
+    prompt: Prompt,
+    texts: readonly string[],
+    finishReasons?: readonly (string | null)[],
+  ): Promise<Measurement[]>;
   close(): Promise<void>;
 }
 
@@ -42,6 +48,7 @@ export async function openMeasurer(config: MetricSettings, options: MeasurerOpti
   const { builtIn, custom, ids } = await selectMetrics(config, options.metrics);
   const neural = config.profile === 'standard' ? await import('../neural/encoder.ts') : undefined;
   const encoder = await neural?.openEncoder(config);
+  const needed = [...builtIn, ...custom].map(({ needs = [] }) => bitsOf(needs));
   const sources: SourceIndex[] = [];
 
   function sourceOf({ source, language }: Prompt): SourceIndex {
@@ -55,8 +62,9 @@ export async function openMeasurer(config: MetricSettings, options: MeasurerOpti
 
   async function measureCustom(metric: CustomMetric, prompt: Prompt, text: string): Promise<number> {
     const references = metric.needs?.includes('references') ? prompt.references : [];
+    const { isLanguageKnown: _, ...given } = prompt;
     try {
-      const value = (await metric.measure({ ...prompt, references, text })) ?? Number.NaN;
+      const value = (await metric.measure({ ...given, references, text })) ?? Number.NaN;
       if (typeof value !== 'number')
         throw new TypeError(`it returned a ${typeof value}, not a number or null`);
       return Number.isFinite(value) ? value : Number.NaN;
@@ -68,30 +76,50 @@ export async function openMeasurer(config: MetricSettings, options: MeasurerOpti
     }
   }
 
-  async function measure(prompt: Prompt, texts: readonly string[]): Promise<Measurement[]> {
+  async function measure(
+    prompt: Prompt,
+    texts: readonly string[],
+    finishReasons: readonly (string | null)[] = [],
+  ): Promise<Measurement[]> {
     const promptIndex = new PromptIndex(prompt, sourceOf(prompt));
-    const canMeasure = ({ needs = [] }: Metric | CustomMetric): boolean =>
-      needs.every((need) => promptIndex.has[need]);
+    const { vocabulary, has } = promptIndex;
     const promptEmbeddings = encoder && (await embedPrompt(promptIndex, encoder));
-    const measured = new Map<string, Measurement>();
-    for (const raw of texts) {
-      if (measured.has(raw)) continue;
+
+    async function measureText(raw: string, finishReason: string): Promise<Measurement> {
+      const { text: claims, ending } = readClaims(raw);
+      const language = await recogniseLanguage(claims, prompt.language);
+      // The rules of the prompt's language say nothing about a text in another.
+      const rulesApply = language === undefined || language === prompt.language;
+      const isMet = (need: Need): boolean =>
+        has[need] ?? (rulesApply && LANGUAGE_NEEDS[need]?.(vocabulary.language) === true);
+      const unmet = ~bitsOf(NEEDS.filter(isMet));
       const embeddings = promptEmbeddings
-        ? alignEmbeddings(await encoder.embed(raw, prompt.language), promptEmbeddings)
+        ? alignEmbeddings(await encoder.embed(claims, prompt.language), promptEmbeddings)
         : NO_EMBEDDINGS;
-      const text = new Text(raw, promptIndex.vocabulary);
-      const context = new MetricContext(text, promptIndex, embeddings, config.rouge);
+      const text = new Text(claims, vocabulary);
+      const output = { ending, language, finishReason };
+      const context = new MetricContext(text, output, promptIndex, embeddings, config.rouge);
       const values = new Float64Array(ids.length).fill(Number.NaN);
       for (let m = 0; m < builtIn.length; m++)
-        if (canMeasure(builtIn[m])) values[m] = builtIn[m].measure(context);
+        if (!(needed[m] & unmet)) values[m] = builtIn[m].measure(context);
       for (const [c, metric] of custom.entries()) {
-        if (!canMeasure(metric)) continue;
+        const m = builtIn.length + c;
+        if (needed[m] & unmet) continue;
         const call = (): Promise<number> => measureCustom(metric, prompt, raw);
-        values[builtIn.length + c] = await (options.supervise?.(builtIn.length + c, call) ?? call());
+        values[m] = await (options.supervise?.(m, call) ?? call());
       }
-      measured.set(raw, { values, isReference: promptIndex.isReference(text) });
+      return { values, isReference: promptIndex.isReference(text) };
     }
-    return texts.map((raw) => measured.get(raw) as Measurement);
+
+    const known = new Map<string, Measurement>();
+    const measurements: Measurement[] = [];
+    for (const [i, raw] of texts.entries()) {
+      const finishReason = finishReasons[i]?.toLowerCase().replace(/[^a-z]/g, '') ?? '';
+      const key = finishReason ? `${finishReason}\0${raw}` : raw;
+      measurements[i] = known.get(key) ?? (await measureText(raw, finishReason));
+      known.set(key, measurements[i]);
+    }
+    return measurements;
   }
 
   return { metrics: ids, encoder, measure, close: async () => encoder?.close() };

@@ -1,3 +1,4 @@
+import type { Claims } from '../text/claims.ts';
 import { integers } from '../text/integers.ts';
 import { Rouge, type RougeOptions, type RougeScore } from '../text/rouge.ts';
 import type { Text } from '../text/text.ts';
@@ -6,9 +7,20 @@ import type { PromptIndex } from './prompt-index.ts';
 import type { Fragment, SourceIndex } from './source-index.ts';
 import { type SentenceMatch, TermIndex } from './term-index.ts';
 
+/** What is known of a text beside its claims. */
+export interface Output {
+  ending: Claims['ending'];
+  /** As recognised: the prompt's own tag if it is that language, and undefined if the text is too short. */
+  language: string | undefined;
+  /** In lower case and without separators; empty if the record has none. */
+  finishReason: string;
+}
+
 /** One text and its prompt, as every metric sees them. It holds the work that several metrics share. */
 export class MetricContext {
+  /** The text's claims: no reasoning, markup, headings or remarks to the user. */
   readonly text: Text;
+  readonly output: Output;
   readonly promptIndex: PromptIndex;
   readonly source: SourceIndex;
   readonly embeddings: Embeddings;
@@ -25,10 +37,17 @@ export class MetricContext {
   readonly #rouge: Rouge;
   readonly #rougeScores = new Map<unknown, RougeScore>();
 
-  constructor(text: Text, promptIndex: PromptIndex, embeddings: Embeddings, rouge: RougeOptions) {
+  constructor(
+    text: Text,
+    output: Output,
+    promptIndex: PromptIndex,
+    embeddings: Embeddings,
+    rouge: RougeOptions,
+  ) {
     const { source } = promptIndex;
     const { content } = text;
     this.text = text;
+    this.output = output;
     this.promptIndex = promptIndex;
     this.source = source;
     this.embeddings = embeddings;

@@ -5,6 +5,14 @@ import type { MetricId, Side } from '../../schemas/rows.ts';
 /** The family of the user's own scores. */
 export const USER_FAMILY = 'user';
 
+/** Follows the name of a built-in metric once a user's score has that name. */
+export const YIELDED = ':built-in';
+
+/** The name that a built-in metric is published under, beside these scores. */
+export function publishedName(name: string, scores: readonly string[]): string {
+  return scores.includes(name) ? name + YIELDED : name;
+}
+
 /** `judge@2` is a version of `judge`, so what the config says of `judge` holds for it. */
 export function isLowerBetter(score: string, lowerIsBetter: readonly string[]): boolean {
   return lowerIsBetter.includes(score) || lowerIsBetter.includes(parseScoreName(score).base);
@@ -29,7 +37,10 @@ export class MetricSpace {
       const version = this.#signs[i] < 0 ? 'lower-is-better' : 'higher-is-better';
       return { name, version, family: USER_FAMILY, usesReference: false };
     });
-    this.metrics = [...builtIn, ...own];
+    this.metrics = [
+      ...builtIn.map((metric) => ({ ...metric, name: publishedName(metric.name, scores) })),
+      ...own,
+    ];
     this.names = this.metrics.map(({ name }) => name);
     this.#usingReference = builtIn.flatMap(({ usesReference }, m) => (usesReference ? [m] : []));
     this.#other = new Float64Array(this.metrics.length);

@@ -33,11 +33,13 @@ export interface Metric {
   /** It reads `context.embeddings`, so only the `standard` profile has it. */
   usesEncoder?: true;
   roles?: readonly Role[];
+  /** It came after the first release, so users may have taken its name. Their score or metric keeps it. */
+  yieldsName?: true;
   /** The report charts a few metrics against win rates, and prefers those ranked here, from 1. */
   chartRank?: number;
   range: Range;
   description: string;
-  /** Raise it when the definition changes, so that old and new values are never mixed. Default 1. */
+  /** Raise it when its meaning or scale changes, so that old and new values are never mixed. Default 1. */
   revision?: number;
   /** The ROUGE settings that change its values, and so belong in its version. */
   rougeSettings?: readonly ('stem' | 'pooled')[];
@@ -45,7 +47,7 @@ export interface Metric {
   measure(context: MetricContext): number;
 }
 
-type Defaults = Pick<Metric, 'needs' | 'range' | 'usesEncoder' | 'roles'>;
+type Defaults = Pick<Metric, 'needs' | 'range' | 'usesEncoder' | 'roles' | 'yieldsName'>;
 
 /** A metric within its family, whose defaults it may override. */
 export type Declaration = Omit<Metric, 'name' | 'family' | keyof Defaults> & Partial<Defaults>;

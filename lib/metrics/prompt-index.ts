@@ -1,5 +1,6 @@
 import type { Prompt } from '../../schemas/rows.ts';
 import { bleuTokens } from '../text/bleu.ts';
+import { readClaims } from '../text/claims.ts';
 import { Text } from '../text/text.ts';
 import type { Vocabulary } from '../text/vocabulary.ts';
 import type { Need } from './needs.ts';
@@ -16,7 +17,7 @@ export class PromptIndex {
   readonly query: Text;
   readonly keywords: readonly Text[];
   readonly entities: readonly Text[];
-  readonly has: Readonly<Record<Need, boolean>>;
+  readonly has: Readonly<Partial<Record<Need, boolean>>>;
 
   constructor(prompt: Prompt, source: SourceIndex) {
     const { vocabulary } = source.text;
@@ -25,7 +26,7 @@ export class PromptIndex {
     this.prompt = prompt;
     this.vocabulary = vocabulary;
     this.source = source;
-    this.references = readAll(prompt.references);
+    this.references = readAll(prompt.references.map((raw) => readClaims(raw).text));
     this.bleuReferences = this.references.map(({ raw }) => bleuTokens(raw, vocabulary));
     this.title = read(prompt.title ?? '');
     this.query = read(prompt.query ?? '');
@@ -39,7 +40,6 @@ export class PromptIndex {
       'controls.keywords': this.keywords.length > 0,
       'controls.entities': this.entities.length > 0,
       'controls.words': (prompt.controls?.words ?? 0) > 0,
-      'English or Spanish': vocabulary.language.readability !== null,
     };
   }
 

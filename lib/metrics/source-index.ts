@@ -1,4 +1,5 @@
 import { countCharacters } from '../text/characters.ts';
+import { KnownFigures } from '../text/figures.ts';
 import { integers } from '../text/integers.ts';
 import { Text } from '../text/text.ts';
 import type { Vocabulary } from '../text/vocabulary.ts';
@@ -6,6 +7,9 @@ import { TermIndex } from './term-index.ts';
 
 /** Occurrences tried for a copied run, which keeps the search linear on a source that repeats itself. */
 const MOST_OCCURRENCES = 32;
+
+/** Capitalised words in a row, with the small words that an acronym leaves out. */
+const TITLE = /\p{Lu}\p{Ll}*(?:[ .-]?(?:(?:of|and|for|the|on|de) ){0,2}\p{Lu}\p{Ll}*){1,15}/gu;
 
 /** A run of words that a summary copies. */
 export interface Fragment {
@@ -23,6 +27,8 @@ export class SourceIndex {
   /** Per n-gram id, where that trigram first starts; per word, where its trigram starts next, or 0. */
   readonly #first: Int32Array;
   readonly #next: Int32Array;
+  #figures: KnownFigures | undefined;
+  #initials: string | undefined;
 
   constructor(raw: string, vocabulary: Vocabulary) {
     this.text = new Text(raw, vocabulary);
@@ -35,6 +41,17 @@ export class SourceIndex {
       this.#next[i] = this.#first[trigrams[i]];
       this.#first[trigrams[i]] = i;
     }
+  }
+
+  get figures(): KnownFigures {
+    this.#figures ??= new KnownFigures(this.termIndex.figures);
+    return this.#figures;
+  }
+
+  /** Whether it spells out an acronym, as "United Nations" or "U.N." does "UN". */
+  hasInitials(acronym: string): boolean {
+    this.#initials ??= (this.text.raw.match(TITLE) ?? []).join('|').replace(/[^\p{Lu}|]/gu, '');
+    return this.#initials.includes(acronym);
   }
 
   /**

@@ -1,7 +1,8 @@
+import { type Figure, readFigures } from '../text/figures.ts';
 import { integers } from '../text/integers.ts';
 import type { Ngrams } from '../text/ngrams.ts';
 import type { Text } from '../text/text.ts';
-import { NEGATION, NONE } from '../text/vocabulary.ts';
+import { FIGURE, NEGATION, NONE } from '../text/vocabulary.ts';
 
 // How a text uses a term, as bits.
 export const AFFIRMED = 1;
@@ -34,9 +35,14 @@ export class TermIndex {
   readonly #first: Int32Array;
   /** Per sentence, while `closest` counts; otherwise zero. */
   readonly #shared: Int32Array;
+  readonly #text: Text;
+  /** The places of the words that may begin a figure. */
+  readonly #candidates: number[] = [];
+  #figures: Figure[] | undefined;
 
   constructor(text: Text) {
-    const { words, sentenceBounds, sentenceCount, vocabulary, content } = text;
+    const { words, cased, sentenceBounds, sentenceCount, vocabulary, content } = text;
+    this.#text = text;
     this.content = content;
     this.uses = integers(content.size);
     this.entries = integers(words.length);
@@ -54,8 +60,9 @@ export class TermIndex {
       let negatedUntil = -1;
       for (let i = sentenceBounds[s]; i < sentenceBounds[s + 1]; i++) {
         const term = terms[i];
-        const own = vocabulary.flags(words[i]);
+        const own = vocabulary.flags(cased[i]);
         flags |= own;
+        if (own & FIGURE) this.#candidates.push(i);
         if (own & NEGATION) negatedUntil = i + NEGATION_SCOPE;
         if (term === NONE) continue;
         const isNew = this.uses[term] === 0;
@@ -74,6 +81,11 @@ export class TermIndex {
       this.bounds[s + 1] = size;
     }
     this.flags = flags;
+  }
+
+  get figures(): Figure[] {
+    this.#figures ??= readFigures(this.#text, this.#candidates);
+    return this.#figures;
   }
 
   /** The number of distinct terms in a sentence. */

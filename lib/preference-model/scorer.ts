@@ -37,7 +37,7 @@ export class Scorer {
     this.#seen = decodeSeen(file.seen);
     this.#typical = {
       values: Float64Array.from(
-        bindColumns(metrics, file.columns),
+        bindColumns(this.#space.metrics.slice(0, metrics.length), file.columns),
         (c) => file.columns[c]?.typical ?? Number.NaN,
       ),
       scores: new Map(),

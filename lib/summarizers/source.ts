@@ -1,7 +1,7 @@
 import type { Prompt } from '../../schemas/rows.ts';
 import { sumBy } from '../statistics/aggregates.ts';
 import { Text } from '../text/text.ts';
-import { NONE, type Vocabulary, vocabularyFor } from '../text/vocabulary.ts';
+import { CAPITAL, NONE, type Vocabulary, vocabularyFor } from '../text/vocabulary.ts';
 
 /** Text without punctuation is taken in pieces of this many words, which also bounds TCOR's pairs. */
 const LONGEST_SENTENCE = 120;
@@ -97,7 +97,12 @@ type Words = Pick<Sentence, 'cased' | 'words'>;
 export function namesIn({ cased, words }: Words, vocabulary: Vocabulary): Int32Array[] {
   const names: Int32Array[] = [];
   for (let start = 0, end = 0; start < words.length; start = ++end) {
-    while (end < words.length && cased[end] !== words[end] && vocabulary.term(words[end]) !== NONE) end++;
+    while (
+      end < words.length &&
+      vocabulary.flags(cased[end]) & CAPITAL &&
+      vocabulary.term(words[end]) !== NONE
+    )
+      end++;
     if (end > Math.max(start, 1)) names.push(cased.subarray(start, end));
   }
   return names;

@@ -1,6 +1,7 @@
 import { stemmer } from 'stemmer';
 import { syllable } from 'syllable';
 import { type Language, wordList } from './language-rules.ts';
+import { NUMBER_WORDS } from './number-words.ts';
 
 // An apostrophe splits a word, so "didn't" arrives as "didn" and "t".
 const NEGATIONS = `not no never nor neither none nobody nothing without cannot t
@@ -34,6 +35,9 @@ export const english: Language = {
     but and also however so yet then meanwhile instead therefore moreover`),
   pronouns: PRONOUNS.map(wordList),
   numerals: [...wordList('zero one two three four five six seven eight nine ten eleven twelve')],
+  numberWords: NUMBER_WORDS.english,
+  hasDecimalPoint: true,
+  hasPlainNames: true,
   stem: stemmer,
   readability: {
     syllables: syllable,

@@ -1,4 +1,6 @@
 const LONG_RUN_OF_MARKS = /(?<!\p{M})\p{M}{257,}/gu;
+/** Every combining mark is in these ranges, which are far quicker to search for. */
+const MAY_BE_MARK = /[\u0300-\u1fff\u20d0-\uffff]/;
 const JOINER = '\u034f';
 
 /**
@@ -7,5 +9,5 @@ const JOINER = '\u034f';
  */
 export function toNfc(text: string): string {
   const divide = (run: string): string => run.match(/(?:(?!\u034f).){1,256}/gu)?.join(JOINER) ?? run;
-  return text.replace(LONG_RUN_OF_MARKS, divide).normalize('NFC');
+  return (MAY_BE_MARK.test(text) ? text.replace(LONG_RUN_OF_MARKS, divide) : text).normalize('NFC');
 }

@@ -21,7 +21,9 @@ function isAbbreviated(gap: Gap, vocabulary: Vocabulary): boolean {
   const { units, start, before, beforeStart } = gap;
   const lower = vocabulary.lower(before);
   if (vocabulary.flags(lower) & ABBREVIATION) return true;
-  if (isDigit(units[beforeStart])) return gap.beforeIsAlone && start - beforeStart <= 2;
+  const { endsBeforeCapital, hasOrdinalPeriod = false } = vocabulary.language;
+  if (endsBeforeCapital && /[\p{Ll}\d]/u.test(String.fromCharCode(units[gap.end]))) return true;
+  if (isDigit(units[beforeStart])) return (gap.beforeIsAlone || hasOrdinalPeriod) && start - beforeStart <= 2;
   if (start - beforeStart > 1) return false;
   const isInitial = lower !== before && units[beforeStart] !== 0x49; // "I" is a word.
   return isInitial || (beforeStart > 0 && units[beforeStart - 1] === PERIOD);

@@ -1,4 +1,5 @@
 import { type Language, wordList } from './language-rules.ts';
+import { NUMBER_WORDS } from './number-words.ts';
 
 const NEGATIONS = 'no ni nunca jamás nadie nada ningún ninguna ninguno tampoco sin';
 
@@ -33,6 +34,8 @@ export const spanish: Language = {
   // Spanish mostly leaves its subject pronouns out, so their absence from a source shows nothing.
   pronouns: [],
   numerals: [...wordList('cero uno dos tres cuatro cinco seis siete ocho nueve diez once doce')],
+  numberWords: NUMBER_WORDS.spanish,
+  hasPlainNames: true,
   stem,
   readability: {
     syllables,

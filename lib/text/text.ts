@@ -6,6 +6,7 @@ import { extendHash, HASH_SEED, type Vocabulary } from './vocabulary.ts';
 
 const codeUnits = new CodeUnits();
 let cased = new Int32Array(0);
+let starts = new Int32Array(0);
 
 /**
  * A text read once, for all metrics. Words are runs of letters, marks and digits; in scripts written
@@ -18,6 +19,8 @@ export class Text {
   readonly words: Int32Array;
   /** Each word's id as spelt, which differs from `words` where it has a capital. */
   readonly cased: Int32Array;
+  /** Where each word starts in `raw`. */
+  readonly starts: Int32Array;
   /** Sentence s holds the words from `sentenceBounds[s]` up to `sentenceBounds[s + 1]`, at least one. */
   readonly sentenceBounds: number[] = [0];
   /** The same for its characters in `raw`. */
@@ -30,12 +33,15 @@ export class Text {
   constructor(raw: string, vocabulary: Vocabulary) {
     this.raw = raw;
     this.vocabulary = vocabulary;
-    if (cased.length < raw.length) cased = new Int32Array(2 * raw.length);
+    if (cased.length < raw.length)
+      [cased, starts] = [new Int32Array(2 * raw.length), new Int32Array(2 * raw.length)];
     const count = this.#scan(cased);
     this.cased = integers(count);
     this.words = integers(count);
+    this.starts = integers(count);
     for (let i = 0; i < count; i++) {
       this.cased[i] = cased[i];
+      this.starts[i] = starts[i];
       this.words[i] = vocabulary.lower(cased[i]);
     }
     if (count > 0) {
@@ -110,6 +116,7 @@ export class Text {
         kind = kindOf(point);
       } while ((kind === LETTER && first !== UNSPACED) || kind === MARK);
       wordEnd = i;
+      starts[count] = wordStart;
       ids[count++] = vocabulary.intern(units, wordStart, wordEnd, hash);
     }
     return count;

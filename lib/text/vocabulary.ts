@@ -7,8 +7,12 @@ export const NUMBER = 1;
 export const NEGATION = 2;
 export const ABBREVIATION = 4;
 export const BACK_REFERENCE = 8;
+/** It may begin a number, an amount or a date. */
+export const FIGURE = 16;
+/** It has a capital letter. */
+export const CAPITAL = 32;
 /** The language's first pronoun has this bit, its second the next, and so on. */
-export const FIRST_PRONOUN = 16;
+export const FIRST_PRONOUN = 64;
 
 /** In place of an id: a stop word among terms, or an n-gram that a table lacks. */
 export const NONE = -1;
@@ -84,7 +88,7 @@ export class Vocabulary {
     return Buffer.from(this.#spellings.buffer, 2 * start, 2 * (end - start)).toString('utf16le');
   }
 
-  /** The id of the same word in lower case, which is the id that the methods below expect. */
+  /** The id of the same word in lower case (see also `Language.fold`), which is the id that the methods below expect. */
   lower(id: number): number {
     return this.#attribute(id, LOWER);
   }
@@ -99,6 +103,7 @@ export class Vocabulary {
     return this.#attribute(id, TERM);
   }
 
+  /** It also takes a word as spelt. */
   flags(id: number): number {
     return this.#attribute(id, FLAGS);
   }
@@ -126,7 +131,9 @@ export class Vocabulary {
     const { language } = this;
     switch (kind) {
       case LOWER:
-        return this.idOf(word.toLowerCase());
+        return this.idOf(
+          word.length > LONGEST_WORD ? word.toLowerCase() : (language.fold?.(word) ?? word).toLowerCase(),
+        );
       case STEM:
         return word.length > 3 && word.length <= LONGEST_WORD ? this.idOf(language.stem(word)) : id;
       case TERM: {
@@ -148,11 +155,16 @@ export class Vocabulary {
     return value >= 0 ? String(value) : /^\d+(?=\D{0,3}$)/.exec(word)?.[0];
   }
 
-  #findFlags(word: string): number {
-    const { negations, abbreviations, backReferences, pronouns } = this.language;
-    const pronoun = pronouns.findIndex((forms) => forms.has(word));
+  #findFlags(spelt: string): number {
+    const { negations, abbreviations, backReferences, pronouns, numberWords } = this.language;
+    const word = spelt.toLowerCase();
+    // "US" is a country.
+    const pronoun = spelt === 'US' ? -1 : pronouns.findIndex((forms) => forms.has(word));
+    const isFigure = /^\p{Nd}/u.test(word) || Object.values(numberWords).some((words) => words.has(word));
     return (
       (this.#digitsOf(word) === undefined ? 0 : NUMBER) |
+      (isFigure ? FIGURE : 0) |
+      (word === spelt ? 0 : CAPITAL) |
       (negations.has(word) ? NEGATION : 0) |
       (abbreviations.has(word) ? ABBREVIATION : 0) |
       (backReferences.has(word) ? BACK_REFERENCE : 0) |

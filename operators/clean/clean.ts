@@ -2,6 +2,7 @@ import { cleanedLayout, feedbackLayout, rawLayout, rejectedLayout } from '../../
 import type { CleanedRow, FeedbackRow, RawRow, RejectedRow } from '../../schemas/rows.ts';
 import type { Context, Operator, Streams } from '../operator.ts';
 import { conform } from './conform.ts';
+import { settleLanguage } from './language.ts';
 import { limitCheck } from './limits.ts';
 import { Refusal } from './refusal.ts';
 import { cleanedRow, feedbackRow } from './rows.ts';
@@ -51,6 +52,7 @@ export function openClean(context: Context): Operator {
         else rejected.push({ origin: raw.origin, line: raw.line, sequence: raw.sequence, ...row });
       }
       if (paths.seen >= RECORDS_TO_MATCH) paths.report((message) => log.warn({}, message));
+      for (const row of cleaned) await settleLanguage(row);
       return {
         ...(cleaned.length > 0 && { cleaned: cleanedLayout.batch(cleaned) }),
         ...(feedback.length > 0 && { feedback: feedbackLayout.batch(feedback) }),

@@ -1,3 +1,4 @@
+import { isYielding } from '../../lib/metrics/index.ts';
 import { languageOf } from '../../lib/text/language.ts';
 import { Text } from '../../lib/text/text.ts';
 import { Vocabulary } from '../../lib/text/vocabulary.ts';
@@ -11,7 +12,10 @@ import { Refusal } from './refusal.ts';
 /** Throws a Refusal for a row that is past a limit, or that gives a score a reserved name. */
 export function limitCheck(context: Context): (row: CleanedRow | FeedbackRow) => void {
   const { limits } = context.config;
-  const reserved = new Set([...RESERVED_NAMES, ...context.metrics.map(({ name }) => name)]);
+  const reserved = new Set([
+    ...RESERVED_NAMES,
+    ...context.metrics.filter((metric) => !isYielding(metric)).map(({ name }) => name),
+  ]);
 
   function atMost(count: number, limit: keyof Config['limits'], code: ErrorCode, what: string): void {
     if (count <= limits[limit]) return;

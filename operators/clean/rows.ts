@@ -66,6 +66,7 @@ export function cleanedRow(reading: Reading, raw: Source, stamp: number, languag
       title: record.title || null,
       query: record.query || null,
       language: record.language ?? language,
+      isLanguageKnown: record.language !== undefined,
       controls: record.controls ? { keywords, entities, words } : null,
     },
     a: candidateOf('text' in record ? record : record.a),

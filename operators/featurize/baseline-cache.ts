@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { Encoder } from '../../lib/neural/encoder.ts';
 import { openBaseline } from '../../lib/summarizers/index.ts';
+import { readClaims } from '../../lib/text/claims.ts';
 import { Text } from '../../lib/text/text.ts';
 import { vocabularyFor } from '../../lib/text/vocabulary.ts';
 import type { Config } from '../../schemas/config/index.ts';
@@ -35,7 +36,7 @@ export async function openBaselineCache(
       const digest =
         digests.get(prompt) ?? createHash('sha256').update(JSON.stringify(visible)).digest('base64');
       digests.set(prompt, digest);
-      const words = new Text(text, vocabularyFor(prompt.language)).words.length || 1;
+      const words = new Text(readClaims(text).text, vocabularyFor(prompt.language)).words.length || 1;
       const key = `${words} ${digest}`;
       let summary = summaries.get(key);
       if (summary === undefined) {

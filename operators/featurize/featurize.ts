@@ -7,6 +7,7 @@ import { cleanedLayout, measuredLayout } from '../../schemas/arrow/layouts.ts';
 import type { Candidate, CleanedRow, MeasuredRow, Side } from '../../schemas/rows.ts';
 import type { Context, Operator, Streams } from '../operator.ts';
 import { CircuitBreaker } from './circuit-breaker.ts';
+import { languageNotice } from './language-notice.ts';
 import { ABSENT, IS_REFERENCE, type Results } from './messages.ts';
 import { Router } from './router.ts';
 import { Thread } from './thread.ts';
@@ -70,6 +71,7 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
   const breaker = new CircuitBreaker(context);
   const threads: Thread[] = [];
   const warned = new Map<string, number>();
+  const languages = languageNotice(context);
   const usage = { workers: 0, windows: 0 };
 
   function thread(worker: number): Thread {
@@ -129,8 +131,13 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
     const routed = groupByPrompt(rows).map(({ source, places }) => {
       const { prompt } = rows[places[0]];
       const texts = places.flatMap((place) => [rows[place].a.text, rows[place].b?.text ?? null]);
+      const finishReasons = places.flatMap((place) => [
+        rows[place].a.finishReason,
+        rows[place].b?.finishReason ?? null,
+      ]);
+      languages.meet(prompt.language);
       const route = router.route(source, size(prompt.source) + size(prompt.references), size(texts));
-      return { places, route, job: { prompt, texts } };
+      return { places, route, job: { prompt, texts, finishReasons } };
     });
     const measured = new Array<Measured>(rows.length);
     await Promise.all(
@@ -152,6 +159,7 @@ export async function openFeaturize(context: Context): Promise<Featurize> {
   }
 
   async function close(): Promise<void> {
+    languages.close();
     await Promise.all(threads.map((started) => started.close()));
   }
 

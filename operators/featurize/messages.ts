@@ -22,6 +22,8 @@ export interface Job {
   prompt: Prompt;
   /** Two for each record: a, and then b. An output has no b, and gets the baseline's summary if there is one. */
   texts: (string | null)[];
+  /** One for each of `texts`. */
+  finishReasons: (string | null)[];
 }
 
 // The state of a row of results.

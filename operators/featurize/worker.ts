@@ -64,7 +64,7 @@ async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | 
   const values = new Float64Array(states.length * width);
   const windowsBefore = measurer.encoder?.windows ?? 0;
   let first = 0;
-  for (const { prompt, texts } of jobs) {
+  for (const { prompt, texts, finishReasons } of jobs) {
     if (Atomics.load(status, CLOSING)) throw new Error('featurize was closed with work under way');
     if (baselines && prompt.source.length > 0) {
       for (let b = 1; b < texts.length; b += 2)
@@ -72,7 +72,8 @@ async function work(jobs: Job[], measurer: Measurer, baselines: BaselineCache | 
     }
     const present = texts.filter((text) => text !== null);
     const rows = [...texts.keys()].filter((i) => texts[i] !== null);
-    for (const [i, measurement] of (await measurer.measure(prompt, present)).entries()) {
+    const reasons = rows.map((i) => finishReasons[i]);
+    for (const [i, measurement] of (await measurer.measure(prompt, present, reasons)).entries()) {
       states[first + rows[i]] = measurement.isReference ? IS_REFERENCE : MEASURED;
       values.set(measurement.values, width * (first + rows[i]));
     }

@@ -108,7 +108,7 @@ export class FeedbackJoin implements Operator {
       votes: counts.feedback.votes.joined,
       watermark: clock.watermark,
       scores: counts.scores,
-      systems: () => this.#systems.snapshot(),
+      systems: () => this.#systems.snapshot(counts.scores),
     };
   }
 

@@ -1,3 +1,4 @@
+import { publishedName } from '../../lib/metrics/metric-space.ts';
 import type { CachedTable } from '../../lib/state/cached-table.ts';
 import { signatureOf } from '../../lib/state/side-codec.ts';
 import type { SystemTally } from '../../schemas/evidence.ts';
@@ -70,14 +71,17 @@ export class SystemTotals {
     add(meansOf(this.#of(system).means, name), value);
   }
 
-  snapshot(): Map<string, SystemTally> {
+  snapshot(scores: readonly string[]): Map<string, SystemTally> {
     const { metrics } = this.#state.context;
     const entries = [...this.#systems.entries].sort(([x], [y]) => (x < y ? -1 : 1));
     return new Map(
       entries.map(([system, totals]) => {
         const { texts, means, pairs, predictedWins } = totals;
         const builtIn = this.#builtInOf(totals);
-        const named: [string, Means][] = metrics.map(({ name }, m) => [name, builtIn[m]]);
+        const named: [string, Means][] = metrics.map(({ name }, m) => [
+          publishedName(name, scores),
+          builtIn[m],
+        ]);
         const others = [...means]
           .filter(([name]) => !name.startsWith('\n'))
           .sort(([x], [y]) => (x < y ? -1 : 1));

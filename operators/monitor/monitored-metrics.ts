@@ -132,7 +132,7 @@ export class MonitoredMetrics {
       {
         key: 'built-in',
         role: 'built-in',
-        names: metrics.map(({ name }) => name),
+        names: this.#space.names.slice(0, metrics.length),
         versions: metrics.map(({ name, version }) => `${name}/${version}`),
         offset: 0,
       },

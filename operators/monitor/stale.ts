@@ -7,6 +7,7 @@ import {
   unusualSilence,
 } from '../../lib/detectors/arrival-stats.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
+import { isYielding } from '../../lib/metrics/index.ts';
 import { parseScoreName } from '../../schemas/names.ts';
 import type { MeasuredRow } from '../../schemas/rows.ts';
 import type { Feed } from '../../schemas/summary/alerts.ts';
@@ -61,7 +62,8 @@ export class StaleMonitors {
       records: 0,
       checked: 0,
     });
-    this.#builtIn = new Set(context.metrics.map(({ name }) => name));
+    // A name that a user's score may have is watched only for that score.
+    this.#builtIn = new Set(context.metrics.filter((metric) => !isYielding(metric)).map(({ name }) => name));
     const { records, votes, metric } = { ...LEAST, ...context.config.watch.stale };
     this.#checkEvery = Math.min(records, votes, metric) / CHECKS;
     const builtInBefore = context.state.value('monitor/built-in', new Set<string>());
@@ -80,7 +82,7 @@ export class StaleMonitors {
     this.#arrive('records', 'records', time, lastSeen);
     const rival = kind === 'comparison' ? b : null;
     this.#context.metrics.forEach(({ name }, m) => {
-      if (!Number.isNaN(a.values[m]) || Number.isFinite(rival?.values[m]))
+      if (this.#builtIn.has(name) && (!Number.isNaN(a.values[m]) || Number.isFinite(rival?.values[m])))
         this.#arrive('values', name, time, lastSeen);
     });
     this.scores(new Set([...a.scores.keys(), ...(rival?.scores.keys() ?? []), ...verdicts.keys()]), time);

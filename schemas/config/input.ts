@@ -35,7 +35,9 @@ function isPattern(source: string): boolean {
 }
 
 export const inputSettings = {
-  language: languageTag.default('en').describe('The language (BCP 47) of records that name none.'),
+  language: languageTag
+    .default('en')
+    .describe('The language (BCP 47) of records that name none and are too short to recognise.'),
   input: section({
     fields: z
       .record(z.string().regex(RECORD_FIELD), z.string().min(1), {

@@ -36,6 +36,7 @@ const prompt = record({
   title: fc.option(text),
   query: fc.option(text),
   language: text,
+  isLanguageKnown: fc.boolean(),
   controls: fc.option(record({ keywords: texts, entities: texts, words: number })),
 });
 const fault = fc.option(record({ code: text, reason: text }));

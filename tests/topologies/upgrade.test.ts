@@ -44,6 +44,27 @@ function expectUntouched(summary, { before }) {
   expect(baselinesOf(summary)).toEqual(baselinesOf(before));
 }
 
+/** Metrics that 0.1.0 lacked, and one that it measured less well: it took "Bulletin 1: Donations" for a name. */
+const CHANGED = ['refusal', 'cut_off', 'wrong_language', 'source_copied', 'unsupported_names'];
+
+const withoutChanged = (byMetric) =>
+  Object.fromEntries(Object.entries(byMetric).filter(([name]) => !CHANGED.includes(name)));
+
+/** The model reads `unsupported_names`, so its own figures follow that by a little. */
+function expectSameFigures(ours, theirs) {
+  const near = (figures, digits) =>
+    Object.fromEntries(Object.entries(figures).map(([name, value]) => [name, expect.closeTo(value, digits)]));
+  const narrowed = (figures, loosen) => ({
+    ...figures,
+    agreement: { ...withoutChanged(figures.agreement), scorer: loosen(figures.agreement.scorer, 12) },
+    means: Object.entries(figures.means).map(([system, means]) => [
+      system,
+      { ...withoutChanged(means), quality: loosen(means.quality, 4) },
+    ]),
+  });
+  expect(narrowed(ours, (figures) => figures)).toEqual(narrowed(theirs, near));
+}
+
 async function expectToGoOn(server, { before, backlog, later, after }, { rebuilt = false } = {}) {
   await server.read(before.records.read + backlog);
   await server.post(later);
@@ -51,9 +72,9 @@ async function expectToGoOn(server, { before, backlog, later, after }, { rebuilt
   // A deleted text stays in its system's running means, unless the store is rebuilt without it.
   const figures = (given) => ({
     ...figuresOf(given),
-    ...(rebuilt && { means: figuresOf(given).means.digest }),
+    ...(rebuilt && { means: { digest: figuresOf(given).means.digest } }),
   });
-  expect(figures(summary)).toEqual(figures(after));
+  expectSameFigures(figures(summary), figures(after));
   expect(summary.lateScores).toEqual(after.lateScores);
   expect(summary.model).toEqual(after.model);
   expect(incidentsOf(summary)).toEqual(incidentsOf(after));
@@ -190,7 +211,9 @@ it('a model.json of version 1 gives the scores that it gave', async () => {
   const { model, records, scored } = loadFixture(1, 'model');
   const out = scratch();
   const flags = ['--profile', 'fast', '--set', `model=${writeLines([model], 'model.json')}`];
-  const { code, stderr } = await plumbline(['run', writeLines(records), '--out', out, ...flags]);
+  // After a semicolon a capital still makes a name, so every metric has the value that 0.1.0 gave it.
+  const same = JSON.parse(JSON.stringify(records).replace(/(Bulletin \d+):/g, '$1;'));
+  const { code, stderr } = await plumbline(['run', writeLines(same), '--out', out, ...flags]);
   expect(code, stderr).toBe(0);
   expect(readLines(join(out, 'scored.jsonl'))).toEqual(readLines(writeLines([scored])));
 });

@@ -46,8 +46,9 @@ const DEFAULTS = { needs: [], range: SHARE } as const;
 export const coherenceMetrics: Metric[] = family('coherence', DEFAULTS, {
   unfinished_ending: {
     roles: ['defect'],
-    description: '1 if no full stop, question mark or exclamation mark follows the last word.',
-    measure: ({ text }) => Number(isUnfinished(text.raw)),
+    description:
+      '1 if no full stop, question mark or exclamation mark follows the last word, unless it ends a list that has none.',
+    measure: ({ text, output }) => Number(output.ending !== 'item' && isUnfinished(text.raw)),
   },
   dangling_opening: {
     roles: ['defect'],

@@ -14,6 +14,13 @@ function shareOfPhrases(text: Text, phrases: readonly Text[], idsOf: (text: Text
   return mean(phrases.filter(({ words }) => words.length > 0).map((phrase) => Number(occurs(phrase))));
 }
 
+/** Words as people count them: those that a hyphen, an apostrophe or a number's separator joins are one. */
+function countWrittenWords({ raw, starts }: Text): number {
+  const isJoined = (start: number): boolean =>
+    /^\S[-'’.,:/&@_]$/.test(raw.slice(Math.max(0, start - 2), start));
+  return starts.filter((start, i) => i === 0 || !isJoined(start)).length;
+}
+
 const DEFAULTS = { needs: [], range: SHARE } as const;
 
 export const controlMetrics: Metric[] = family('control', DEFAULTS, {
@@ -42,8 +49,9 @@ export const controlMetrics: Metric[] = family('control', DEFAULTS, {
   length_error: {
     needs: ['controls.words'],
     range: AMOUNT,
-    description: 'Distance from the requested number of words, as a share of that number.',
+    description:
+      'Distance from the requested number of words, as a share of it. "Didn\'t" and "1,200" are one each.',
     measure: ({ text, promptIndex }) =>
-      Math.abs(text.words.length / (promptIndex.prompt.controls?.words ?? 0) - 1),
+      Math.abs(countWrittenWords(text) / (promptIndex.prompt.controls?.words ?? 0) - 1),
   },
 });

@@ -1,9 +1,9 @@
 import { mean, min, sumBy } from '../../statistics/aggregates.ts';
-import { integers } from '../../text/integers.ts';
-import { FIRST_PRONOUN, NONE, NUMBER } from '../../text/vocabulary.ts';
+import { FIRST_PRONOUN, NONE } from '../../text/vocabulary.ts';
 import { AMOUNT, type Declaration, family, type Metric, SHARE } from '../metric.ts';
 import type { MetricContext } from '../metric-context.ts';
 import { AFFIRMED, NEGATED } from '../term-index.ts';
+import { unsupportedNames, unsupportedNumbers } from '../unsupported.ts';
 
 function shareFound(ids: Int32Array, start: number, end: number): number {
   let found = 0;
@@ -58,31 +58,6 @@ function splices({ text, source, fragments }: MetricContext): number {
   return count && count / text.sentenceCount;
 }
 
-/** Counts the distinct terms that the source lacks, among the words that pass a test. */
-function countUnsupported({ text, termsInSource }: MetricContext, counts: (word: number) => boolean): number {
-  const terms = text.content.at[0];
-  const seen = integers(termsInSource.length);
-  let count = 0;
-  for (let i = 0; i < terms.length; i++) {
-    if (terms[i] !== NONE && termsInSource[terms[i]] === NONE && counts(i) && seen[terms[i]]++ === 0) count++;
-  }
-  return count;
-}
-
-function unsupportedNumbers(context: MetricContext): number {
-  const { words, vocabulary } = context.text;
-  return countUnsupported(context, (i) => (vocabulary.flags(words[i]) & NUMBER) !== 0);
-}
-
-function unsupportedNames(context: MetricContext): number {
-  const { words, cased, vocabulary, sentenceBounds: bounds } = context.text;
-  return countUnsupported(
-    context,
-    (i) =>
-      cased[i] !== words[i] && !(vocabulary.flags(words[i]) & NUMBER) && bounds[sentenceAt(bounds, i)] !== i,
-  );
-}
-
 function unsupportedPronouns({ termIndex, source }: MetricContext): number {
   let count = 0;
   for (let bit = FIRST_PRONOUN; bit <= termIndex.flags; bit <<= 1) {
@@ -130,17 +105,19 @@ export const faithfulnessMetrics: Metric[] = family('faithfulness', DEFAULTS, {
   unsupported_numbers: {
     roles: ['defect'],
     range: AMOUNT,
-    description: 'Numbers in the text that the source lacks.',
+    description: 'Numbers, amounts, dates and times in the text whose value the source lacks.',
     measure: unsupportedNumbers,
   },
   unsupported_names: {
     roles: ['defect'],
     range: AMOUNT,
-    description: 'Capitalised words inside a sentence, mostly names, that the source lacks.',
+    needs: ['source', 'capitalised names'],
+    description: 'Words of names in the text that the source lacks.',
     measure: unsupportedNames,
   },
   unsupported_pronouns: {
     roles: ['defect'],
+    needs: ['source', 'English'],
     range: [0, 5],
     description: 'How many of I, we, you, he and she the text uses, in any form, and the source never does.',
     measure: unsupportedPronouns,
@@ -148,6 +125,7 @@ export const faithfulnessMetrics: Metric[] = family('faithfulness', DEFAULTS, {
   negation_mismatches: {
     roles: ['defect'],
     range: AMOUNT,
+    needs: ['source', 'English or Spanish'],
     description: 'Content words that the text negates and the source only affirms, or the reverse.',
     measure: negationMismatches,
   },

@@ -31,7 +31,7 @@ export const lengthMetrics: Metric[] = family('length and readability', DEFAULTS
   },
   letters: {
     description: 'Number of letters.',
-    measure: ({ text: { words, vocabulary } }) => sumBy(words, (word) => vocabulary.letters(word)),
+    measure: ({ text: { cased, vocabulary } }) => sumBy(cased, (word) => vocabulary.letters(word)),
   },
   syllables: {
     needs: ['English or Spanish'],

@@ -17,7 +17,15 @@ export type DataSetRecord = Partial<Omit<Prompt, 'source'>> & {
 /** A record's one or two texts, in single precision as the store keeps them. */
 export async function measureRecord(record: DataSetRecord, measurer: Measurer): Promise<Side[]> {
   const { source = [], references = [], title = null, language = 'en' } = record;
-  const prompt = { source: [source].flat(), references, title, language, query: null, controls: null };
+  const prompt = {
+    source: [source].flat(),
+    references,
+    title,
+    language,
+    isLanguageKnown: true,
+    query: null,
+    controls: null,
+  };
   const texts = ('a' in record ? [record.a, record.b] : [record]).map(({ text }) => text.normalize().trim());
   const unscored = { scores: new Map(), ratings: new Map(), system: null, quality: Number.NaN };
   const measured = await measurer.measure(prompt, texts);

@@ -149,10 +149,10 @@ function laws(session, numRuns) {
     ['title', { title: undefined }],
     ['query', { query: '' }],
     ['controls', { controls: undefined }],
-    ['English', { language: 'de' }],
+    ['(English|capitalised)', { language: 'de' }],
   ])('without %s, just the metrics that need it are missing', async (need, change) => {
     const values = await session().measure({ ...FULL, text: 'Fog stops the ferry. It is late.', ...change });
-    const needing = declared().filter(({ needs }) => needs.some((one) => one.startsWith(need)));
+    const needing = declared().filter(({ needs }) => needs.some((one) => one.match(`^${need}`)));
     expect(Object.keys(values).filter((name) => values[name] === null)).toEqual(
       needing.map(({ name }) => name),
     );
@@ -237,10 +237,17 @@ test('the source indicator is missing without a source, and only then', async ()
   expect((await fast.measure({ text: '', source: '...' }))[name]).not.toBeNull();
 });
 
-test('each defect is 0 for a sound text, and above 0 for one with every fault', async () => {
+test('each defect is 0 for a sound text, and above 0 for one with its fault', async () => {
   const loop = 'he says that Oban has 9 boats and the ferry will sail today';
   const sound = await fast.measure({ source: SOURCE, text: 'The ferry to Mull is late.' });
-  const faulty = await fast.measure({ source: SOURCE, text: `But ${loop}, and ${loop}` });
+  const faulty = await fast.measure({ source: SOURCE, text: `But ${loop}, and ${loop},` });
+  const failed = {
+    refusal: 'I cannot do that.',
+    wrong_language: 'Die Fähre kommt heute nicht.',
+    source_copied: SOURCE,
+  };
+  for (const [name, text] of Object.entries(failed))
+    faulty[name] = (await fast.measure({ source: SOURCE, text }))[name];
   expect(namesWithRole('defect')).toContain('unfinished_ending');
   for (const name of namesWithRole('defect')) {
     expect(sound[name], name).toBe(0);

@@ -20,8 +20,8 @@ it.each(['fast', 'standard'])(
   async (profile) => {
     const current = await metricsFor(parseConfig({ profile }));
     const identify = ({ name, version }) => `${name} ${version}`;
-    // The training data has no queries or controls.
-    const learnable = current.filter(({ family }) => family !== 'control');
+    // The training data has no queries or controls, and hardly a refusal or a text in another language.
+    const learnable = current.filter(({ family }) => !['control', 'failures'].includes(family));
     expect(starterModel(current).columns.map(identify)).toEqual(learnable.map(identify));
   },
 );
