@@ -31,6 +31,8 @@ export interface KnownPair extends Pair, Provenance {
 export interface Vote extends KnownPair {
   /** Stays the same when the rater changes their mind. */
   id: string;
+  /** Absent if the vote names none, or is made from ratings. The windows do not keep it. */
+  rater?: string;
   choice: Choice;
   /** Rises as votes and opinions join; it breaks ties in time. */
   arrival: number;

@@ -11,12 +11,41 @@ export interface PredictorUse {
   used: boolean;
 }
 
+/** How many of the same requests have a defect, under each system. */
+export interface DefectCount {
+  /** A defect metric, `empty text` or `missing output`. */
+  name: string;
+  requests: number;
+  candidate: number;
+  anchor: number;
+  /** The candidate has more than chance explains, and more than the margin allows. */
+  clearlyMore: boolean;
+}
+
+/** The score that `--decide-by` names. */
+export interface ScoreCheck {
+  name: string;
+  /** The candidate's win rate by this score, and the requests behind it. Null while those are too few. */
+  winRate: Estimate | null;
+  requests: number;
+  /** How often it agrees with the votes on any two systems, where neither ties. Null while those are too few. */
+  agreement: Estimate | null;
+  votes: number;
+  /** Whether the interval of `agreement` is above 50%, below it, or neither. */
+  status: 'confirmed' | 'contradicted' | 'unconfirmed';
+}
+
 export interface Verdict {
   format: 1;
   anchor: string;
   candidate: string;
-  verdict: 'better' | 'worse' | 'undecided';
-  /** The candidate's win rate and its 95% interval. Null while too few requests have votes. */
+  verdict: 'better' | 'no-worse' | 'worse' | 'undecided';
+  decidedBy: 'votes' | 'defects' | 'score' | null;
+  /** The loss in win rate that is acceptable. */
+  margin: number;
+  /** Whether the intervals hold for one planned look only. */
+  once: boolean;
+  /** The candidate's win rate and its 95% interval, missing outputs included. Null while too few requests have votes. */
   winRate: number | null;
   low: number | null;
   high: number | null;
@@ -30,9 +59,11 @@ export interface Verdict {
   votedRequests: number;
   targetedVotes: number;
   predictors: PredictorUse[];
+  defects: DefectCount[];
+  score: ScoreCheck | null;
   /** About how many more votes, each on a new request, would settle it four times in five; 0 once settled. */
   moreVotes: number;
-  /** The distance from an even win rate that `moreVotes` is planned for. */
+  /** The distance from an even win rate, less the margin, that `moreVotes` is planned for. */
   plannedGap: number;
   warnings: string[];
 }

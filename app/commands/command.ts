@@ -1,7 +1,7 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import type { Config } from '../../schemas/config/index.ts';
 
-export const EXIT = { failed: 1, usage: 2, gate: 3 } as const;
+export const EXIT = { failed: 1, usage: 2, gate: 3, undecided: 4 } as const;
 
 /** With these settings, `compare` and `sample` keep every record, however long a period the files span. */
 export const KEEP_EVERYTHING = { 'retention.records': '36500d' };

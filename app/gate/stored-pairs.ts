@@ -1,4 +1,6 @@
+import type { GateInput } from '../../lib/evaluation/gate/defect-counts.ts';
 import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
+import type { TaskEvent } from '../../operators/events.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import { createContext } from '../../topologies/context.ts';
 import { readRecords } from '../read/index.ts';
@@ -13,13 +15,20 @@ import { replayUsable } from '../run/replay.ts';
 export async function withStoredPairs<T>(
   files: readonly string[],
   config: Config,
-  use: (pairs: Iterable<VotedPair>) => T,
+  use: (pairs: Iterable<VotedPair>, input: GateInput) => T,
 ): Promise<T> {
   const progress = new Progress();
   const { note, log, done } = progress;
   const context = await createContext(config, { replay: true, log });
   const rows = readRecords(files, config, { notice: note });
-  const options = { refit: false, passed: done, finishing: () => progress.say('') };
+  const outputs: GateInput['outputs'] = [];
+  const events = (all: readonly TaskEvent[]): void => {
+    for (const event of all) {
+      if (event.type === 'record' && event.row.kind === 'output')
+        outputs.push({ request: event.row.request, system: event.row.a.system });
+    }
+  };
+  const options = { refit: false, events, passed: done, finishing: () => progress.say('') };
   return replayUsable(context, rows, options, async (summary, { query }, first) => {
     if (first) {
       const rejected = plural(summary.records.rejected, 'record');
@@ -28,6 +37,6 @@ export async function withStoredPairs<T>(
     const unjoined = summary.votes.waiting + summary.votes.expired;
     if (unjoined > 0)
       note(`${plural(unjoined, 'vote')} left out, for want of a record with the id in \`about\`.`);
-    return use(await query('pairs'));
+    return use(await query('pairs'), { metrics: context.metrics, outputs });
   });
 }

@@ -7,13 +7,15 @@ import { pickOfChoice, towards } from './picks.ts';
 import { ratingOf, SAME_RATING } from './ratings.ts';
 import { judgePicks, scoreSpreads, type VotedPair } from './voted-pair.ts';
 
-/** A pair of the candidate's text and the anchor's. In every number, higher favours the candidate. */
+/** A pair of the candidate's text and the anchor's. In every vote, pick and spread, higher favours the candidate. */
 export interface CandidatePair {
   request: string;
   /** A hash of the pair's ids, from 0 to 1. */
   randomKey: number;
+  /** The metrics of the candidate's text, and of the anchor's. */
+  values: [candidate: ArrayLike<number>, anchor: ArrayLike<number>];
   /** The untargeted votes: 1 for the candidate, 0 for the anchor, 0.5 for a tie. */
-  outcomes: number[];
+  outcomes: { value: number; rater?: string }[];
   targetedVotes: number;
   /** The scorer's probability, and each judge's pick. */
   picks: Map<string, number>;
@@ -30,8 +32,11 @@ function isRatedEven({ pair: { about, a, b }, votes }: VotedPair, { rating }: Co
 function toCandidatePair({ pair, votes }: VotedPair, candidate: string, config: Config): CandidatePair {
   const direction = Number(pair.a.system === candidate);
   const counted = votes.filter(({ targeted }) => !targeted);
-  const outcomes = counted.map(({ choice }) => towards(pickOfChoice(choice), direction));
-  if (isRatedEven({ pair, votes }, config)) outcomes.push(0.5);
+  const outcomes: CandidatePair['outcomes'] = counted.map(({ choice, rater }) => ({
+    value: towards(pickOfChoice(choice), direction),
+    rater,
+  }));
+  if (isRatedEven({ pair, votes }, config)) outcomes.push({ value: 0.5 });
   const picks = judgePicks(pair, config);
   if (!Number.isNaN(pair.prediction)) picks.set(SCORER, pair.prediction);
   for (const [name, pick] of picks) picks.set(name, towards(pick, direction));
@@ -39,7 +44,16 @@ function toCandidatePair({ pair, votes }: VotedPair, candidate: string, config: 
   if (direction === 0) for (const [name, spread] of spreads) spreads.set(name, -spread);
   const randomKey = hash32(pair.about.toSorted().join('\n')) / 2 ** 32;
   const targetedVotes = votes.length - counted.length;
-  return { request: pair.request, randomKey, outcomes, targetedVotes, picks, spreads };
+  const [ours, theirs] = direction === 1 ? [pair.a, pair.b] : [pair.b, pair.a];
+  return {
+    request: pair.request,
+    randomKey,
+    values: [ours.values, theirs.values],
+    outcomes,
+    targetedVotes,
+    picks,
+    spreads,
+  };
 }
 
 /** How many of the pairs the scorer and each judge have a pick for. */

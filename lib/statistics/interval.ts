@@ -8,6 +8,22 @@ export function studentT95(degrees: number): number {
   return Z_95 + inverse * (2.372271 + inverse * (2.822499 + inverse * (2.55585 + inverse * 1.589534)));
 }
 
+/** The half-width of a 95% interval, in standard errors, for this many independent units. */
+export type CriticalValue = (units: number) => number;
+
+/** For a sample whose size was fixed beforehand. */
+export const oneLook: CriticalValue = (units) => studentT95(units - 1);
+
+/** The mixture's prior, in units. The boundary is tightest near 250 units, and within 5% of that from 75 to 1,500. */
+const PRIOR_UNITS = 30;
+
+/**
+ * For a growing sample: the intervals of all its sizes hold together, so they form a confidence sequence. This is
+ * Robbins's normal mixture boundary. Unlike adaptive betting, it needs neither the units' order nor earlier looks.
+ */
+export const everyLook: CriticalValue = (units) =>
+  Math.sqrt((1 + PRIOR_UNITS / units) * Math.log((1 + units / PRIOR_UNITS) / 0.05 ** 2));
+
 export interface Share {
   /** Between 0 and 1. */
   value: number;
@@ -22,9 +38,9 @@ export interface Share {
  * Wilson's 95% interval, with the measured variance in place of the binomial one. It stays within 0 and 1,
  * and keeps a width when every request says the same, where value ± 2 errors would claim certainty.
  */
-export function shareInterval({ value, variance, requests, trials }: Share): Estimate {
+export function shareInterval({ value, variance, requests, trials }: Share, critical = oneLook): Estimate {
   const effectiveSize = variance > 1e-15 ? (value * (1 - value)) / variance : 0;
-  const t = studentT95(requests - 1);
+  const t = critical(requests);
   const shrinkage = t ** 2 / Math.min(trials, Math.max(requests, effectiveSize));
   const centre = (value + shrinkage / 2) / (1 + shrinkage);
   const halfWidth = Math.sqrt(t ** 2 * variance + shrinkage ** 2 / 4) / (1 + shrinkage);

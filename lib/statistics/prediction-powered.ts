@@ -1,7 +1,7 @@
 import type { Estimate } from '../../schemas/summary/findings.ts';
 import { clamp, sum, sumBy } from './aggregates.ts';
 import { Cholesky } from './cholesky.ts';
-import { shareInterval } from './interval.ts';
+import { oneLook, shareInterval } from './interval.ts';
 
 /** One independent unit, such as a request. */
 export interface Unit {
@@ -74,7 +74,7 @@ function informative(columns: readonly Column[], size: number): Column[] {
  * estimate. A predictor's bias cancels in the centring, and a useless one gets no weight. Predictors come in
  * order of trust, since few labels can only afford the first few. There must be at least two labels.
  */
-export function predictionPowered(units: readonly Unit[]): PpiEstimate {
+export function predictionPowered(units: readonly Unit[], critical = oneLook): PpiEstimate {
   const labels = units.flatMap(({ label }) => label ?? []);
   const size = labels.length;
   const offered = units[0].predictions.map((_, index) => columnOf(index, units, labels));
@@ -106,7 +106,7 @@ export function predictionPowered(units: readonly Unit[]): PpiEstimate {
   const value = clamp(coefficients[0], 0, 1);
   const trials = sumBy(labels, (label) => label.trials);
   return {
-    ...shareInterval({ value, variance: fromLabels + floor, requests: size, trials }),
+    ...shareInterval({ value, variance: fromLabels + floor, requests: size, trials }, critical),
     perLabel: fromLabels * size,
     floor,
     predictors: columns.map(({ index, imbalance }) => ({ index, imbalance })),

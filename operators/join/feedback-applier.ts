@@ -8,7 +8,7 @@ import type { LateUpdates } from './late-updates.ts';
 import type { OpinionTable } from './opinion-table.ts';
 import type { SystemTotals } from './system-totals.ts';
 import type { StoredRecord } from './tables.ts';
-import { type PairRecords, sortedPair, type VoteTable } from './vote-table.ts';
+import { type PairRecords, RATER_PREFIX, sortedPair, type VoteTable } from './vote-table.ts';
 
 /** What becomes of feedback. A `mismatch` says why it cannot be about those records. */
 export type Outcome = 'joined' | 'waiting' | 'expired' | 'dropped' | { mismatch: string };
@@ -69,7 +69,7 @@ export class FeedbackApplier {
     prediction: number,
   ): void {
     const order = orderOf(row);
-    const voter = row.rater === null ? anonymous : `rater ${row.rater}`;
+    const voter = row.rater === null ? anonymous : RATER_PREFIX + row.rater;
     const current = [...records];
     const rated = new Set<number>();
     for (const [i, { scores, ratings }] of [row.a, row.b].entries()) {

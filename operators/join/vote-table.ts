@@ -13,6 +13,7 @@ export type PairRecords = readonly [StoredRecord] | readonly [StoredRecord, Stor
 
 /** The voter in a vote that is made from ratings. Raters' names are prefixed, so none can take it. */
 export const BY_RATINGS = 'ratings';
+export const RATER_PREFIX = 'rater ';
 
 const MIRRORED: Record<Choice, Choice> = { a: 'b', b: 'a', tie: 'tie' };
 
@@ -203,6 +204,8 @@ function sharedTags(x: StoredRecord['tags'], y: StoredRecord['tags']): StoredRec
 
 function voteOf(pair: KnownPair, id: string, stored: StoredVote): Vote {
   const { choice, swapped, targeted, arrival, prediction, order } = stored;
-  const fromRatings = id.endsWith(SEPARATOR + BY_RATINGS);
-  return { ...pair, id, time: order[0], choice, swapped, targeted, arrival, prediction, fromRatings };
+  const voter = id.slice(id.lastIndexOf(SEPARATOR) + 1);
+  const fromRatings = voter === BY_RATINGS;
+  const rater = voter.startsWith(RATER_PREFIX) ? voter.slice(RATER_PREFIX.length) : undefined;
+  return { ...pair, id, rater, time: order[0], choice, swapped, targeted, arrival, prediction, fromRatings };
 }

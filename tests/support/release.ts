@@ -1,11 +1,11 @@
 // A simulated release: pairs of `v2` and `v1`, a judge and a scorer on them, and a few votes.
-import { compareSystems } from '../../lib/evaluation/compare.ts';
+import { compareSystems, type GateOptions } from '../../lib/evaluation/compare.ts';
 import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
 import { sigmoid } from '../../lib/statistics/logistic.ts';
 import { normal, type Random, seededRandom } from '../../lib/statistics/random.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { Choice } from '../../schemas/rows.ts';
-import { pair, vote } from './evidence.ts';
+import { METRICS, pair, vote } from './evidence.ts';
 
 export const RELEASE = {
   pairs: 3000,
@@ -21,6 +21,10 @@ export const RELEASE = {
   /** How far apart the scorer sets the pairs that v2 wins and loses, in deviations. 0: it is noise. */
   skill: 0,
   votesPerPair: 1,
+  /** For each named rater, how much more often than `truth` they prefer v2. They take turns. */
+  tastes: [] as number[],
+  /** The share of the requests that get a vote, up to `votes`. */
+  votedShare: 1,
   /** Which pairs get the votes: any, those that the judge saw, or thrice as often those that it gave to v2. */
   voted: 'any' as 'any' | 'judged' | 'favoured',
 };
@@ -28,13 +32,15 @@ export const RELEASE = {
 export type Release = typeof RELEASE;
 
 export function simulateRelease(random: Random, given: Partial<Release> = {}): VotedPair[] {
-  const { pairs, votes, truth, accuracy, bias, coverage, skill, votesPerPair, voted } = {
+  const { pairs, votes, truth, accuracy, bias, coverage, skill, votesPerPair, voted, tastes, votedShare } = {
     ...RELEASE,
     ...given,
   };
   let left = votes / votesPerPair;
   return Array.from({ length: pairs }, (_, i) => {
-    const wins = random() < truth;
+    const turn = i % tastes.length;
+    const rater = tastes.length > 0 ? `rater ${turn}` : undefined;
+    const wins = random() < truth + (tastes[turn] ?? 0);
     const judged = random() < coverage;
     const favoured = random() < bias || wins === random() < accuracy;
     const believed = sigmoid(0.5 + skill * Number(wins) + normal(random));
@@ -46,23 +52,30 @@ export function simulateRelease(random: Random, given: Partial<Release> = {}): V
       prediction: ofNew === 'a' ? believed : 1 - believed,
     };
     const isOffered = voted === 'any' || (voted === 'judged' ? judged : favoured || random() < 1 / 3);
-    const count = isOffered && left-- > 0 ? votesPerPair : 0;
-    const cast = count > 0 && vote(i, { ...fields, choice: wins ? ofNew : ofOld });
+    const count = isOffered && (i * votedShare) % 1 < votedShare && left-- > 0 ? votesPerPair : 0;
+    const cast = count > 0 && vote(i, { ...fields, rater, choice: wins ? ofNew : ofOld });
     return { pair: pair(i, fields), votes: Array(count).fill(cast) };
   });
 }
 
 const config = parseConfig({ anchor: 'v1' });
 
-export function compareRelease(pairs: VotedPair[], judges?: string[]) {
-  return compareSystems(pairs, config, { candidate: 'v2', judges });
+export function compareRelease(pairs: VotedPair[], options: Partial<GateOptions> = {}) {
+  return compareSystems(pairs, config, { candidate: 'v2', metrics: METRICS, outputs: [], ...options });
 }
 
 /** Over many runs: how often each interval holds the truth, and its mean width. */
-export function repeatRelease(runs: number, seed: number, given: Partial<Release> = {}) {
+export function repeatRelease(
+  runs: number,
+  seed: number,
+  given: Partial<Release> = {},
+  options: Partial<GateOptions> = { once: true },
+) {
   const random = seededRandom(seed);
   const truth = given.truth ?? RELEASE.truth;
-  const verdicts = Array.from({ length: runs }, () => compareRelease(simulateRelease(random, given)));
+  const verdicts = Array.from({ length: runs }, () =>
+    compareRelease(simulateRelease(random, given), options),
+  );
   const mean = (of) => verdicts.reduce((sum, verdict) => sum + Number(of(verdict)), 0) / runs;
   const figures = (of) => ({
     coverage: mean((verdict) => of(verdict).low <= truth && truth <= of(verdict).high),
@@ -75,4 +88,12 @@ export function repeatRelease(runs: number, seed: number, given: Partial<Release
     warned: mean(({ warnings }) => warnings.length > 0),
     alone: figures(({ votesAlone }) => votesAlone),
   };
+}
+
+/** The first verdict of a gate that is run after each of `looks` equal parts of the pairs, and its votes. */
+export function firstVerdict(pairs: VotedPair[], looks: number, options: Partial<GateOptions> = {}) {
+  for (let look = 1; ; look++) {
+    const verdict = compareRelease(pairs.slice(0, (look * pairs.length) / looks), options);
+    if (verdict.verdict !== 'undecided' || look === looks) return verdict;
+  }
 }

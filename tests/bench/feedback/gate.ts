@@ -16,7 +16,7 @@ const CASES: Record<string, Partial<Release>> = {
 
 export function coverage(): boolean {
   console.log(
-    `\nSimulated: compare on 600 pairs with 150 votes and a true win rate of 56%, ${RUNS} runs each`,
+    `\nSimulated: compare --once on 600 pairs with 150 votes and a true win rate of 56%, ${RUNS} runs each`,
   );
   const results = Object.entries(CASES).map(([name, given], seed) => ({
     name,
@@ -33,7 +33,7 @@ export function coverage(): boolean {
 
 export function saving(): boolean {
   console.log(
-    '\nSimulated: the votes that compare needs, on 5,000 pairs, for the width of a plain count of 500',
+    '\nSimulated: the votes that compare --once needs, on 5,000 pairs, for the width of a plain count of 500',
   );
   const shares = [0.85, 0.75, 0.65, 0.5].map((accuracy) => {
     const run = (votes: number) => repeatRelease(30, 1, { pairs: 5000, votes, accuracy });

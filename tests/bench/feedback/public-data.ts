@@ -24,13 +24,14 @@ export async function openai(): Promise<void> {
   const pairs = await withStoredPairs([dataSet('openai.jsonl')], config, (all) =>
     [...all].filter(({ pair }) => [pair.a.system, pair.b.system].includes(candidate)),
   );
-  const whole = compareSystems(pairs, config, { candidate });
+  const options = { candidate, once: true, metrics: [], outputs: [] };
+  const whole = compareSystems(pairs, config, options);
   const requests = [...new Set(pairs.map(({ pair }) => pair.request))];
   const random = seededRandom(1);
   const verdicts = times(DRAWS, () => {
     const voted = new Set(shuffle(requests, random).slice(0, VOTED_REQUESTS));
     const hidden = pairs.map(({ pair, votes }) => ({ pair, votes: voted.has(pair.request) ? votes : [] }));
-    return compareSystems(hidden, config, { candidate });
+    return compareSystems(hidden, config, options);
   });
   const squaredError = (of) => mean(verdicts.map((verdict) => (of(verdict) - whole.votesAlone.value) ** 2));
   const squaredWidth = (of) => mean(verdicts.map((verdict) => (of(verdict).high - of(verdict).low) ** 2));
