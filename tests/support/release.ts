@@ -1,11 +1,16 @@
 // A simulated release: pairs of `v2` and `v1`, a judge and a scorer on them, and a few votes.
+
+import { findCandidatePairs } from '../../lib/evaluation/candidate-pairs.ts';
 import { compareSystems, type GateOptions } from '../../lib/evaluation/compare.ts';
+import { choosePredictors, predictorsOf, unitOf } from '../../lib/evaluation/gate/predictors.ts';
+import { decideByVotes } from '../../lib/evaluation/gate/raters.ts';
+import { GateRule } from '../../lib/evaluation/gate/rule.ts';
 import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
 import { sigmoid } from '../../lib/statistics/logistic.ts';
 import { normal, type Random, seededRandom } from '../../lib/statistics/random.ts';
 import { parseConfig } from '../../schemas/config/parse.ts';
 import type { Choice } from '../../schemas/rows.ts';
-import { METRICS, pair, vote } from './evidence.ts';
+import { METRICS, pair, times, vote } from './evidence.ts';
 
 export const RELEASE = {
   pairs: 3000,
@@ -90,10 +95,19 @@ export function repeatRelease(
   };
 }
 
-/** The first verdict of a gate that is run after each of `looks` equal parts of the pairs, and its votes. */
-export function firstVerdict(pairs: VotedPair[], looks: number, options: Partial<GateOptions> = {}) {
-  for (let look = 1; ; look++) {
-    const verdict = compareRelease(pairs.slice(0, (look * pairs.length) / looks), options);
-    if (verdict.verdict !== 'undecided' || look === looks) return verdict;
-  }
+/**
+ * Whether the votes decide at any of `looks` looks, each after an equal part of the pairs. These are the steps of
+ * `compareSystems`, but each pair is prepared once and not at every look, which thousands of histories need.
+ */
+export function everDecides(stored: VotedPair[], looks: number, once = false): boolean {
+  const requests = stored.map((pair) => findCandidatePairs([pair], 'v2', config));
+  const pairs = requests.flat();
+  const predictors = predictorsOf(choosePredictors(pairs, undefined), pairs);
+  const all = requests.map((ofRequest) => unitOf(ofRequest, predictors));
+  const rule = new GateRule({ margin: 0, once, forfeited: 0 });
+  return times(looks, (look) => ((look + 1) * all.length) / looks).some((size) => {
+    const units = all.slice(0, size);
+    const whole = { winRate: rule.winRate(units), units };
+    return decideByVotes(requests.slice(0, size), whole, predictors, rule).verdict !== 'undecided';
+  });
 }

@@ -48,6 +48,63 @@ describe('compare', () => {
     expect(stderr).toMatch(/1 record rejected.*line 41.*\n.*1 vote left out/);
   });
 
+  const gate = (lines, ...flags) =>
+    run('compare', writeLines(lines), '--anchor', 'old', '--candidate', 'new', ...flags);
+  const outputs = (system, size, text = (i) => `Fog has held ferry ${i}.`) =>
+    times(size, (i) => ({
+      id: `${system}${i}`,
+      source: `Fog has held ferry ${i} for an hour.`,
+      system,
+      text: text(i),
+    }));
+  const votes = (size, fields) => times(size, (i) => ({ about: [`old${i}`, `new${i}`], ...fields(i) }));
+
+  test.each([
+    [9, 4],
+    [40, 3],
+  ])('a candidate with %i texts, all empty, that lost 9 of 9 votes exits %i', async (size, code) => {
+    const lost = votes(9, () => ({ choice: 'a' }));
+    expect(await gate([...outputs('old', size), ...outputs('new', size, () => ' '), ...lost])).toMatchObject({
+      code,
+    });
+  });
+
+  test('with no votes, fails a candidate whose texts are cut off', async () => {
+    const { code, stdout } = await gate([
+      ...outputs('old', 30),
+      ...outputs('new', 30, () => 'Fog has held the'),
+    ]);
+    expect([code, stdout]).toEqual([
+      3,
+      expect.stringMatching(/unfinished_ending +30 of 30 requests, against 0/),
+    ]);
+  });
+
+  test('fails a candidate that skipped 35% of the requests, unless it was meant to', async () => {
+    const lines = [...outputs('old', 100), ...outputs('new', 65), ...votes(65, () => ({ choice: 'b' }))];
+    expect(await gate(lines)).toMatchObject({
+      code: 3,
+      stdout: expect.stringContaining('no output for 35 of 100'),
+    });
+    expect(await gate(lines, '--ignore-missing')).toMatchObject({ code: 0 });
+  });
+
+  test('a rater who always picks b cannot pass a candidate that others prefer 45% of the time', async () => {
+    const cast = votes(500, (i) =>
+      i < 100 ? { rater: 'lazy', choice: 'b' } : { rater: `r${i % 7}`, choice: i % 20 < 9 ? 'b' : 'a' },
+    );
+    const { code, stdout } = await gate([...outputs('old', 500), ...outputs('new', 500), ...cast], '--once');
+    expect([code, stdout]).toEqual([4, expect.stringMatching(/56\.0%.*without the rater "lazy".*45\.0%/s)]);
+  });
+
+  test('--margin passes a candidate that ties', async () => {
+    const lines = [...outputs('old', 120), ...outputs('new', 120), ...votes(120, () => ({ choice: 'tie' }))];
+    expect(await gate(lines, '--margin', '0.05')).toMatchObject({
+      code: 0,
+      stdout: expect.stringContaining('new is no worse than old, within 5.0 points.'),
+    });
+  });
+
   test('exits 1 on a system that is not there, and names those that are', async () => {
     const { code, stderr } = await run('compare', records, '--anchor', 'old', '--candidate', 'v2');
     expect([code, stderr]).toEqual([1, expect.stringContaining('The pairs are of "new", "old".')]);
@@ -57,6 +114,8 @@ describe('compare', () => {
 test.each([
   ['compare', records, '--anchor', 'old'],
   ['compare', records, '--anchor', 'old', '--candidate', 'old'],
+  ['compare', records, '--anchor', 'old', '--candidate', 'new', '--margin', '5'],
+  ['compare', records, '--anchor', 'old', '--candidate', 'new', '--json', '--markdown'],
   ['sample', records, '--n', '0'],
   ['sample', records, '--from', 'http://127.0.0.1:1'],
 ])('wrong usage exits 2: %s %s %s %s', async (...args) => {

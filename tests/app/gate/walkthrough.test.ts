@@ -48,8 +48,8 @@ test('a month of work', async () => {
   expect(summary().judges.judge.coverage.texts).toBeCloseTo(0.6, 1);
 
   expect(await next()).toMatchObject({
-    code: 0,
-    stdout: expect.stringMatching(/^Can't tell yet.*About 200 more votes/s),
+    code: 4,
+    stdout: expect.stringMatching(/^Can't tell yet.*About 380 more votes/s),
   });
 
   expect(await next()).toMatchObject({ code: 0, stderr: '' });
@@ -76,6 +76,12 @@ test('a month of work', async () => {
   const gate = await next();
   expect(gate).toMatchObject({ code: 0, stderr: '', stdout: expect.stringMatching(/^v2 is better than v1/) });
   expect(gate.stdout).toContain('240 on 240 requests, and 60 targeted');
+
+  const byScore = await next();
+  expect(byScore).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^### .*going by `judge`.*not confirmed/s),
+  });
 
   expect(await next()).toMatchObject({ code: 3 });
   expect(summary().alerts).toContainEqual(

@@ -1,7 +1,7 @@
 import { finePercent, percent } from '../../../app/report/format.ts';
 import { normal, type Random, seededRandom } from '../../../lib/statistics/random.ts';
 import { times } from '../../support/evidence.ts';
-import { firstVerdict, type Release, repeatRelease, simulateRelease } from '../../support/release.ts';
+import { everDecides, type Release, repeatRelease, simulateRelease } from '../../support/release.ts';
 
 const HISTORIES = 2000;
 const DAYS = 20;
@@ -32,11 +32,11 @@ export function looks(): boolean {
   const met = CASES.map(([name, release, once], seed) => {
     const random = seededRandom(seed);
     const votes = DAYS * VOTES_A_DAY;
-    const verdicts = times(HISTORIES, () => {
+    const decided = times(HISTORIES, () => {
       const pairs = simulateRelease(random, { pairs: votes, votes, truth: 0.5, ...release(random) });
-      return firstVerdict(pairs, DAYS, { once }).verdict;
+      return everDecides(pairs, DAYS, once);
     });
-    const wrong = verdicts.filter((verdict) => verdict !== 'undecided').length / HISTORIES;
+    const wrong = decided.filter(Boolean).length / HISTORIES;
     console.log(`${finePercent(wrong).padStart(6)} get a verdict: ${name}`);
     return once || wrong <= 0.05;
   });

@@ -3,7 +3,7 @@ import { seededRandom } from '../../../lib/statistics/random.ts';
 import { pair, times, vote } from '../../support/evidence.ts';
 import { compareRelease, repeatRelease, simulateRelease } from '../../support/release.ts';
 
-const once = (given, seed = 1) => compareRelease(simulateRelease(seededRandom(seed), given));
+const once = (given, seed = 1) => compareRelease(simulateRelease(seededRandom(seed), given), { once: true });
 
 test('says better, worse or undecided', () => {
   expect([0.65, 0.35, 0.5].map((truth) => once({ truth }).verdict)).toEqual(['better', 'worse', 'undecided']);
@@ -51,7 +51,7 @@ test.each([
       const choice = (i % 5) / 5 < (i < 300 ? 0.8 : elsewhere) ? 'a' : 'b';
       return { pair: pair(i, fields), votes: i < 330 ? [vote(i, { ...fields, choice })] : [] };
     });
-    const { winRate, low, high, warnings } = compareRelease(pairs);
+    const { winRate, low, high, warnings } = compareRelease(pairs, { once: true });
     expect(winRate).toBeCloseTo(truth, 6);
     expect([warnings.length > 0, high - low > 0.1]).toEqual(Array(2).fill(elsewhere !== 0.8));
   },
@@ -73,7 +73,9 @@ test('names the systems that it found, and a judge that it did not', () => {
   expect(() => compareRelease(others)).toThrow(
     'No pair sets "v2" against "v1". The pairs are of "V2", "v1".',
   );
-  expect(() => compareRelease(simulateRelease(seededRandom(1), { pairs: 9 }), ['jugde'])).toThrow('"jugde"');
+  expect(() => compareRelease(simulateRelease(seededRandom(1), { pairs: 9 }), { judges: ['jugde'] })).toThrow(
+    '"jugde"',
+  );
 });
 
 describe('over many simulated releases', () => {
