@@ -69,6 +69,8 @@ export interface SystemTally {
    * their mean, and a moving average over about the last thousand.
    */
   means: ReadonlyMap<string, { count: number; mean: number; recent: number }>;
+  /** Per defect: the same, of 1 for a text that has it and 0 for one that does not. */
+  defects: SystemTally['means'];
   /** Per rival system: the pairs scored, and in `predictedWins` the sum of P(this system is preferred). */
   pairs: Numbers;
   predictedWins: Numbers;

@@ -1,3 +1,4 @@
+import { lastChanges } from '../lib/evaluation/last-change.ts';
 import { samplePairs } from '../lib/evaluation/sample.ts';
 import { MetricSpace } from '../lib/metrics/metric-space.ts';
 import { Scorers } from '../lib/preference-model/scorers.ts';
@@ -15,8 +16,14 @@ export async function openRetrainTask(context: StatefulContext): Promise<Operato
   const { config } = context;
   const scorers = new Scorers(context);
   const join = new FeedbackJoin(context, scorers);
-  const retrain = await Retrain.open(context, scorers, () => join.totals());
   const monitor = new Monitor(context);
+  const retrain = await Retrain.open(
+    context,
+    scorers,
+    () => join.totals(),
+    () => lastChanges(monitor.incidents()),
+  );
+  const regrade: Operator = { process: (input) => retrain.regrade(input) };
   const slices = new Slices(context);
   const notifying = config.webhook.url !== undefined && !context.replay;
   const webhook = notifying ? new Webhook(context, () => monitor.incidents()) : undefined;
@@ -24,9 +31,9 @@ export async function openRetrainTask(context: StatefulContext): Promise<Operato
   function summary(): Summary {
     const { scores, systems } = join.totals();
     const { metrics } = new MetricSpace(context.metrics, scores, config.lowerIsBetter);
-    const traffic = [...systems()].map(([system, { texts, means }]) => [
+    const traffic = [...systems()].map(([system, { texts, means, defects }]) => [
       system,
-      { texts, means: Object.fromEntries(means) },
+      { texts, means: Object.fromEntries(means), defects: Object.fromEntries(defects) },
     ]);
     const { history, ...refitted } = retrain.status();
     return {
@@ -47,7 +54,7 @@ export async function openRetrainTask(context: StatefulContext): Promise<Operato
   }
 
   return {
-    ...chain([join, retrain, monitor, slices, ...(webhook ? [webhook] : [])]),
+    ...chain([join, retrain, monitor, regrade, slices, ...(webhook ? [webhook] : [])]),
     queries: {
       summary,
       model: () => scorers.file,

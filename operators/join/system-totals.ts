@@ -1,3 +1,4 @@
+import { type Defect, defectsAmong } from '../../lib/metrics/defects.ts';
 import { publishedName } from '../../lib/metrics/metric-space.ts';
 import type { CachedTable } from '../../lib/state/cached-table.ts';
 import { signatureOf } from '../../lib/state/side-codec.ts';
@@ -39,10 +40,16 @@ export class SystemTotals {
   readonly #systems: CachedTable<Totals>;
   /** Each system's means of the built-in metrics, in column order. */
   readonly #builtIn = new WeakMap<Totals, Means[]>();
+  /** Each with its key among the means. */
+  readonly #defects: (Defect & { key: string })[];
 
   constructor(state: JoinState) {
     this.#state = state;
     this.#systems = state.context.state.cachedTable('join/systems');
+    this.#defects = defectsAmong(state.context.metrics).map((defect) => ({
+      ...defect,
+      key: `\ndefect ${signatureOf(defect.metric)}`,
+    }));
   }
 
   /** Returns the row as it is reported: without scores past `limits.scores`, and with systems past `limits.systems` as `other`. */
@@ -87,9 +94,12 @@ export class SystemTotals {
           .sort(([x], [y]) => (x < y ? -1 : 1));
         const seen = [...named, ...others].filter(([, { count }]) => count > 0);
         const copies = new Map(seen.map(([name, figures]) => [name, { ...figures }]));
+        const defects = new Map(
+          this.#defects.map(({ metric, key }) => [metric.name, { ...meansOf(means, key) }]),
+        );
         return [
           system,
-          { texts, means: copies, pairs: new Map(pairs), predictedWins: new Map(predictedWins) },
+          { texts, means: copies, defects, pairs: new Map(pairs), predictedWins: new Map(predictedWins) },
         ];
       }),
     );
@@ -120,6 +130,7 @@ export class SystemTotals {
     for (let m = 0; m < values.length; m++) {
       if (!(isReference && metrics[m].usesReference)) add(builtIn[m], values[m]);
     }
+    for (const { key, of } of this.#defects) add(meansOf(totals.means, key), of(values));
     add(meansOf(totals.means, QUALITY), quality);
     for (const [name, value] of scores) add(meansOf(totals.means, name), value);
   }

@@ -8,6 +8,7 @@ import type { Config } from '../../schemas/config/index.ts';
 import type { Evidence, Opinion, Vote } from '../../schemas/evidence.ts';
 import { OTHER } from '../../schemas/names.ts';
 import type { MetricId, Side } from '../../schemas/rows.ts';
+import type { LastChange } from '../../schemas/summary/findings.ts';
 import type { Analysis } from '../../schemas/summary/index.ts';
 import { TIERS } from '../../schemas/tiers.ts';
 import { WindowBuffer } from './window-buffer.ts';
@@ -25,6 +26,8 @@ export interface RefitJob extends Pick<Evidence, 'systems' | 'scores'> {
   thorough: boolean;
   replay: boolean;
   time: number;
+  atVote: number;
+  changes: Record<string, LastChange>;
 }
 
 export interface RefitResult {
@@ -96,6 +99,8 @@ export async function analyse(
     ...shared,
     outOfFold: fit.outOfFold,
     outOfFoldQuality: fit.outOfFoldQuality,
+    changes: job.changes,
+    atVote: job.atVote,
   });
   const merged = Object.entries(findings.segments).map(([name, found]) => [
     name,

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { SegmentState } from '../../lib/evaluation/segments.ts';
 import type { Scorers } from '../../lib/preference-model/scorers.ts';
 import type { Analysis, Summary } from '../../schemas/summary/index.ts';
@@ -9,12 +10,17 @@ import { ModelRegistry } from './model-registry.ts';
 import { type Progress, RefitLog } from './refit-log.ts';
 import { ROWS_PER_CHUNK, Windows } from './windows.ts';
 
+/** When each metric last changed, as the monitor has it now. */
+type Changes = () => RefitJob['changes'];
+
 type Finished = { began: Progress; result: RefitResult } | { began: Progress; error: unknown };
 
 /** Keeps the windows, refits on them, and promotes a model that does better than the last. */
 export class Retrain implements Operator {
   readonly #context: StatefulContext;
   readonly #totals: () => JoinTotals;
+  readonly #changes: Changes;
+  #knownChanges: RefitJob['changes'];
   readonly #windows: Windows;
   readonly #registry: ModelRegistry;
   readonly #log: RefitLog;
@@ -24,9 +30,16 @@ export class Retrain implements Operator {
   #running: Promise<void> | null = null;
   #finished: Finished | null = null;
 
-  private constructor(context: StatefulContext, scorers: Scorers, totals: () => JoinTotals) {
+  private constructor(
+    context: StatefulContext,
+    scorers: Scorers,
+    totals: () => JoinTotals,
+    changes: Changes,
+  ) {
     this.#context = context;
     this.#totals = totals;
+    this.#changes = changes;
+    this.#knownChanges = changes();
     this.#windows = new Windows(context);
     this.#registry = new ModelRegistry(context, scorers);
     this.#log = new RefitLog(context);
@@ -34,8 +47,13 @@ export class Retrain implements Operator {
   }
 
   /** From here on it decides which model the `scorers` hold. */
-  static async open(context: StatefulContext, scorers: Scorers, totals: () => JoinTotals): Promise<Retrain> {
-    const retrain = new Retrain(context, scorers, totals);
+  static async open(
+    context: StatefulContext,
+    scorers: Scorers,
+    totals: () => JoinTotals,
+    changes: Changes,
+  ): Promise<Retrain> {
+    const retrain = new Retrain(context, scorers, totals, changes);
     await retrain.#registry.load();
     retrain.#log.analysis ??= (await analyse(retrain.#job(false), [])).analysis;
     return retrain;
@@ -58,6 +76,20 @@ export class Retrain implements Operator {
     this.#windows.trim(ROWS_PER_CHUNK);
     if (this.#running === null && isDue()) this.#startRefit();
     return output;
+  }
+
+  /** Runs after the monitor, whose incidents decide which feedback a metric is graded on. */
+  async regrade({ events = [] }: Streams): Promise<Streams> {
+    const changes = this.#changes();
+    if (!this.#context.replay && !isDeepStrictEqual(changes, this.#knownChanges)) this.#log.countChange();
+    this.#knownChanges = changes;
+    // The monitor's last scan follows the last refit, and no other refit will come.
+    const analysis = this.#log.analysis as Analysis;
+    if (events.some(({ type }) => type === 'end') && !isDeepStrictEqual(changes, analysis.grades?.changes)) {
+      const { grades } = (await analyse(this.#job(true), this.#windows.chunks())).analysis;
+      this.#log.analysis = { ...analysis, grades };
+    }
+    return {};
   }
 
   recognises(command: Command): boolean {
@@ -88,7 +120,7 @@ export class Retrain implements Operator {
 
   #job(thorough: boolean): RefitJob {
     const { config, metrics, replay } = this.#context;
-    const { scores, systems } = this.#totals();
+    const { scores, systems, votes } = this.#totals();
     return {
       config,
       metrics,
@@ -101,6 +133,8 @@ export class Retrain implements Operator {
       fitState: this.#log.fitState,
       thorough,
       time: this.#progress().time,
+      atVote: votes,
+      changes: this.#changes(),
     };
   }
 

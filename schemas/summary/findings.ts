@@ -155,6 +155,36 @@ export interface RaterFindings {
   first: Agreement | null;
 }
 
+/** The start of a metric's latest `agreement` incident over all traffic, or its recovery. */
+export interface LastChange {
+  incident: string;
+  time: string;
+  atVote: number;
+}
+
+/** A metric's agreement since its last change, on the votes where it prefers one text. */
+export interface BalancedAgreement {
+  /** The mean of `longerWon` and `shorterWon`, with texts of equal length at their share. Null with too few votes. */
+  balanced: Estimate | null;
+  /** Its agreement where people chose the text with more characters, and the other, over the same mix of length gaps. */
+  longerWon: number | null;
+  shorterWon: number | null;
+  /** The decisive votes that it covers, and the share of them on which it prefers neither text. */
+  votes: number;
+  ties: number;
+}
+
+/** The figures that the report grades metrics on. Each covers only the feedback since the metric's last change. */
+export interface GradeFindings {
+  /** By metric, as known when the refit began. */
+  changes: Record<string, LastChange>;
+  /** By segment, then by metric. `low`, `mid` and `high` split the window of `all`. */
+  votes: Record<string, Record<string, BalancedAgreement>>;
+  /** The AUC of a text's rank among texts of about its length. */
+  thumbs: Record<string, Auc>;
+  ratings: Record<string, Auc>;
+}
+
 export interface Findings {
   segments: Record<string, SegmentFindings>;
   systems: Record<string, SystemStanding>;
@@ -166,4 +196,6 @@ export interface Findings {
   judgeVersions: VersionComparison[];
   /** The thousand with the most votes, busiest first. */
   raters: RaterFindings[];
+  /** Absent from an analysis that 0.1.0 stored, until the next refit. */
+  grades?: GradeFindings;
 }

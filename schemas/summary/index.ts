@@ -58,8 +58,11 @@ export interface Summary extends Analysis {
   lateScores: JoinCounts;
   /** Input that the topics no longer held when a lost store was rebuilt. */
   gaps: { stream: string; from: number; to: number }[];
-  /** Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`. */
-  traffic: Record<string, { texts: number; means: Record<string, Means> }>;
+  /**
+   * Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`.
+   * In `defects`, a mean is the share of texts that have the defect.
+   */
+  traffic: Record<string, { texts: number; means: Record<string, Means>; defects: Record<string, Means> }>;
   /** Systems, languages, then the tags by name; within each, the busiest value first. */
   slices: SliceFigures[];
   /** The model that is scoring. */
