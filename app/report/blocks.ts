@@ -1,8 +1,7 @@
 // The pieces that every section is made of. Bars and intervals are plain CSS, so they reflow on a phone.
 import type { Estimate } from '../../schemas/summary/findings.ts';
-import { type Format, interval, shortened } from './format.ts';
+import { type Format, interval, type Phrase, shortened } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
-import type { Phrase } from './verdict.ts';
 
 export function name(text: string): Html {
   return html`<code>${shortened(text)}</code>`;
@@ -41,7 +40,6 @@ export function bar(value: number, full: number): Html {
 }
 
 export function withInterval(estimate: Estimate | null | undefined, format: Format): Content {
-  return estimate
-    ? html`${format(estimate.value)} <small>${interval(estimate, format)}</small>`
-    : format(null);
+  if (!estimate || estimate.low === estimate.high) return format(estimate?.value);
+  return html`${format(estimate.value)} <small>${interval(estimate, format)}</small>`;
 }

@@ -1,8 +1,7 @@
 import { groupBy } from '../../lib/statistics/aggregates.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import { count, interval, percent, plural } from './format.ts';
+import { count, interval, type Phrase, percent, plural } from './format.ts';
 import { leastAgreeingFirst } from './sections/raters.ts';
-import type { Phrase } from './verdict.ts';
 
 const DIMENSIONS = 5;
 

@@ -3,6 +3,9 @@ import type { Estimate } from '../../schemas/summary/findings.ts';
 
 export type Format = (value: number | null | undefined) => string;
 
+/** Text whose names are marked, so that the page can show them as code and the terminal as plain text. */
+export type Phrase = string | { name: string } | readonly Phrase[];
+
 const NAME_LENGTH = 80;
 
 function formatWith(write: (value: number) => string): Format {
@@ -38,6 +41,11 @@ export function plural(amount: number, noun: string, nouns = `${noun}s`): string
 export function timestamp(time: string | number): string | null {
   const date = new Date(time);
   return date.getTime() > 0 ? `${date.toISOString().slice(0, 16).replace('T', ' ')} UTC` : null;
+}
+
+/** A place in the input: its time, or else the votes joined by then. Null if it has neither. */
+export function moment({ time, atVote }: { time: string; atVote: number }): string | null {
+  return timestamp(time) ?? (atVote > 0 ? `vote ${count(atVote)}` : null);
 }
 
 export function shortened(name: string): string {

@@ -1,19 +1,26 @@
 // Grades each metric by its agreement with people, and picks the few to show first.
 
+import { isDeepStrictEqual } from 'node:util';
+import { changedBy, lastChanges } from '../../lib/evaluation/last-change.ts';
 import { namesWithRole } from '../../lib/metrics/index.ts';
 import { QUALITY, SCORER } from '../../schemas/names.ts';
 import type { Incident, Signal } from '../../schemas/summary/alerts.ts';
-import type { Estimate } from '../../schemas/summary/findings.ts';
+import type { BalancedAgreement, Estimate, LastChange } from '../../schemas/summary/findings.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 
-export type Grade = 'agrees' | 'weak' | 'chance' | 'unsure' | 'reversed' | 'fell';
+export type Grade = 'agrees' | 'weak' | 'chance' | 'unsure' | 'reversed' | 'fell' | 'length';
 type HumanSignal = Exclude<Signal, 'texts'>;
 
 export interface GradedMetric {
   metric: string;
   signal: HumanSignal;
-  /** Agreement for votes, AUC for thumbs and ratings. Chance is 0.5 for both. */
-  estimate: Estimate;
+  /** Balanced agreement for votes, AUC for thumbs and ratings. Chance is 0.5. Null with too little feedback. */
+  estimate: Estimate | null;
+  /** For votes: what the estimate is made of. */
+  parts?: BalancedAgreement;
+  /** The votes, thumbs or ratings behind it, all from after `since`. */
+  count?: number;
+  since?: LastChange;
   grade: Grade;
 }
 
@@ -24,6 +31,7 @@ export const GRADE_WORDS: Record<Grade, string> = {
   unsure: 'unclear',
   reversed: 'reversed',
   fell: 'has fallen',
+  length: 'only length',
 };
 
 /** Our own predictions: on pairs, and on single texts. */
@@ -75,21 +83,35 @@ export function isRecommendable({ metric }: GradedMetric): boolean {
   return !MODEL_OUTPUTS.includes(metric) && !LENGTHS.includes(metric);
 }
 
-/** Best first. An open incident overrides the grade, since the window holds votes from before the drop. */
+/** Ties count against a metric's place, so that one which seldom decides does not come first. */
+function bestFirst(x: GradedMetric, y: GradedMetric): number {
+  const edge = ({ estimate, parts }: GradedMetric): number =>
+    estimate ? (estimate.value - 0.5) * (1 - (parts?.ties ?? 0)) : -1;
+  return edge(y) - edge(x);
+}
+
+/** Best first. A metric has no estimate while the analysis does not know of its last change. */
 export function gradedMetrics(summary: Summary, signal: HumanSignal, segment = 'all'): GradedMetric[] {
-  const estimates = signal === 'votes' ? ownValue(summary.segments, segment)?.agreement : summary[signal].auc;
-  const fallen = new Set(
-    openIncidents(summary)
-      .flatMap((incident) => incident.drops)
-      .filter((drop) => drop.signal !== 'texts' && drop.cause !== 'harder-pairs')
-      .filter((drop) => drop.segment === segment || drop.segment === 'all')
-      .map((drop) => drop.metric),
-  );
-  return Object.entries<Estimate>(estimates ?? {})
-    .map(([metric, estimate]): GradedMetric => {
-      return { metric, signal, estimate, grade: fallen.has(metric) ? 'fell' : gradeOf(estimate) };
-    })
-    .sort((x, y) => y.estimate.value - x.estimate.value);
+  const measured = signal === 'votes' ? ownValue(summary.segments, segment)?.agreement : summary[signal].auc;
+  const changes = lastChanges(summary.alerts);
+  const fallen = openIncidents(summary)
+    .flatMap((incident) => changedBy(incident, segment))
+    .filter((drop) => drop.cause !== 'harder-pairs')
+    .map((drop) => drop.metric);
+  const rows = Object.keys(measured ?? {}).map((metric): GradedMetric => {
+    const since = ownValue(changes, metric);
+    const grades = isDeepStrictEqual(since, ownValue(summary.grades?.changes, metric))
+      ? summary.grades
+      : undefined;
+    const parts = signal === 'votes' ? ownValue(ownValue(grades?.votes, segment), metric) : undefined;
+    const auc = signal === 'votes' ? undefined : ownValue(grades?.[signal], metric);
+    const estimate = parts?.balanced ?? auc ?? null;
+    let grade = estimate ? gradeOf(estimate) : 'unsure';
+    if (LENGTHS.includes(metric)) grade = 'length';
+    else if (fallen.includes(metric)) grade = 'fell';
+    return { metric, signal, estimate, parts, count: parts?.votes ?? auc?.count, since, grade };
+  });
+  return rows.sort(bestFirst);
 }
 
 /** Each metric by the first signal that gives a clear grade: a sampled judge may have thumbs but few votes. */
@@ -99,11 +121,11 @@ export function gradedByBestSignal(summary: Summary): GradedMetric[] {
     for (const row of gradedMetrics(summary, signal)) {
       const earlier = known.get(row.metric);
       const isClearer = earlier?.grade === 'unsure' && row.grade !== 'unsure';
-      if (!earlier || isClearer) known.set(row.metric, row);
+      if (!earlier?.estimate || isClearer) known.set(row.metric, row);
     }
   }
   if (known.has(SCORER)) known.delete(QUALITY);
-  return [...known.values()].sort((x, y) => y.estimate.value - x.estimate.value);
+  return [...known.values()].sort(bestFirst);
 }
 
 /** Keeps the first metric of each family, so that five kinds of ROUGE don't crowd out the rest. */

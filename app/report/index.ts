@@ -3,6 +3,7 @@ import { phrase } from './blocks.ts';
 import { plural, timestamp } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { agreementSection } from './sections/agreement.ts';
+import { defectsSection } from './sections/defects.ts';
 import { historySection } from './sections/history.ts';
 import { incidentsSection } from './sections/incidents.ts';
 import { inputSection } from './sections/input.ts';
@@ -45,6 +46,7 @@ const LEADING_SECTIONS: Section[] = [
 const OTHER_SECTIONS: Section[] = [
   { id: 'judges', label: 'Judges', title: 'Your judges and scores', body: judgesSection },
   { id: 'systems', label: 'Systems', title: 'Which system people prefer', body: systemsSection },
+  { id: 'defects', label: 'Defects', title: 'Defects in the texts', body: defectsSection },
   {
     id: 'win-rates',
     label: 'Win rates',
@@ -58,6 +60,8 @@ const OTHER_SECTIONS: Section[] = [
   { id: 'raters', label: 'Raters', title: 'Do the raters agree?', body: ratersSection },
   { id: 'input', label: 'Input', title: 'What went in', body: inputSection },
 ];
+
+const NEED_NO_FEEDBACK = ['systems', 'defects'];
 
 function pageHeader({ records, votes, refits }: Summary, live: boolean): Html {
   const refitted = refits.time === null ? null : timestamp(refits.time);
@@ -76,6 +80,11 @@ export async function renderReport(summary: Summary, options: ReportOptions = {}
   const { headline, alarmed, lines } = verdictOf(summary);
   // While an incident is open, it comes first, followed by the history that led to it.
   const sections = [...(alarmed ? LEADING_SECTIONS.toReversed() : LEADING_SECTIONS), ...OTHER_SECTIONS];
+  // With no feedback, the sections that need none come first.
+  if (!alarmed && summary.votes.joined + summary.opinions.joined === 0)
+    sections.sort(
+      (x, y) => Number(NEED_NO_FEEDBACK.includes(y.id)) - Number(NEED_NO_FEEDBACK.includes(x.id)),
+    );
   const bodies = await Promise.all(sections.map(({ body }) => body(summary, options.traceUrl)));
   return html`<!doctype html>
     <html lang="en">

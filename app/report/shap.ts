@@ -1,10 +1,17 @@
 // The three views of SHAP values: bars, a beeswarm and dependence plots.
-import type { Importance, ShapPoints } from '../../schemas/summary/fit.ts';
+import type { Importance, SegmentFit, ShapPoints } from '../../schemas/summary/fit.ts';
 import { bar, name, note } from './blocks.ts';
 import { figure, figures, type Point, scatterChart } from './charts.ts';
 import { decimal, finePercent, interval } from './format.ts';
 import { type Content, type Html, html } from './html.ts';
 import { type Column, nameColumn, table } from './tables.ts';
+
+export const NO_SHARES =
+  'The model is not shown to beat a coin, so its SHAP shares would be noise and are not drawn.';
+
+export function beatsCoin({ accuracyLow }: SegmentFit): boolean {
+  return accuracyLow !== null && accuracyLow > 0.5;
+}
 
 export type ShareRow = Importance & { metric: string };
 

@@ -62,9 +62,12 @@ tr > :last-child { padding-right: 0; }
 .words { overflow-wrap: break-word; }
 td:not([class]) + .words, th:not([class]) + .words { padding-left: 1.2rem; }
 .about { display: block; line-height: 1.3; }
-.name:has(.about) { width: 38%; }
+.name:has(.about) { width: 30%; }
+.since { display: block; white-space: normal; }
+table:has(.about) th { white-space: normal; overflow-wrap: normal; }
 .bar { width: 30%; min-width: 3.2rem; }
-tr:has(.bar ~ .bar) .bar, table:has(.about) .bar { width: 20%; }
+tr:has(.bar ~ .bar) .bar { width: 20%; }
+table:has(.about) .bar { width: 14%; }
 .fill { display: block; height: 0.55rem; border-radius: 2px; background: var(--accent); }
 .fill.negative { background: var(--other); }
 .tier { display: inline-block; width: 3.2rem; margin-right: 0.3rem; opacity: 0.6; }
@@ -85,7 +88,7 @@ td:has(.tier) { white-space: nowrap; }
 }
 .agrees { --tone: var(--good); }
 .weak, .warn { --tone: var(--warn); }
-.chance, .unsure, .closed, .info, .equal { --tone: var(--faint); }
+.chance, .unsure, .length, .closed, .info, .equal { --tone: var(--faint); }
 .reversed { --tone: var(--other); }
 .fell, .page { --tone: var(--bad); }
 .higher { --tone: var(--series-0); }

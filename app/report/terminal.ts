@@ -1,9 +1,9 @@
 import type { Incident } from '../../schemas/summary/alerts.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
 import { breakdownLines } from './breakdown.ts';
-import { count, plural, printable, shortened } from './format.ts';
+import { count, type Phrase, plural, printable, shortened } from './format.ts';
 import { openIncidents, openNotes } from './grades.ts';
-import { caveatsOf, type Phrase, verdictOf } from './verdict.ts';
+import { caveatsOf, dated, verdictOf } from './verdict.ts';
 
 const WIDTH = 100;
 const LABEL_WIDTH = 14;
@@ -20,21 +20,20 @@ function labelled(label: string, text: Phrase): string {
 }
 
 function listed(label: string, incidents: Incident[]): string[] {
-  const lines = incidents.slice(0, INCIDENTS).map(({ id, message }) => labelled(label, `${id}: ${message}`));
+  const lines = incidents.slice(0, INCIDENTS).map((one) => labelled(label, `${one.id}: ${dated(one)}`));
   const others = incidents.length - lines.length;
   return others > 0 ? [...lines, labelled('', `And ${plural(others, 'other')}.`)] : lines;
 }
 
 /** The verdict as plain text, ending with any open incidents and notes. It has no final newline. */
 export function terminalSummary(summary: Summary): string {
-  const { headline, lines, alarmed } = verdictOf(summary);
+  const { headline, lines } = verdictOf(summary);
   const { read, accepted, duplicate, rejected } = summary.records;
   const open = openIncidents(summary);
   const counts = `${count(read)} read: ${count(accepted)} accepted, ${count(duplicate)} duplicate, ${count(rejected)} rejected.`;
   const body = [
-    ...lines
-      .filter(({ label }) => !alarmed || label !== 'Changed')
-      .map(({ label, text }) => labelled(label, text)),
+    // The incidents follow in full.
+    ...lines.filter(({ label }) => label !== 'Broken').map(({ label, text }) => labelled(label, text)),
     ...breakdownLines(summary).map(({ label, text }) => labelled(label, text)),
     labelled('Records', counts),
     ...caveatsOf(summary).map((caveat) => labelled('Note', caveat)),

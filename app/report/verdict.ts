@@ -1,25 +1,22 @@
 // The summary's conclusions in plain words. The page and the terminal output both start with them.
 
+import { namesWithRole } from '../../lib/metrics/index.ts';
+import { median } from '../../lib/statistics/aggregates.ts';
 import { UNKNOWN } from '../../schemas/names.ts';
 import type { Incident } from '../../schemas/summary/alerts.ts';
 import type { Summary } from '../../schemas/summary/index.ts';
-import { TIERS } from '../../schemas/tiers.ts';
-import { count, decimal, finePercent, percent, plural } from './format.ts';
+import { bestSystem } from './best-system.ts';
+import { count, decimal, finePercent, moment, type Phrase, percent, plural } from './format.ts';
 import {
-  FAMILIAR,
   type Grade,
   type GradedMetric,
   gradedByBestSignal,
-  gradedMetrics,
   isRecommendable,
   isUserScore,
-  LENGTHS,
   onePerFamily,
   openIncidents,
 } from './grades.ts';
-
-/** Text whose names are marked, so that the page can show them as code and the terminal as plain text. */
-export type Phrase = string | { name: string } | readonly Phrase[];
+import { defectsFound } from './sections/defects.ts';
 
 export interface Verdict {
   headline: Phrase;
@@ -27,7 +24,13 @@ export interface Verdict {
   lines: { label: string; text: Phrase }[];
 }
 
+/** A line with no text is left out. */
+type Line = [label: string, text: Phrase | null];
+
 const MOST_NAMED = 4;
+const NOTABLE_TIES = 0.1;
+const NOTABLE_LENGTH_GAP = 0.2;
+const [LENGTH] = namesWithRole('length-control');
 const AND = new Intl.ListFormat('en-GB');
 
 function joined(items: Phrase[], unnamed = 0): Phrase {
@@ -38,9 +41,36 @@ function joined(items: Phrase[], unnamed = 0): Phrase {
   );
 }
 
-function withFigure({ metric, signal, estimate, grade }: GradedMetric): Phrase {
-  const figure = signal === 'votes' ? percent(estimate.value) : `AUC ${decimal(estimate.value)} on ${signal}`;
-  return [{ name: metric }, grade === 'fell' ? ' (has fallen)' : ` (${figure})`];
+/** The first few, and a count of the rest. */
+function listed(items: Phrase[], most = MOST_NAMED): Phrase {
+  return joined(items.slice(0, most), items.length - most);
+}
+
+/** An incident's message, after when it began. */
+export function dated({ start, message }: Incident): string {
+  const when = moment(start);
+  return when ? `Since ${when}. ${message}` : message;
+}
+
+/** A grade's figure, with whatever a reader must know to take it rightly. */
+function figureOf({ signal, estimate, parts, since, grade }: GradedMetric): string {
+  const notes = grade === 'fell' ? ['has fallen'] : [];
+  const period = since ? ` since ${moment(since) ?? since.incident}` : '';
+  if (!estimate) notes.push(`no figure${period || ' yet'}`);
+  else if (signal !== 'votes') notes.push(`AUC ${decimal(estimate.value)} on ${signal}${period}`);
+  // The incident gives plain agreement, so say which this is.
+  else notes.push(percent(estimate.value) + (period && ` balanced agreement${period}`));
+  if (parts && parts.ties >= NOTABLE_TIES) notes.push(`ties on ${percent(parts.ties)} of votes`);
+  const { longerWon = null, shorterWon = null } = parts ?? {};
+  if (longerWon !== null && shorterWon !== null && Math.abs(longerWon - shorterWon) >= NOTABLE_LENGTH_GAP) {
+    const side = longerWon > shorterWon ? 'shorter' : 'longer';
+    notes.push(`${percent(Math.min(longerWon, shorterWon))} when the ${side} text won`);
+  }
+  return notes.join('; ');
+}
+
+function withFigure(row: GradedMetric): Phrase {
+  return [{ name: row.metric }, ` (${figureOf(row)})`];
 }
 
 /** What an incident is about, as a sentence without its figures. */
@@ -67,97 +97,38 @@ export function incidentTitle(incident: Incident): Phrase {
   return [names, metrics.length === 1 ? ' agrees' : ' agree', ' with people less than before', within];
 }
 
-function headlineOf(summary: Summary, graded: GradedMetric[], open: Incident[]): Phrase {
-  if (open.length > 0) return [incidentTitle(open[0]), '.'];
-  if (graded.length === 0) {
-    const nothing = summary.votes.joined + summary.opinions.joined === 0;
-    return `${nothing ? 'There is no' : 'There is too little'} human feedback yet to say which metrics to trust.`;
-  }
-  const agreeing = graded.filter(({ grade }) => grade === 'agrees');
-  const best = agreeing.find(isRecommendable);
-  if (!best) {
-    const lengthAgrees = agreeing.some(({ metric }) => LENGTHS.includes(metric));
-    return `No metric${lengthAgrees ? ' but length' : ''} is shown to agree well with people yet.`;
-  }
-  const figure =
-    best.signal === 'votes' ? `, on ${percent(best.estimate.value)} of votes` : `’s ${best.signal}`;
-  return [{ name: best.metric }, ' agrees best with people', figure, '.'];
-}
+const JUDGE_LINES: { label: string; grades: Grade[]; headline: string }[] = [
+  { label: 'Trust', grades: ['agrees'], headline: 'agrees with people' },
+  { label: 'Weak', grades: ['weak'], headline: 'agrees only weakly with people' },
+  {
+    label: 'Don’t trust',
+    grades: ['fell', 'chance'],
+    headline: 'is not shown to agree with people, length aside',
+  },
+  { label: 'Reversed', grades: ['reversed'], headline: 'ranks texts the wrong way round' },
+  { label: 'Unclear', grades: ['unsure'], headline: 'needs more feedback for a grade' },
+];
 
-/** The user's own scores are always named, ahead of any built-in metric. */
-function named(summary: Summary, graded: GradedMetric[], builtIns: GradedMetric[]): Phrase {
-  const own = graded.filter((row) => isUserScore(summary, row.metric)).slice(0, MOST_NAMED);
-  const shown = [...own, ...builtIns.slice(0, Math.max(2, MOST_NAMED - own.length))];
-  return [joined(shown.map(withFigure), graded.length - shown.length), '.'];
-}
-
-function trustLines(summary: Summary, graded: GradedMetric[]): Verdict['lines'] {
-  const groups: [string, Grade[]][] = [
-    ['Trust', ['agrees']],
-    ['Weak', ['weak']],
-    ['Don’t trust', ['fell', 'chance']],
-    ['Reversed', ['reversed']],
-    ['Unclear', ['unsure']],
-  ];
-  return groups.flatMap(([label, grades]) => {
-    const members = grades.flatMap((grade) => graded.filter((row) => row.grade === grade));
-    if (members.length === 0) return [];
-    const builtIns = members.filter((row) => !isUserScore(summary, row.metric));
-    if (label === 'Reversed') {
-      const worstFirst = onePerFamily(summary, builtIns.reverse());
-      return { label, text: ['People prefer less of ', named(summary, members, worstFirst)] };
-    }
-    if (label === 'Trust') return { label, text: named(summary, members, onePerFamily(summary, builtIns)) };
-    // Among the metrics that did badly, name the commonly used ones first.
-    const isFamiliar = (row: GradedMetric): number => Number(FAMILIAR.includes(row.metric));
-    builtIns.sort((x, y) => isFamiliar(y) - isFamiliar(x));
-    return { label, text: named(summary, members, builtIns) };
+/** Each of the user's scores and pairwise judges under its grade, and last those that feedback does not cover. */
+function judgeLines(summary: Summary, own: GradedMetric[]): Line[] {
+  const graded = JUDGE_LINES.map(({ label, grades }): Line => {
+    const members = grades.flatMap((grade) => own.filter((row) => row.grade === grade));
+    return [label, members.length > 0 ? [listed(members.map(withFigure)), '.'] : null];
   });
-}
-
-/** How well length alone predicts the feedback, which is the baseline that a metric must beat. */
-function lengthLine(known: GradedMetric[]): Verdict['lines'] {
-  const strength = ({ estimate }: GradedMetric): number => Math.max(estimate.value, 1 - estimate.value);
-  const [length] = known
-    .filter(({ metric }) => LENGTHS.includes(metric))
-    .sort((x, y) => strength(y) - strength(x));
-  if (!length) return [];
-  const { low, high } = length.estimate;
-  if (low <= 0.5 && high >= 0.5)
-    return [{ label: 'Length', text: 'People show no preference for longer or shorter texts.' }];
-  const better = known.filter(
-    (other) =>
-      isRecommendable(other) &&
-      other.grade !== 'fell' &&
-      other.signal === length.signal &&
-      other.estimate.low > strength(length),
-  ).length;
-  const comparison =
-    better === 0 ? 'No metric clearly beats' : plural(better, 'metric clearly beats', 'metrics clearly beat');
-  const text = [
-    `People favour ${low > 0.5 ? 'longer' : 'shorter'} texts: `,
-    withFigure(length),
-    `. ${comparison} length alone.`,
+  const unchecked = Object.keys(summary.judges).filter((name) => !own.some(({ metric }) => metric === name));
+  const names = listed(unchecked.map((name) => ({ name })));
+  return [
+    ...graded,
+    ['Unchecked', unchecked.length > 0 ? ['Too little feedback covers ', names, '.'] : null],
   ];
-  return [{ label: 'Length', text }];
 }
 
-function bySegment(summary: Summary): Phrase | null {
-  const leaders = TIERS.flatMap((segment): Phrase[] => {
-    const graded = gradedMetrics(summary, 'votes', segment).filter(isRecommendable);
-    const best = graded.find((row) => row.grade === 'agrees');
-    return graded.length === 0 ? [] : [[`${segment} quality: `, best ? withFigure(best) : 'none']];
-  });
-  return leaders.length === 0
-    ? null
-    : ['Best at ', leaders.map((leader, index) => [index > 0 ? '; ' : '', leader]), '.'];
-}
-
+/** What broke, or else what the monitors have to say. */
 function changes({ alerts, monitors }: Summary, open: Incident[]): Phrase {
   if (open.length > 0) {
     const others =
       open.length > 1 ? ` ${plural(open.length - 1, 'more incident is', 'more incidents are')} open.` : '';
-    return open[0].message + others;
+    return dated(open[0]) + others;
   }
   const closed = alerts.filter(({ severity }) => severity !== 'info').length;
   if (closed > 0) return `No incident is open; ${count(closed)} recovered or accepted.`;
@@ -167,51 +138,106 @@ function changes({ alerts, monitors }: Summary, open: Incident[]): Phrase {
   return `Nothing that ${watching === 1 ? 'the one monitor' : `the ${count(watching)} monitors`} with a baseline could detect.`;
 }
 
-function scorer({ segments: { all }, model }: Summary): Phrase {
-  const starter = model.starter
-    ? ' Scores come from the starter model, which was not trained on your votes.'
-    : '';
-  if (all.accuracy === null) return `Not measured on your votes yet.${starter}`;
-  const baseline = `picking the longer text gets ${finePercent(all.longerWins)}`;
-  return `Plumbline’s model predicts ${finePercent(all.accuracy)} of unseen votes; ${baseline}.${starter}`;
+function defects(summary: Summary): Phrase | null {
+  const found = defectsFound(summary);
+  if (found.length === 0) return summary.records.accepted > 0 ? 'None found.' : null;
+  const each = found.map(({ metric, texts, share }) => [
+    { name: metric },
+    ` in ${plural(texts, 'text')} (${finePercent(share)})`,
+  ]);
+  return [listed(each, 3), '.'];
 }
 
-function evidence({ segments: { all }, votes, thumbs, ratings }: Summary): Phrase {
+function builtIns(summary: Summary, graded: GradedMetric[]): { headline?: Phrase; text: Phrase } | null {
+  const rows = graded.filter((row) => row.estimate && !isUserScore(summary, row.metric));
+  const best = onePerFamily(
+    summary,
+    rows.filter(({ grade }) => grade === 'agrees'),
+  ).slice(0, 2);
+  if (best.length === 0) return rows.length > 0 ? { text: 'None is shown to agree well with people.' } : null;
+  return {
+    headline: ['Of the built-in metrics, ', { name: best[0].metric }, ' agrees best with people.'],
+    text: ['Trust ', joined(best.map(withFigure)), '.'],
+  };
+}
+
+/** How far length alone predicts the feedback, which is why grades give it no credit. */
+function length({ segments, thumbs, ratings }: Summary): Phrase | null {
+  const byVotes = segments.all.agreement?.[LENGTH];
+  const estimate = byVotes ?? thumbs.auc[LENGTH] ?? ratings.auc[LENGTH];
+  if (!estimate) return null;
+  if (estimate.low <= 0.5 && estimate.high >= 0.5)
+    return 'People show no preference for longer or shorter texts.';
+  const strength = Math.max(estimate.value, 1 - estimate.value);
+  const figure = byVotes ? `${percent(strength)} of votes` : `AUC ${decimal(strength)}`;
+  return `People favour ${estimate.value > 0.5 ? 'longer' : 'shorter'} texts (${figure}). Grades allow for that.`;
+}
+
+function evidence(
+  { segments: { all }, votes, thumbs, ratings, grades }: Summary,
+  graded: GradedMetric[],
+): Phrase {
   const windowed = all.votes < votes.joined ? 'The latest ' : '';
   const amounts = [
     all.votes > 0 && windowed + plural(all.votes, 'vote'),
     thumbs.count > 0 && plural(thumbs.count, 'thumb'),
     ratings.count > 0 && plural(ratings.count, 'rating'),
   ].filter((amount) => amount !== false);
-  if (amounts.length === 0) return 'Add a choice to comparisons, or a thumb or ratings to outputs.';
-  const margins = Object.values(all.agreement ?? {})
-    .map(({ low, high }) => (high - low) / 2)
-    .sort((x, y) => x - y);
+  if (amounts.length === 0)
+    return 'No human feedback yet. To grade metrics, add a choice to comparisons, or a thumb or ratings to outputs.';
+  if (!grades) return [joined(amounts), '. Grades follow the next refit.'];
+  const margins = graded.flatMap(({ signal, estimate }) =>
+    signal === 'votes' && estimate ? (estimate.high - estimate.low) / 2 : [],
+  );
   if (margins.length === 0) return [joined(amounts), '. ', all.tooFew ?? ''];
-  const margin = margins[margins.length >> 1];
+  const margin = median(margins);
   const enough = margin <= 0.05 ? 'enough to say' : 'enough only for a rough answer';
   return [
     joined(amounts),
-    `: ${enough}. A metric’s percentage is its agreement with the votes, typically to ±${(margin * 100).toFixed(1)} points; chance is 50%.`,
+    `: ${enough}. A metric’s percentage is its balanced agreement where it prefers one text, typically to ±${(margin * 100).toFixed(1)} points. A coin and length alone get 50%.`,
   ];
 }
 
+/** The best graded of the user's judges, if any has a figure. */
+function judgeHeadline(own: GradedMetric[]): Phrase | undefined {
+  return JUDGE_LINES.flatMap(({ grades, headline }) =>
+    own
+      .filter(({ grade, estimate }) => estimate && grades.includes(grade))
+      .map((row) => [{ name: row.metric }, ` ${headline}.`]),
+  )[0];
+}
+
+function textsHeadline(summary: Summary): Phrase {
+  const [worst] = defectsFound(summary);
+  if (worst) return [`${finePercent(worst.share)} of texts are flagged for `, { name: worst.metric }, '.'];
+  return summary.records.accepted > 0 ? 'No defect was found in the texts.' : 'There are no records yet.';
+}
+
+/** In the order in which a reader can act on them: what broke, their judges, their systems, their texts. */
 export function verdictOf(summary: Summary): Verdict {
   const open = openIncidents(summary);
-  const known = gradedByBestSignal(summary);
-  const graded = known.filter(isRecommendable);
-  const segments = bySegment(summary);
-  const changed = { label: 'Changed', text: changes(summary, open) };
-  const lines = [
-    ...(open.length > 0 ? [changed] : []),
-    ...trustLines(summary, graded),
-    ...lengthLine(known),
-    ...(segments ? [{ label: 'By segment', text: segments }] : []),
-    ...(open.length > 0 ? [] : [changed]),
-    { label: 'Scorer', text: scorer(summary) },
-    { label: 'Evidence', text: evidence(summary) },
+  const alarmed = open.length > 0;
+  const graded = gradedByBestSignal(summary).filter(isRecommendable);
+  const own = graded.filter(({ metric }) => isUserScore(summary, metric));
+  const best = bestSystem(summary);
+  const builtIn = builtIns(summary, graded);
+  const lines: Line[] = [
+    ['Broken', alarmed ? changes(summary, open) : null],
+    ...judgeLines(summary, own),
+    ['Best system', best?.text ?? null],
+    ['Defects', defects(summary)],
+    ['Built-in', builtIn?.text ?? null],
+    ['Length', length(summary)],
+    ['Changed', alarmed ? null : changes(summary, open)],
+    ['Evidence', evidence(summary, graded)],
   ];
-  return { headline: headlineOf(summary, known, open), alarmed: open.length > 0, lines };
+  return {
+    headline: alarmed
+      ? [incidentTitle(open[0]), '.']
+      : (judgeHeadline(own) ?? best?.headline ?? builtIn?.headline ?? textsHeadline(summary)),
+    alarmed,
+    lines: lines.flatMap(([label, text]) => (text === null ? [] : { label, text })),
+  };
 }
 
 /** Warnings that limit how far the figures can be trusted. */

@@ -2,22 +2,27 @@ import { describeMetric } from '../../../lib/metrics/index.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { TIERS } from '../../../schemas/tiers.ts';
 import { details, emptyState, name, note, tag, withCode } from '../blocks.ts';
-import { count, decimal, percent } from '../format.ts';
+import { count, decimal, moment, percent, plural } from '../format.ts';
 import {
   GRADE_WORDS,
   type GradedMetric,
   gradedMetrics,
-  gradeOf,
   isRecommendable,
   isUserScore,
   leadersFirst,
   MODEL_OUTPUTS,
-  ownValue,
 } from '../grades.ts';
 import { type Content, html } from '../html.ts';
 import { type Column, collapsibleTable, countColumn, estimateColumns, nameColumn, table } from '../tables.ts';
 
 const LISTED_SEGMENTS = 100;
+const COUNTED = { votes: 'Votes', thumbs: 'Thumbs', ratings: 'Ratings' };
+
+const PART_COLUMNS: Column<GradedMetric>[] = [
+  { head: 'Longer won', kind: 'minor', cell: ({ parts }) => percent(parts?.longerWon) },
+  { head: 'Shorter won', kind: 'minor', cell: ({ parts }) => percent(parts?.shorterWon) },
+  { head: 'Ties', cell: ({ parts }) => percent(parts?.ties) },
+];
 
 function describe(summary: Summary, metric: string): string | undefined {
   if (MODEL_OUTPUTS.includes(metric)) return 'Plumbline’s model, on requests that it had not seen.';
@@ -29,34 +34,44 @@ function describe(summary: Summary, metric: string): string | undefined {
 }
 
 /** Metrics against one human signal, the leaders first. Thumbs and ratings use it too. */
-export function gradesTable(summary: Summary, graded: GradedMetric[], more: Column<GradedMetric>[]): Content {
+export function gradesTable(
+  summary: Summary,
+  graded: GradedMetric[],
+  more: Column<GradedMetric>[] = [],
+): Content {
   const byVotes = graded[0].signal === 'votes';
   const columns: Column<GradedMetric>[] = [
     {
       head: 'Metric',
       kind: 'name',
-      cell: ({ metric }) => [
+      cell: ({ metric, since }) => [
         name(metric),
         byVotes && html`<small class="about">${withCode(describe(summary, metric))}</small>`,
+        since &&
+          html`<small class="since">Changed: graded on feedback since ${moment(since) ?? since.incident}.</small>`,
       ],
     },
     { head: 'Verdict', kind: 'words', cell: ({ grade }) => tag(GRADE_WORDS[grade], grade) },
     ...estimateColumns(graded, {
-      head: byVotes ? 'Agreement' : 'AUC',
+      head: byVotes ? 'Balanced agreement' : 'AUC',
       estimateOf: (row) => row.estimate,
       format: byVotes ? percent : decimal,
       mark: 0.5,
       toneOf: (row) => row.grade,
     }),
     ...more,
+    countColumn(COUNTED[graded[0].signal], (row) => row.count),
   ];
-  return collapsibleTable(columns, leadersFirst(summary, graded), 'metrics');
+  const isOwn = ({ metric }: GradedMetric): number => Number(isUserScore(summary, metric));
+  const ownFirst = graded.toSorted((x, y) => isOwn(y) - isOwn(x));
+  return collapsibleTable(columns, leadersFirst(summary, ownFirst), 'metrics');
 }
 
 function tierColumn(summary: Summary, tier: string): Column<GradedMetric> {
-  const cell = ({ metric, grade }: GradedMetric): Content => {
-    const estimate = ownValue(summary.segments[tier].agreement, metric);
-    return html`<span class="${estimate && grade !== 'fell' && gradeOf(estimate) === 'agrees' ? 'strong' : 'faint'}">${percent(estimate?.value)}</span>`;
+  const rows = new Map(gradedMetrics(summary, 'votes', tier).map((row) => [row.metric, row]));
+  const cell = ({ metric }: GradedMetric): Content => {
+    const row = rows.get(metric);
+    return html`<span class="${row?.grade === 'agrees' ? 'strong' : 'faint'}">${percent(row?.estimate?.value)}</span>`;
   };
   return { head: tier, kind: 'minor', cell };
 }
@@ -66,7 +81,10 @@ function segmentList(summary: Summary): Content {
     const leaders = gradedMetrics(summary, 'votes', segment)
       .filter((row) => row.grade === 'agrees' && isRecommendable(row))
       .slice(0, 3)
-      .map(({ metric, estimate }) => html`<div>${name(metric)} ${percent(estimate.value)}</div>`);
+      .map(
+        (row) =>
+          html`<div>${name(row.metric)} ${percent(row.estimate?.value)} <small>on ${plural(row.count ?? 0, 'vote')}</small></div>`,
+      );
     return summary.segments[segment].tooFew ?? (leaders.length > 0 ? leaders : 'None agrees well.');
   };
   const columns: Column<string>[] = [
@@ -90,15 +108,16 @@ export function agreementSection(summary: Summary): Content {
   }
   const tiers = TIERS.filter((tier) => summary.segments[tier].agreement !== null);
   const split = summary.segmentedBy === 'score' ? 'the texts’ predicted quality' : 'their systems’ win rates';
-  const votes = countColumn<GradedMetric>('Votes', ({ metric }) => ownValue(all.agreement, metric)?.votes);
   return [
     note([
-      'How often each metric ranks higher the text that a person chose, with its 95% interval. A coin gets 50%, and each request weighs the same. ',
-      'A metric “agrees” when the whole interval is at 55% or more, and is “reversed” when people prefer less of it.',
+      'How often each metric ranks higher the text that a person chose, leaving out its ties. Each request weighs the same. Balanced agreement is the mean of that ',
+      'where the longer text won and where the shorter did, so a coin and length alone both get 50%. ',
+      'A metric “agrees” when the whole 95% interval is at 55% or more, and is “reversed” when people prefer less of it. ',
+      'Incidents and charts give plain agreement, in which ties count half and length is not allowed for.',
       tiers.length > 0 &&
-        html`<span class="minor"> Low, mid and high split the votes by ${split}; each has a window of its own.</span>`,
+        html`<span class="minor"> Low, mid and high split the row’s votes by ${split}.</span>`,
     ]),
-    gradesTable(summary, graded, [...tiers.map((tier) => tierColumn(summary, tier)), votes]),
+    gradesTable(summary, graded, [...PART_COLUMNS, ...tiers.map((tier) => tierColumn(summary, tier))]),
     segmentList(summary),
   ];
 }

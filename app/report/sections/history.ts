@@ -3,12 +3,13 @@ import { emptyState, name, note } from '../blocks.ts';
 import { figure, figures, type LineChart, legend, lineChart, type Point, SERIES } from '../charts.ts';
 import { gradedByBestSignal, isUserScore, openIncidents, ownValue } from '../grades.ts';
 import type { Content } from '../html.ts';
+import { beatsCoin } from '../shap.ts';
 
 const MARKED_INCIDENTS = 20;
 const PANELS = [
-  { key: 'agreement', caption: 'Agreement with votes', level: 0.5 },
+  { key: 'agreement', caption: 'Plain agreement with votes', level: 0.5 },
   { key: 'importance', caption: 'Share of SHAP importance', level: 0 },
-  { key: 'thumbAuc', caption: 'AUC against thumbs', level: 0.5 },
+  { key: 'thumbAuc', caption: 'Plain AUC against thumbs', level: 0.5 },
 ] as const;
 
 /** The same few metrics in each panel, so that a colour keeps its meaning. */
@@ -43,6 +44,7 @@ export async function historySection(summary: Summary): Promise<Content> {
   const axis = { x, events: events.filter((event) => event >= places[0]).slice(-MARKED_INCIDENTS) };
   const panels: Content[] = [];
   for (const { key, caption, level } of PANELS) {
+    if (key === 'importance' && !beatsCoin(summary.segments.all)) continue;
     const lines = metrics.map((metric) =>
       summary.history.flatMap((point, index): Point[] => {
         const value = ownValue(point[key], metric);
@@ -59,7 +61,7 @@ export async function historySection(summary: Summary): Promise<Content> {
   }
   return [
     note(
-      'Each point is one refit, over its whole window of feedback. A sudden fall therefore shows here as a slope, and the monitors see it sooner.',
+      'Each point is one refit, over its whole window of feedback, with ties counting half and no allowance for length. A sudden fall shows here as a slope, so these figures differ from the grades and the incidents.',
     ),
     legend(metrics.map(name)),
     figures(panels),

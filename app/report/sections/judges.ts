@@ -33,7 +33,7 @@ const VERSION_COLUMNS: Column<VersionComparison>[] = [
   { head: 'Versions', kind: 'name', cell: ({ older, newer }) => [name(older), ' → ', name(newer)] },
   { head: 'The newer is', kind: 'words', cell: outcome },
   {
-    head: 'Agreement',
+    head: 'Plain agreement',
     cell: ({ agreement }) => `${percent(agreement?.older.value)} → ${percent(agreement?.newer.value)}`,
   },
   { head: 'Gain, in points', cell: ({ agreement }) => withInterval(agreement?.gain, points) },
@@ -49,7 +49,7 @@ export function judgesSection({ judges, judgeVersions }: Summary): Content {
   return [
     note(
       'How often each judge picks the longer text and the first one, beside people on the same pairs; a difference ' +
-        'beyond chance is marked. The last columns give the share of the data that it covers.',
+        'beyond chance is marked. The last columns give the share of the data that it covers. All are over the whole window, including votes from before an incident.',
     ),
     collapsibleTable(JUDGE_COLUMNS, splitAt(rows, 10), 'judges'),
     judgeVersions.length > 0

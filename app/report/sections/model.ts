@@ -6,7 +6,15 @@ import { bar, details, emptyState, name, note } from '../blocks.ts';
 import { count, fineDecimal, finePercent, interval, percent } from '../format.ts';
 import { ownValue } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { beeswarm, dependencePlots, type ShareRow, shareColumns, shareRows } from '../shap.ts';
+import {
+  beatsCoin,
+  beeswarm,
+  dependencePlots,
+  NO_SHARES,
+  type ShareRow,
+  shareColumns,
+  shareRows,
+} from '../shap.ts';
 import { type Column, collapsibleTable, splitAt, table } from '../tables.ts';
 
 type Row = Segment & { segment: string };
@@ -57,6 +65,18 @@ async function pairByPair({ points }: Segment, plots: number): Promise<Content> 
   return points && [beeswarm(points), await dependencePlots(points, plots)];
 }
 
+async function explanation(all: Segment, tiers: Row[]): Promise<Content> {
+  const tierFolds = tiers.map(async (row) =>
+    details(`The same for ${row.segment} quality`, await pairByPair(row, 3)),
+  );
+  return [
+    shareBars(all, tiers),
+    html`<h3>Pair by pair</h3>`,
+    await pairByPair(all, 6),
+    await Promise.all(tierFolds),
+  ];
+}
+
 export async function modelSection(summary: Summary): Promise<Content> {
   const rows = Object.entries(summary.segments).map(([segment, figures]): Row => ({ ...figures, segment }));
   const { all } = summary.segments;
@@ -64,13 +84,9 @@ export async function modelSection(summary: Summary): Promise<Content> {
     return emptyState([all.unfitted, ' With more votes, a model learns which metrics predict them.']);
   const fitted = rows.filter((row) => row.accuracy !== null);
   const tiers = rows.filter((row) => isTier(row.segment));
-  const fittedTiers = tiers.filter((row) => fitted.includes(row));
-  const tierFolds = fittedTiers.map(async (row) =>
-    details(`The same for ${row.segment} quality`, await pairByPair(row, 3)),
-  );
   return [
     note(
-      'A model for each segment predicts the vote from the metrics, and is tested on requests that it never saw. Here each vote weighs the same. ' +
+      'A model for each segment predicts the vote from the metrics, and is tested on requests that it never saw. Each segment has its own window of votes, and here each vote weighs the same. ' +
         '“Longer wins” is the accuracy of always picking the longer text.' +
         (summary.features === 'thesis'
           ? ' These models use only the 17 metrics of the ExplainSumm thesis.'
@@ -80,9 +96,6 @@ export async function modelSection(summary: Summary): Promise<Content> {
     tiers
       .filter((row) => !fitted.includes(row))
       .map((row) => emptyState([name(row.segment), ': ', row.unfitted])),
-    shareBars(all, fittedTiers),
-    html`<h3>Pair by pair</h3>`,
-    await pairByPair(all, 6),
-    await Promise.all(tierFolds),
+    beatsCoin(all) ? await explanation(all, tiers.filter(beatsCoin)) : emptyState(NO_SHARES),
   ];
 }

@@ -55,6 +55,10 @@ export function ratingsSection(summary: Summary): Content {
         'and among the systems’ means. “Pairwise” is the agreement on two summaries that were rated differently.',
     ),
     aspects.map(([aspect, findings], index) => aspectPart(summary, aspect, findings, index === 0)),
-    graded.length > 0 && details('AUC against ratings, across requests', gradesTable(summary, graded, [])),
+    graded.length > 0 &&
+      details(
+        'AUC against ratings, across requests, among texts of like length',
+        gradesTable(summary, graded),
+      ),
   ];
 }

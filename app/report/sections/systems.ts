@@ -1,3 +1,4 @@
+import { groupBy } from '../../../lib/statistics/aggregates.ts';
 import { BEATS_BASELINE, QUALITY } from '../../../schemas/names.ts';
 import type { Estimate, SystemStanding } from '../../../schemas/summary/findings.ts';
 import type { Means, Summary } from '../../../schemas/summary/index.ts';
@@ -19,9 +20,9 @@ type Row = SystemStanding & { system: string };
 const SHOWN_SYSTEMS = 16;
 const SHOWN_GROUPS = 3;
 // A mean of fewer predictions than this would rank a system by luck.
-const FEW = 10;
+export const FEW = 10;
 
-function winRateOf({ winRate, low, high }: SystemStanding): Estimate | null {
+export function winRateOf({ winRate, low, high }: SystemStanding): Estimate | null {
   return winRate === null || low === null || high === null ? null : { value: winRate, low, high };
 }
 
@@ -30,13 +31,15 @@ function toneOf({ low, high }: Row): string {
   return high !== null && high < 0.5 ? 'reversed' : 'chance';
 }
 
-function groupTable(against: string, members: Row[]): Content {
-  const rows = members.toSorted(
-    (x, y) =>
-      (y.winRate ?? -1) - (x.winRate ?? -1) || (y.predictedWinRate ?? -1) - (x.predictedWinRate ?? -1),
-  );
+function groupTable(rows: Row[]): Content {
+  const [{ against }] = rows;
+  const isOpponent = (row: Row): boolean => row.system === against;
   const columns: Column<Row>[] = [
-    nameColumn('System', (row) => row.system),
+    {
+      head: 'System',
+      kind: 'name',
+      cell: (row) => [name(row.system), isOpponent(row) && html` <small>the opponent</small>`],
+    },
     ...estimateColumns(rows, { head: 'Win rate', estimateOf: winRateOf, format: percent, mark: 0.5, toneOf }),
     { head: 'At equal length', cell: (row) => withInterval(row.lengthControlled, percent) },
     { head: 'Predicted', cell: (row) => percent(row.pairs < FEW ? null : row.predictedWinRate) },
@@ -48,25 +51,32 @@ function groupTable(against: string, members: Row[]): Content {
   ];
 }
 
-function leaderboard({ systems }: Summary): Content {
-  const groups = new Map<string, Row[]>();
-  for (const [system, standing] of Object.entries(systems)) {
-    const members = groups.get(standing.against) ?? [];
-    if (system !== standing.against) groups.set(standing.against, [...members, { ...standing, system }]);
-  }
-  if (groups.size === 0) {
+/** The systems that can be compared, the largest group first and in each the best. Each holds its opponent. */
+export function rankedGroups({ systems }: Summary): Row[][] {
+  const rows = Object.entries(systems)
+    .map(([system, standing]): Row => ({ ...standing, system }))
+    .sort(
+      (x, y) =>
+        (y.winRate ?? -1) - (x.winRate ?? -1) || (y.predictedWinRate ?? -1) - (x.predictedWinRate ?? -1),
+    );
+  return [...groupBy(rows, ({ against }) => against).values()]
+    .filter((group) => group.some(({ system, against }) => system !== against))
+    .sort((x, y) => y.length - x.length);
+}
+
+function leaderboard(summary: Summary): Content {
+  const groups = rankedGroups(summary);
+  if (groups.length === 0) {
     return emptyState(html`A leaderboard needs a <code>system</code> on each text, and pairs in which two systems meet:
       comparisons, or outputs that share a <code>request</code>.`);
   }
-  const tables = [...groups]
-    .sort(([, x], [, y]) => y.length - x.length)
-    .map(([against, rows]) => groupTable(against, rows));
+  const tables = groups.map(groupTable);
   const [shown, folded] = splitAt(tables, SHOWN_GROUPS);
   return [
     note([
       'How often people prefer each system, by a Bradley-Terry fit to the votes, with 95% intervals. ',
       '“Predicted” is the scorer’s view of all pairs, voted on or not.',
-      groups.size > 1 && ' Systems in different tables never met, and cannot be compared.',
+      groups.length > 1 && ' Systems in different tables never met, and cannot be compared.',
     ]),
     shown,
     folded.length > 0 && details(plural(folded.length, 'more group'), folded),
@@ -78,7 +88,7 @@ function withRecentMean(means: Means | undefined): Content {
 }
 
 /** Needs no votes: each system's predicted quality, and its chance against the baseline summarizer. */
-function predictions({ traffic }: Summary): Content {
+function predictions({ traffic, model }: Summary): Content {
   const rows = Object.entries(traffic)
     .map(([system, { texts, means }]) => ({
       system,
@@ -107,6 +117,7 @@ function predictions({ traffic }: Summary): Content {
     html`<h3>All traffic, voted on or not</h3>`,
     note([
       'Quality is the predicted chance that a text is preferred to a typical one. ',
+      model.starter && 'It comes from the starter model, which was not trained on your votes. ',
       hasBaseline
         ? '“Beats baseline” is its predicted chance against a fixed summarizer’s summary of the same source. '
         : html`Add <code>--baseline lead</code> to see each output’s chance against a fixed summarizer too. `,

@@ -1,19 +1,13 @@
+import { shareInterval } from '../../../lib/statistics/interval.ts';
 import type { ThumbRate } from '../../../schemas/summary/findings.ts';
 import type { ThumbFit } from '../../../schemas/summary/fit.ts';
 import type { Summary } from '../../../schemas/summary/index.ts';
 import { details, emptyState, note } from '../blocks.ts';
 import { count, decimal, percent, plural } from '../format.ts';
-import { type GradedMetric, gradedMetrics, ownValue } from '../grades.ts';
+import { gradedMetrics } from '../grades.ts';
 import { type Content, html } from '../html.ts';
-import { shareColumns, shareRows } from '../shap.ts';
-import {
-  type Column,
-  collapsibleTable,
-  countColumn,
-  estimateColumns,
-  nameColumn,
-  splitAt,
-} from '../tables.ts';
+import { NO_SHARES, shareColumns, shareRows } from '../shap.ts';
+import { type Column, collapsibleTable, estimateColumns, nameColumn, splitAt } from '../tables.ts';
 import { gradesTable } from './agreement.ts';
 
 type Row = ThumbRate & { system: string };
@@ -36,12 +30,20 @@ function rates({ thumbs }: Summary): Content {
 }
 
 function importances({ signal, pairs, auc, shap }: ThumbFit): Content {
+  const { low } = shareInterval({
+    value: auc,
+    variance: (auc * (1 - auc)) / pairs,
+    requests: pairs,
+    trials: pairs,
+  });
   const rows = shareRows(shap);
   return details(`What predicts ${signal === 'both' ? 'thumbs and ratings' : signal}`, [
     note(
-      `SHAP shares of a model fitted to ${plural(pairs, 'pair')} of a liked and a disliked text. Its AUC on unseen ones is ${decimal(auc)}.`,
+      `A model was fitted to ${plural(pairs, 'pair')} of a liked and a disliked text. Its AUC on unseen ones is ${decimal(auc)}.`,
     ),
-    collapsibleTable(shareColumns('Metric', rows[0]?.share ?? 1), splitAt(rows, 10), 'metrics'),
+    low > 0.5
+      ? collapsibleTable(shareColumns('Metric', rows[0]?.share ?? 1), splitAt(rows, 10), 'metrics')
+      : note(NO_SHARES),
   ]);
 }
 
@@ -50,12 +52,11 @@ function agreement(summary: Summary): Content {
   const graded = gradedMetrics(summary, 'thumbs');
   const tally = `${plural(thumbs.count, 'thumb')}, ${percent(thumbs.up / thumbs.count)} of them up.`;
   if (graded.length === 0) return emptyState(`${tally} Judging the metrics needs more, both up and down.`);
-  const covered = countColumn<GradedMetric>('Thumbs', ({ metric }) => ownValue(thumbs.auc, metric)?.count);
   return [
     note(
-      `${tally} AUC is the chance that a metric ranks a text with a thumb up above one with a thumb down. A coin gets 0.50.`,
+      `${tally} AUC is the chance that a metric ranks a text with a thumb up above one with a thumb down, each among texts of about its length. A coin and length alone get 0.50.`,
     ),
-    gradesTable(summary, graded, [covered]),
+    gradesTable(summary, graded),
   ];
 }
 

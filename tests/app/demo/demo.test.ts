@@ -54,7 +54,7 @@ describe.skipIf(lacksProgram('chromium'))('the demo’s report, in Chromium', ()
     const { page } = await open(report);
     const row = page.locator('#agreement tr', { has: page.getByText('rouge_1', { exact: true }) }).first();
     expect(await row.textContent()).toContain(
-      `${(100 * summary.segments.all.agreement.rouge_1.value).toFixed(0)}%`,
+      `${(100 * summary.grades.votes.all.rouge_1.balanced.value).toFixed(0)}%`,
     );
     const [id] = summary.alerts[0].disagreements[0].ids;
     expect(await page.getAttribute('.incident a', 'href')).toBe(`https://traces.example/t/${id}`);

@@ -1,4 +1,5 @@
 import { readRecords } from '../../../app/read/index.ts';
+import { terminalSummary } from '../../../app/report/terminal.ts';
 import { runToFolder } from '../../../app/run/run.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { scratch, writeLines } from '../../support/cli.ts';
@@ -59,4 +60,13 @@ export function incidentAbout(metric, changes = {}) {
     closed: null,
     ...changes,
   };
+}
+
+/** The terminal summary by label, with wrapped lines joined. */
+export function said(summary) {
+  const [headline, ...lines] = terminalSummary(summary)
+    .replace(/\n {14}/g, ' ')
+    .split('\n')
+    .filter(Boolean);
+  return { headline, ...Object.fromEntries(lines.map((line) => [line.slice(0, 14).trim(), line.slice(14)])) };
 }

@@ -3,8 +3,10 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { count, decimal, interval, percent, points } from '../../../app/report/format.ts';
 import { gradeOf, leadersFirst } from '../../../app/report/grades.ts';
 import { html } from '../../../app/report/html.ts';
+import { renderReport } from '../../../app/report/index.ts';
 import { terminalSummary } from '../../../app/report/terminal.ts';
-import { around, incidentAbout, runRecords } from './summaries.ts';
+import { lastChanges } from '../../../lib/evaluation/last-change.ts';
+import { around, incidentAbout, runRecords, said } from './summaries.ts';
 
 let unvoted = null;
 beforeAll(async () => {
@@ -16,21 +18,22 @@ beforeAll(async () => {
 
 function voted(agreement, changes = {}) {
   const all = { ...unvoted.segments.all, votes: 1000, tooFew: null, agreement };
+  const balanced = Object.entries(agreement).map(([name, balanced]) => [
+    name,
+    { balanced, ties: 0, votes: 1000 },
+  ]);
   return {
     ...unvoted,
+    grades: {
+      changes: lastChanges(changes.alerts ?? []),
+      votes: { all: Object.fromEntries(balanced) },
+      thumbs: changes.thumbs?.auc ?? {},
+      ratings: {},
+    },
     votes: { ...unvoted.votes, joined: 1000 },
     segments: { ...unvoted.segments, all },
     ...changes,
   };
-}
-
-/** The terminal summary by label, with wrapped lines joined. */
-function said(summary) {
-  const [headline, ...lines] = terminalSummary(summary)
-    .replace(/\n {14}/g, ' ')
-    .split('\n')
-    .filter(Boolean);
-  return { headline, ...Object.fromEntries(lines.map((line) => [line.slice(0, 14).trim(), line.slice(14)])) };
 }
 
 describe('the verdict', () => {
@@ -44,58 +47,86 @@ describe('the verdict', () => {
     expect(gradeOf({ value: (low + high) / 2, low, high })).toBe(grade);
   });
 
-  it('says which metrics agree with people and which do not', () => {
-    const agreement = {
-      scorer: around(0.8),
+  it('names the user’s judges, and of the built-in metrics only the best two', () => {
+    const good = {
       jaccard_1: around(0.68),
-      judge: around(0.62),
-      rouge_1: around(0.51),
-      flesch: around(0.4),
+      jaccard_2: around(0.67),
+      rouge_2: around(0.66),
+      splices: around(0.6),
     };
-    expect(said(voted(agreement))).toMatchObject({
-      headline: 'jaccard_1 agrees best with people, on 68% of votes.',
-      Trust: 'judge (62%) and jaccard_1 (68%).',
-      'Don’t trust': 'rouge_1 (51%).',
-      Reversed: 'People prefer less of flesch (40%).',
+    const bad = { rouge_1: around(0.51), flesch: around(0.4) };
+    const verdict = said(
+      voted({ scorer: around(0.8), judge: around(0.62), style: around(0.5), ...good, ...bad }),
+    );
+    expect(verdict).toMatchObject({
+      headline: 'judge agrees with people.',
+      Trust: 'judge (62%).',
+      'Don’t trust': 'style (50%).',
+      'Built-in': 'Trust jaccard_1 (68%) and rouge_2 (66%).',
       Evidence: expect.stringContaining('1,000 votes: enough to say'),
     });
+    expect(Object.keys(verdict).slice(1, 5)).toEqual(['Trust', 'Don’t trust', 'Defects', 'Built-in']);
+    expect(JSON.stringify(verdict)).not.toMatch(/jaccard_2|splices|rouge_1|flesch/);
+    expect(said(voted({ judge: around(0.5), ...good })).headline).toMatch(/^judge is not shown to agree/);
+    expect(said(voted(good)).headline).toMatch(/built-in metrics, jaccard_1 agrees best/);
   });
 
-  it('recommends no measure of length, and says how many metrics beat one', () => {
-    const agreement = { letters: around(0.7), jaccard_1: around(0.69) };
-    expect(said(voted(agreement))).toMatchObject({
-      Trust: 'jaccard_1 (69%).',
-      Length: 'People favour longer texts: letters (70%). No metric clearly beats length alone.',
+  it('recommends no measure of length, and says which way people lean', () => {
+    expect(said(voted({ characters: around(0.7), jaccard_1: around(0.69) }))).toMatchObject({
+      'Built-in': 'Trust jaccard_1 (69%).',
+      Length: expect.stringContaining('People favour longer texts (70% of votes)'),
     });
-    expect(said(voted({ ...agreement, judge: around(0.8) })).Length).toContain('1 metric clearly beats');
-    expect(said(voted({ words: around(0.3), judge: around(0.65) })).Length).toMatch(/shorter.*No metric/);
-    expect(said(voted({ words: around(0.7) })).headline).toMatch(/^No metric but length/);
+    expect(said(voted({ characters: around(0.3) })).Length).toContain('shorter texts (70%');
   });
 
   it('claims nothing without feedback, or from wide intervals', () => {
-    expect(said(unvoted).headline).toMatch(/no human feedback yet/);
-    expect(said(unvoted).Changed).toMatch(/Too early/);
+    expect(said(unvoted)).toMatchObject({
+      Unchecked: 'Too little feedback covers judge and style.',
+      Changed: expect.stringMatching(/Too early/),
+      Evidence: expect.stringMatching(/^No human feedback yet/),
+    });
     const rough = said(voted({ judge: around(0.62, 0.15) }));
-    expect(rough).toMatchObject({ headline: expect.stringMatching(/^No metric/), Unclear: 'judge (62%).' });
+    expect(rough).toMatchObject({ headline: expect.stringMatching(/needs more/), Unclear: 'judge (62%).' });
     expect(rough.Evidence).toContain('rough answer');
   });
 
+  const withIncident = (changes) =>
+    said(voted({ judge: around(0.7) }, { alerts: [incidentAbout('judge', changes)] }));
+
   it('stops trusting a metric while its incident is open, unless the pairs only got harder', () => {
-    const withIncident = (changes) =>
-      said(voted({ judge: around(0.7) }, { alerts: [incidentAbout('judge', changes)] }));
     expect(withIncident({})).toMatchObject({
-      'Don’t trust': 'judge (has fallen).',
-      Incident: 'agreement-1: Agreement of judge fell.',
+      'Don’t trust': 'judge (has fallen; 70% balanced agreement since 2027-01-04 10:00 UTC).',
+      Incident: 'agreement-1: Since 2027-01-04 10:00 UTC. Agreement of judge fell.',
     });
-    expect(withIncident({ status: 'recovered' }).Trust).toBe('judge (70%).');
+    const closed = { time: '2027-01-06T00:00:00.000Z', atVote: 3000, reason: null };
+    expect(withIncident({ status: 'recovered', closed }).Trust).toMatch(/^judge .*since 2027-01-06/);
     expect(withIncident({ cause: 'harder-pairs' })).toMatchObject({
       headline: expect.stringMatching(/harder/),
-      Trust: 'judge (70%).',
+      Trust: expect.stringMatching(/^judge/),
     });
     expect(withIncident({ segment: 'low' })).toMatchObject({
       headline: expect.stringMatching(/in segment low/),
       Trust: 'judge (70%).',
     });
+  });
+
+  it('keeps a grade through an incident that is confined to a slice, or only informs', () => {
+    expect(withIncident({ slice: { site: 'x' } }).Trust).toBe('judge (70%).');
+    const informed = withIncident({ severity: 'info' });
+    expect(informed).toMatchObject({ headline: 'judge agrees with people.', Trust: 'judge (70%).' });
+    expect(informed.Changed).toBe('Nothing that needs action; 1 note.');
+  });
+
+  it('gives no grade from an analysis that predates a change, or that 0.1.0 stored', async () => {
+    const summary = voted({ judge: around(0.7) });
+    const accepted = said({ ...summary, alerts: [incidentAbout('judge', { status: 'accepted' })] });
+    expect(accepted.Unclear).toBe('judge (no figure since 2027-01-04 10:00 UTC).');
+    const released = { ...summary, grades: undefined };
+    expect(said(released)).toMatchObject({
+      Unclear: 'judge (no figure yet).',
+      Evidence: expect.stringMatching(/next refit/),
+    });
+    expect(await renderReport(released)).not.toMatch(/NaN|undefined/);
   });
 
   it('puts an incident that pages ahead of a later warning', () => {
@@ -113,7 +144,10 @@ describe('the verdict', () => {
   it('turns to thumbs for a judge that the votes leave unclear', () => {
     const thumbs = { ...unvoted.thumbs, count: 5000, auc: { judge: around(0.7), rouge_1: around(0.5) } };
     const summary = voted({ judge: around(0.6, 0.2), rouge_1: around(0.6) }, { thumbs });
-    expect(said(summary).Trust).toBe('judge (AUC 0.70 on thumbs) and rouge_1 (60%).');
+    expect(said(summary)).toMatchObject({
+      Trust: 'judge (AUC 0.70 on thumbs).',
+      'Built-in': 'Trust rouge_1 (60%).',
+    });
   });
 
   it('warns when the analysis is old or much of the input is missing from it', () => {
