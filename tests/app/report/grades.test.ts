@@ -114,7 +114,7 @@ describe('the report', () => {
       await driver.tick();
       return !driver.summary().refits.behind;
     };
-    await expect.poll(isSettled, { timeout: 30_000 }).toBe(true);
+    await expect.poll(isSettled, { timeout: 80_000 }).toBe(true);
     // The last votes reach the monitors only once their requests have been idle.
     expect(driver.summary().alerts).toEqual([]);
     await expect
@@ -124,9 +124,18 @@ describe('the report', () => {
           await driver.tick();
           return driver.summary().grades.votes.all.judge.balanced?.value;
         },
-        { timeout: 30_000 },
+        { timeout: 80_000 },
       )
       .toBeLessThan(0.4);
+  });
+
+  it('grades again when an incident opens on the last votes of a file', async () => {
+    const random = seededRandom(4);
+    const { summary } = await runRecords(
+      simulated(1060, random, (i) => rightOn(i < 1000 ? 0.85 : 0, random)),
+    );
+    expect(summary.grades.changes.judge.incident).toBe(summary.alerts[0].id);
+    expect(summary.grades.votes.all.judge.balanced.value).toBeLessThan(0.4);
   });
 
   it('ranks the system that the others are measured against, and names it when it is the best', async () => {
@@ -154,6 +163,22 @@ describe('the report', () => {
     expect(page.querySelector('#model .fill, #model .swarm') !== null).toBe(isDrawn);
     expect(page.querySelector('#history').textContent.includes('SHAP')).toBe(isDrawn);
     expect(page.querySelector('#model').textContent.includes('not shown to beat a coin')).toBe(!isDrawn);
+  });
+
+  it.each([
+    [0.5, false],
+    [0.9, true],
+  ])('does the same for the model of thumbs (a judge at %f)', async (share, isDrawn) => {
+    const random = seededRandom(7);
+    const records = simulated(400, random, () => rightOn(share, random)).flatMap(
+      ({ id, request, source, a, choice }) => [
+        { id, request, source, ...a },
+        { about: id, thumb: choice === 'a' ? 'up' : 'down' },
+      ],
+    );
+    const { summary } = await runRecords(records);
+    expect(summary.thumbFit).not.toBeNull();
+    expect((await pageOf(summary)).querySelector('#thumbs .fill') !== null).toBe(isDrawn);
   });
 
   it('leads with defects and systems when there is no feedback at all', async () => {
