@@ -46,9 +46,9 @@ function listed(items: Phrase[], most = MOST_NAMED): Phrase {
   return joined(items.slice(0, most), items.length - most);
 }
 
-/** An incident's message, after when it began. */
-export function dated({ start, message }: Incident): string {
-  const when = moment(start);
+/** An incident's message, after when it began. A note has no date. */
+export function dated({ start, severity, message }: Incident): string {
+  const when = severity !== 'info' && moment(start);
   return when ? `Since ${when}. ${message}` : message;
 }
 
