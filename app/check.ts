@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, statfsSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Admin } from 'kafkajs';
+import { metricsFor } from '../lib/metrics/index.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { hasErrorCode, messageOf, PlumblineError, REMEDIES } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
@@ -53,7 +54,9 @@ async function tryModel(config: Config): Promise<string> {
 async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
   const { createClient, explain } = await import('../topologies/kafka/client.ts');
   const { createTopics, topicFaults, topicsOf } = await import('../topologies/kafka/topics.ts');
-  const wanted = topicsOf(topologyFor({ config, metrics: [] }), config);
+  const { describeMismatches, metricMismatches } = await import('../topologies/kafka/groups.ts');
+  const topology = topologyFor({ config, metrics: [] });
+  const wanted = topicsOf(topology, config);
   const withAdmin = (query: (admin: Admin) => Promise<string>) => async (): Promise<string> => {
     const admin = createClient(config).admin();
     try {
@@ -78,7 +81,15 @@ async function tryKafka(config: Config, attempt: Attempt): Promise<void> {
     if (missing.length === 0) return `all ${wanted.size} exist`;
     return `serve will create ${missing.join(', ')}`;
   });
-  if (await attempt('broker', login)) await attempt('topics', topics);
+  const metrics = withAdmin(async (admin) => {
+    const mismatches = await metricMismatches(admin, config, topology.nodes, await metricsFor(config));
+    if (Object.keys(mismatches).length > 0)
+      throw new PlumblineError('metric-mismatch', describeMismatches(mismatches));
+    return 'no running process has other metric settings';
+  });
+  if (!(await attempt('broker', login))) return;
+  await attempt('topics', topics);
+  await attempt('metrics', metrics);
 }
 
 /** Continues after a failure, so that one run shows every problem. It changes nothing in Kafka. */

@@ -1,5 +1,6 @@
 import type { Context } from '../operators/operator.ts';
 import { topicsFor } from '../schemas/topics.ts';
+import { checkEntryV1 } from './migrations/entries-v1.ts';
 import type { Node, Topology } from './topology.ts';
 
 /** The pipeline. Both runtimes, the list of Kafka topics and the docs' diagram are made from it. */
@@ -54,6 +55,7 @@ export function topologyFor({ config, metrics }: Pick<Context, 'config' | 'metri
   return {
     nodes,
     topics: topicsFor(metrics),
+    checkEntry: checkEntryV1,
     migrate: async (folder, context) =>
       (await import('./migrations/store-v1.ts')).migrateStore(folder, context),
   };

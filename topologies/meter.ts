@@ -15,6 +15,8 @@ export class Meter implements Reading {
   });
   /** Input not processed yet, which the runtime sets: records when embedded, messages in Kafka. */
   lag = 0;
+  /** On Kafka, the metrics in which another running process differs from this one. */
+  mismatchedMetrics: number | undefined;
 
   async measure<T extends Batches>(input: Batches, process: () => Promise<T>): Promise<T> {
     const stopTimer = this.durations.startTimer();

@@ -53,6 +53,24 @@ export class Task {
     throw new PlumblineError('shutting-down', `${this.node.name} is not running.`);
   }
 
+  get isStarted(): boolean {
+    return this.#operator !== undefined;
+  }
+
+  /** What the runtime keeps in the store for itself. */
+  recall<T>(key: string): T | undefined {
+    return this.#store.meta.get(key) as T | undefined;
+  }
+
+  async remember(key: string, value: unknown): Promise<void> {
+    await this.#lock(() => this.#store.database.transact(async () => this.#store.meta.put(key, value)));
+  }
+
+  /** The entries that bring changelog topics which hold `published` level with the store. */
+  snapshot(published: Changelog): Promise<Streams> {
+    return this.#lock(() => toBatches(this.#store.snapshot(published)));
+  }
+
   /** For each input stream, the offset to read next, as committed with the state. */
   offsets(): Offsets {
     return (this.#durable && (this.#store.meta.get('offsets') as Offsets)) || new Map();

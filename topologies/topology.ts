@@ -1,6 +1,7 @@
 // How a topology is declared. The runtimes know only this, and no operator by name.
 import type { Changelog } from '../lib/state/state-store.ts';
 import type { Context, Operator, StatefulContext } from '../operators/operator.ts';
+import type { EntryRow } from '../schemas/rows.ts';
 import type { Topic, Topics } from '../schemas/topics.ts';
 
 export interface NodeState {
@@ -40,6 +41,8 @@ export interface Topology {
   topics: Topics;
   /** Brings the stores in a folder into today's format, before any is opened. */
   migrate?(folder: string, context: Context): Promise<void>;
+  /** For an entry that has no checksum: throws unless an earlier release could have written it. */
+  checkEntry?(topic: Topic, entry: EntryRow): void;
 }
 
 /** Whether the consumer reads anything that the producer declares that it writes. */

@@ -246,7 +246,7 @@ export function caveatsOf({ simulated, refits, gaps, records }: Summary): string
     simulated && 'Simulated traffic: no person and no real model had a part in these texts, votes or scores.',
     refits.error !== null && `The latest refit failed, so the analysis may be out of date: ${refits.error}`,
     gaps.length > 0 &&
-      'The store was rebuilt from topics that no longer held all the input, so counts are too low.',
+      'A Kafka topic was deleted, or lost messages before they were read, so counts may be too low.',
     records.rejected > records.read / 20 &&
       `${percent(records.rejected / records.read)} of the records were rejected, and are in none of these figures.`,
   ].filter((caveat) => caveat !== false);

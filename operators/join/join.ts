@@ -10,6 +10,7 @@ import type { IdKey, Operator, StatefulContext, Streams } from '../operator.ts';
 import { admit, countRejection, reject } from './admission.ts';
 import { addAliases, formerId, namesOf, resolveAlias } from './aliases.ts';
 import { FeedbackApplier, type Outcome } from './feedback-applier.ts';
+import { withGap } from './gaps.ts';
 import { JoinState } from './join-state.ts';
 import { ALLOWANCE, LateUpdates } from './late-updates.ts';
 import { OpinionTable } from './opinion-table.ts';
@@ -19,7 +20,6 @@ import { VoteTable } from './vote-table.ts';
 import { kindOf, WaitingFeedback } from './waiting-feedback.ts';
 
 const NONE: Numbers = new Map();
-const MOST_GAPS = 100;
 
 /** Counts each record once, joins feedback to it in any order, and emits what joined or was withdrawn. */
 export class FeedbackJoin implements Operator {
@@ -148,10 +148,7 @@ export class FeedbackJoin implements Operator {
       this.#updates.emit(Number.POSITIVE_INFINITY);
       if (this.#state.clock.finish()) this.#state.emitWatermark();
     } else if (event.type === 'gap') {
-      const others = counts.gaps.filter(
-        ({ stream, from }) => stream !== event.gap.stream || from !== event.gap.from,
-      );
-      counts.gaps = [...others, event.gap].slice(-MOST_GAPS);
+      counts.gaps = withGap(counts.gaps, event.gap);
     }
   }
 

@@ -35,11 +35,20 @@ export const kafkaSettings = {
     }),
     sasl: section({
       mechanism: z
-        .enum(['plain', 'scram-sha-256', 'scram-sha-512'])
+        .enum(['plain', 'scram-sha-256', 'scram-sha-512', 'oauthbearer'])
         .optional()
         .describe('How to log in to the brokers.'),
-      username: optionalText.describe('The name to log in with.'),
-      password: optionalText.describe('Its password; best given as a variable.'),
+      username: optionalText.describe('The name to log in with; for OAuth, the client id.'),
+      password: optionalText.describe('Its password or client secret; best given as a variable.'),
+      tokenEndpoint: z
+        .url({ protocol: /^https?$/ })
+        .optional()
+        .describe('For `oauthbearer`: the URL that gives out tokens.'),
+      scope: optionalText.describe('The scope to ask it for.'),
+      extensions: z
+        .array(z.string().regex(/^[A-Za-z]+=[ -~]+$/, { error: 'expected name=value' }))
+        .default([])
+        .describe('SASL extensions to send with the token, as `name=value`.'),
     }),
   }),
 };

@@ -91,8 +91,14 @@ export const REMEDIES = {
   // Kafka
   'kafka-unreachable':
     'Check kafka.brokers, that the brokers advertise addresses this machine can reach, and whether they expect TLS or SASL.',
+  'kafka-unavailable':
+    'This may pass by itself. If it lasts, check that the topic exists and has enough replicas in sync, or that the token endpoint is up.',
+  'kafka-refused':
+    "Correct what the message names, in the topic's or the brokers' settings, and start again.",
+  'metric-mismatch': 'Give every process the same profile, encoder, rouge and customMetrics settings.',
   'kafka-tls': "Name the authority that signed the broker's certificate in kafka.tls.ca.",
-  'kafka-login': 'Check the mechanism, username and password under kafka.sasl.',
+  'kafka-login':
+    'Check the mechanism, username and password under kafka.sasl, and for OAuth the endpoint and scope.',
   'kafka-denied': 'Grant this user the topics and consumer groups that start with kafka.prefix.',
   'kafka-topic': 'Create or alter the topic as docs/kafka.md describes.',
   'kafka-message-size': "Raise the topic's max.message.bytes to kafka.messageBytes.",

@@ -10,6 +10,7 @@ export interface Reading {
   rows: number;
   rejected: number;
   lag: number;
+  mismatchedMetrics?: number;
   /** Seconds per batch. */
   durations: Histogram;
 }
@@ -57,7 +58,7 @@ export const COUNTS: Series<Summary>[] = [
   ),
   gauge(
     'plumbline_store_gap_messages',
-    'Messages that had left their topic before the retrainer could read them.',
+    'Messages that had left their topic before an operator could read them.',
     ({ gaps }) => gaps.reduce((sum, { from, to }) => sum + to - from, 0),
   ),
   {
@@ -122,6 +123,11 @@ export const OPERATORS: Series<Readings>[] = [
     'plumbline_operator_lag',
     'Input that an operator has yet to process: records when embedded, messages on Kafka.',
     (r) => r.lag,
+  ),
+  perOperator(
+    'plumbline_operator_mismatched_metrics',
+    'On Kafka, the metrics that another running process lacks, adds or computes with other settings.',
+    (r) => r.mismatchedMetrics,
   ),
   {
     name: 'plumbline_operator_batch_duration_seconds',

@@ -34,6 +34,16 @@ export interface Means {
 /** Feedback that found its record, that is still waiting for it, or that waited too long. */
 type JoinCounts = Record<'joined' | 'waiting' | 'expired', number>;
 
+export interface Gap {
+  stream: string;
+  from: number;
+  to: number;
+  /** The topic was deleted. `from` and `to` are the last that was known, and any later message is lost too. */
+  deleted?: true;
+  /** With `deleted`: the operator that had read up to `from`. */
+  operator?: string;
+}
+
 /** summary.json, and GET /v1/summary. Counts are exact and current; the analysis is the last refit's. */
 export interface Summary extends Analysis {
   format: 1;
@@ -56,8 +66,8 @@ export interface Summary extends Analysis {
   opinions: JoinCounts;
   /** Feedback that holds only scores or verdicts, counted in the same way. */
   lateScores: JoinCounts;
-  /** Input that the topics no longer held when a lost store was rebuilt. */
-  gaps: { stream: string; from: number; to: number }[];
+  /** Messages that left a Kafka topic before an operator had read them. */
+  gaps: Gap[];
   /**
    * Per system, or `unknown`: its texts, and the means of each metric, `quality` and `beats_baseline`.
    * In `defects`, a mean is the share of texts that have the defect.

@@ -3,8 +3,9 @@ import { createRequire } from 'node:module';
 import type { ConnectionOptions } from 'node:tls';
 import kafkajs, { type Kafka, type Producer, type SASLOptions } from 'kafkajs';
 import type { Config } from '../../schemas/config/index.ts';
-import { hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+import { type ErrorCode, hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import { registerCodecs } from './codecs.ts';
+import { tokenProvider } from './oauth.ts';
 
 interface RequestQueue {
   pending: unknown[];
@@ -29,7 +30,15 @@ function tlsOptions({ enabled, ...files }: Config['kafka']['tls']): ConnectionOp
   }
 }
 
-function saslOptions({ mechanism, username, password }: Config['kafka']['sasl']): SASLOptions | undefined {
+function saslOptions(sasl: Config['kafka']['sasl']): SASLOptions | undefined {
+  const { mechanism, username, password, tokenEndpoint } = sasl;
+  if ((mechanism === 'oauthbearer') !== (tokenEndpoint !== undefined))
+    throw new PlumblineError(
+      'bad-config',
+      'kafka.sasl.tokenEndpoint and the mechanism oauthbearer need each other.',
+    );
+  if (mechanism === 'oauthbearer' && username && password)
+    return { mechanism, oauthBearerProvider: tokenProvider(sasl) };
   if (mechanism && username && password) return { mechanism, username, password } as SASLOptions;
   if (!mechanism && !username && !password) return undefined;
   throw new PlumblineError('bad-config', 'kafka.sasl needs a mechanism, a username and a password.');
@@ -50,34 +59,66 @@ export function createClient({ kafka }: Config): Kafka {
 }
 
 export async function connectProducer(client: Kafka): Promise<Producer> {
+  const partitioner = kafkajs.Partitioners.DefaultPartitioner();
   const producer = client.producer({
     allowAutoTopicCreation: false,
-    createPartitioner: kafkajs.Partitioners.DefaultPartitioner,
+    // kafkajs silently drops a message for a partition that the topic does not have, as after its replacement.
+    createPartitioner: () => (to) => partitioner(to) % to.partitionMetadata.length,
+    metadataMaxAge: 5000,
+    // Its own retries skip a broker that has answered once, even if that has since taken over another partition.
+    retry: { retries: 0 },
   });
   await producer.connect();
   return producer;
 }
 
-function* causesOf(error: unknown): Generator<Error & { type?: string }> {
+type Cause = Error & { type?: string; retriable?: boolean };
+
+function* causesOf(error: unknown): Generator<Cause> {
   if (!(error instanceof Error)) return;
   yield error;
   for (const inner of (error as AggregateError).errors ?? [error.cause]) yield* causesOf(inner);
 }
 
-/** Names what went wrong in kafkajs. All but `kafka-unreachable` need a person. */
-export function explain(error: unknown, { kafka }: Config): PlumblineError {
-  if (hasErrorCode(error)) return error;
-  const causes = [...causesOf(error)];
-  const said = messageOf(causes.at(-1) ?? error).replace(/\.$/, '');
+/** kafkajs calls these errors final, but a new attempt gets past them. */
+const PASSING =
+  /MEMBER_ID|GENERATION|REBALANCE|OFFSET_OUT_OF_RANGE|(BROKER|REPLICA)_NOT_AVAILABLE|FENCED_LEADER/;
+
+function isFinal({ name, type, retriable }: Cause): boolean {
+  if (/NotImplemented|DoesNotSupport|UnsupportedMagicByte/.test(name) || type === 'CORRUPT_MESSAGE')
+    return true;
+  return type !== undefined && retriable === false && !PASSING.test(type);
+}
+
+function classify(causes: readonly Cause[]): [code: ErrorCode, what: string] {
   const kinds = causes.map(({ name, type }) => `${name} ${type}`).join();
-  const explained = (code: PlumblineError['code'], what: string): PlumblineError =>
-    new PlumblineError(code, `${what}: ${said}.`, { cause: error });
-  if (/SASL/.test(kinds)) return explained('kafka-login', 'Kafka refused the login');
-  if (/AUTHORIZATION_FAILED/.test(kinds)) return explained('kafka-denied', 'Kafka denied access');
-  if (/_TOO_LARGE/.test(kinds)) return explained('kafka-message-size', 'Kafka refused a message');
-  if (/INVALID_SESSION_TIMEOUT/.test(kinds)) return explained('bad-config', 'kafka.sessionTimeout');
+  if (/SASL/.test(kinds)) return ['kafka-login', 'Kafka refused the login'];
+  if (/AUTHORIZATION_FAILED/.test(kinds)) return ['kafka-denied', 'Kafka denied access'];
+  if (/_TOO_LARGE/.test(kinds)) return ['kafka-message-size', 'Kafka refused a message'];
+  if (/INVALID_SESSION_TIMEOUT/.test(kinds)) return ['bad-config', 'kafka.sessionTimeout'];
   if (/INVALID_(REPLICATION|PARTITIONS|TOPIC|CONFIG)|POLICY_VIOLATION/.test(kinds))
-    return explained('kafka-topic', 'Kafka refused a topic');
-  if (/certificate/i.test(said)) return explained('kafka-tls', 'The TLS handshake with Kafka failed');
-  return explained('kafka-unreachable', `Cannot reach Kafka at ${kafka.brokers.join(', ')}`);
+    return ['kafka-topic', 'Kafka refused a topic'];
+  if (/certificate/i.test(causes.at(-1)?.message ?? ''))
+    return ['kafka-tls', 'The TLS handshake with Kafka failed'];
+  if (causes.some(isFinal)) return ['kafka-refused', 'Kafka refused a request'];
+  if (causes.some(({ type }) => type)) return ['kafka-unavailable', 'Kafka cannot serve a request just now'];
+  return ['kafka-unreachable', 'Cannot reach Kafka'];
+}
+
+/** Whether the error may pass by itself. Any other needs a person. */
+export function isTransient(error: unknown): boolean {
+  const causes = [...causesOf(error)];
+  const code = causes.find(hasErrorCode)?.code ?? classify(causes)[0];
+  return code === 'kafka-unreachable' || code === 'kafka-unavailable';
+}
+
+/** Names what went wrong in kafkajs. */
+export function explain(error: unknown, { kafka }: Config): PlumblineError {
+  const causes = [...causesOf(error)];
+  const ours = causes.find(hasErrorCode);
+  if (ours) return ours;
+  const [code, what] = classify(causes);
+  const where = code === 'kafka-unreachable' ? ` at ${kafka.brokers.join(', ')}` : '';
+  const said = messageOf(causes.at(-1) ?? error).replace(/\.$/, '');
+  return new PlumblineError(code, `${what}${where}: ${said}.`, { cause: error });
 }

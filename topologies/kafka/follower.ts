@@ -1,59 +1,71 @@
 import { randomUUID } from 'node:crypto';
-import type { EntryRow } from '../../schemas/rows.ts';
+import type { EntryRow, RejectedRow } from '../../schemas/rows.ts';
 import type { Topic } from '../../schemas/topics.ts';
-import type { Cluster } from './cluster.ts';
-import { entriesIn, offsetAfter } from './messages.ts';
+import { offsetAfter } from './messages.ts';
 import { Reader } from './reader.ts';
+import type { Connections } from './stage.ts';
 import { topicName } from './topics.ts';
 
 const POLL_TIMEOUT = 1000;
 
 /** Reads a compacted topic from its start, in a group of its own that commits nothing. */
 export class Follower {
-  readonly #cluster: Cluster;
-  readonly #topic: Topic;
+  /** The bad messages so far, for whoever reports them to take. */
+  readonly rejected: RejectedRow[] = [];
+  readonly #connections: Connections;
+  readonly #name: string;
   readonly #reader: Reader;
+  readonly #latest = new Map<string, EntryRow>();
+  readonly #positions = new Map<string, number>();
   #closed = false;
 
-  constructor(cluster: Cluster, topic: Topic) {
-    const group = `${cluster.context.config.kafka.prefix}.follow-${topic}.${randomUUID()}`;
-    this.#cluster = cluster;
-    this.#topic = topic;
-    this.#reader = new Reader(cluster, { group, topics: [topic], positions: new Map() });
+  constructor(connections: Connections, topic: Topic) {
+    const { config } = connections.cluster.context;
+    const group = `${config.kafka.prefix}.follow-${topic}.${randomUUID()}`;
+    this.#connections = connections;
+    this.#name = topicName(config, topic);
+    this.#reader = new Reader(connections, { group, topics: [topic], positions: new Map() });
   }
 
   /** The latest value of each key so far, in the order of their last writes. Removed keys are left out. */
   async catchUp(): Promise<EntryRow[]> {
-    const name = topicName(this.#cluster.context.config, this.#topic);
-    const ranges = await this.#cluster.retry(() => this.#cluster.offsetRanges([name]));
-    const unread = new Map([...ranges].filter(([, { low, high }]) => high > low));
-    const latest = new Map<string, EntryRow>();
-    while (unread.size > 0 && !this.#closed) {
-      await this.#reader.join();
-      for (const { stream, messages } of await this.#reader.take(true, POLL_TIMEOUT)) {
-        for (const entry of entriesIn(messages)) {
-          latest.delete(entry.key);
-          if (entry.value !== null) latest.set(entry.key, entry);
-        }
-        if (offsetAfter(messages) >= (unread.get(stream)?.high ?? 0)) unread.delete(stream);
+    const { cluster } = this.#connections;
+    const ranges = await cluster.retry(() => cluster.metadata.offsetRanges([this.#name]));
+    const isBehind = (): boolean =>
+      [...ranges].some(([stream, { low, high }]) => high > Math.max(low, this.#positions.get(stream) ?? 0));
+    while (isBehind() && !this.#closed) {
+      const entries = await this.#read();
+      // The end that we wait for may be that of a topic which is gone.
+      if (entries.length === 0) await cluster.retry(() => cluster.verify([this.#name]));
+      for (const entry of entries) {
+        this.#latest.delete(entry.key);
+        if (entry.value !== null) this.#latest.set(entry.key, entry);
       }
     }
-    return [...latest.values()];
+    return [...this.#latest.values()];
   }
 
   /** Hands over each later change, until the follower is closed. */
   async follow(apply: (entries: EntryRow[]) => Promise<void>): Promise<void> {
-    await this.#reader.join();
+    this.#latest.clear();
     while (!this.#closed) {
-      const entries = (await this.#reader.take(true, POLL_TIMEOUT)).flatMap(({ messages }) =>
-        entriesIn(messages),
-      );
-      if (entries.length > 0) await apply(entries);
+      const before = this.rejected.length;
+      const entries = await this.#read();
+      if (entries.length > 0 || this.rejected.length > before) await apply(entries);
     }
   }
 
   close(): Promise<void> {
     this.#closed = true;
     return this.#reader.close();
+  }
+
+  async #read(): Promise<EntryRow[]> {
+    await this.#reader.join();
+    const work = await this.#reader.take(true, POLL_TIMEOUT);
+    for (const { stream, messages } of work) this.#positions.set(stream, offsetAfter(messages));
+    const { entries, foreign } = this.#connections.writer.format.decodeEntries(work);
+    this.rejected.push(...foreign);
+    return entries;
   }
 }

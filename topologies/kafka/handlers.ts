@@ -13,7 +13,6 @@ export function handlerOf(task: Task): Handler {
     process: (input, ends) => task.process(input, ends),
     follow: (entries) => task.process(entries),
     tick: async () => [[await task.tick()]],
-    close: () => task.close(),
   };
 }
 

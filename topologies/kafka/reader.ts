@@ -1,8 +1,13 @@
 import type { Consumer, EachBatchPayload, KafkaMessage, PartitionAssigner } from 'kafkajs';
+import type { Gap } from '../../schemas/summary/index.ts';
 import type { Topic } from '../../schemas/topics.ts';
 import { Wakeup } from '../wakeup.ts';
-import { type Cluster, streamName } from './cluster.ts';
+import { explain, isTransient } from './client.ts';
+import { type Cluster, TopicsChanged } from './cluster.ts';
+import type { SharedFacts } from './facts.ts';
+import { commitsOf } from './groups.ts';
 import { type Delivery, offsetAfter, rowsIn } from './messages.ts';
+import { type OffsetRange, streamName } from './metadata.ts';
 import { topicNames } from './topics.ts';
 
 /** Fetching waits while this much is queued, so a backlog stays in Kafka and shows as lag. */
@@ -16,7 +21,7 @@ export interface OwnedPartition {
   readonly partition: number;
   readonly stream: string;
   revoked: boolean;
-  /** Null before the first fetch, which then starts at the group's committed offset. */
+  /** Null until the group's offsets are read. */
   fetched: number | null;
   /** Everything before this has been acknowledged downstream. Null until the group's offsets are read. */
   processed: number | null;
@@ -24,6 +29,8 @@ export interface OwnedPartition {
   resume: number | null;
   /** Messages fetched and not processed yet. */
   waiting: number;
+  /** What had been fetched at the last `compareWith`. */
+  compared: number;
 }
 
 export interface Work extends Delivery {
@@ -44,6 +51,8 @@ export interface Subscription {
   assigner?: PartitionAssigner;
   /** Offsets kept elsewhere, by stream, which then replace the group's. */
   positions?: ReadonlyMap<string, number>;
+  /** Reports messages that were gone before they were fetched. No later one is taken until it resolves. */
+  lost?(gap: Gap): Promise<void>;
   /** Called after each rebalance. What it throws stops the reader. */
   assigned?(partitions: readonly OwnedPartition[]): void;
 }
@@ -55,10 +64,15 @@ export interface Subscription {
 export class Reader {
   readonly partitions = new Map<string, OwnedPartition>();
   readonly #cluster: Cluster;
+  readonly #facts: SharedFacts;
   readonly #subscription: Subscription;
   readonly #topics: ReadonlyMap<string, Topic>;
+  readonly #topicIds: Cluster['topics'];
   readonly #changed = new Wakeup();
   #queue: Work[] = [];
+  /** Fetched since the topics were last verified. */
+  readonly #unverified = new Set<Work>();
+  #reported: Promise<unknown> = Promise.resolve();
   #consumer: Consumer | undefined;
   #running: Promise<void> | undefined;
   #failure: unknown;
@@ -66,8 +80,10 @@ export class Reader {
   #joined = false;
   #closed = false;
 
-  constructor(cluster: Cluster, subscription: Subscription) {
+  constructor({ cluster, facts }: { cluster: Cluster; facts: SharedFacts }, subscription: Subscription) {
     this.#cluster = cluster;
+    this.#facts = facts;
+    this.#topicIds = cluster.topics;
     this.#subscription = subscription;
     const { config } = cluster.context;
     this.#topics = new Map(
@@ -77,7 +93,9 @@ export class Reader {
 
   /** Resolves once the group has given this member its share, which may be nothing. */
   async join(): Promise<void> {
-    this.#running ??= this.#cluster.retry(() => this.#consume()).catch((error) => this.#fail(error));
+    this.#running ??= this.#cluster
+      .retry((recovered) => this.#consume(recovered))
+      .catch((error) => this.#fail(error));
     while (!this.#joined && !this.#closed && !this.#failure) await this.#changed.wait();
     if (this.#failure) throw this.#failure;
   }
@@ -92,18 +110,26 @@ export class Reader {
     size: BatchSize = this.#cluster.context.config.batch,
   ): Promise<Work[]> {
     if (this.#queue.length === 0 && !this.#failure) await this.#changed.wait(timeout);
+    // A fetch names its topic only by name, and so may have read a new one from the old one's offset.
+    const unverified = [...this.#unverified];
+    if (unverified.length > 0)
+      await this.#cluster.retry(() => this.#cluster.verify([...this.#topics.keys()]));
+    await this.#reported;
+    for (const work of unverified) this.#unverified.delete(work);
     if (this.#failure) throw this.#failure;
     const taken: Work[] = [];
     let { rows, bytes } = size;
     for (const work of this.#queue) {
       if (!mixed && work.owned !== this.#queue[0].owned) continue;
-      if (rows <= 0 || bytes <= 0 || work.replayed !== this.#queue[0].replayed) break;
+      if (rows <= 0 || bytes <= 0 || this.#unverified.has(work) || work.replayed !== this.#queue[0].replayed)
+        break;
       let count = 0;
       for (; count < work.messages.length && rows > 0 && bytes > 0; count++) {
         rows -= rowsIn(work.messages[count]);
         bytes -= work.messages[count].value?.length ?? 0;
       }
-      taken.push({ ...work, messages: work.messages.splice(0, count) });
+      const origin = this.#facts.originOf(work.owned.name, work.owned.partition);
+      taken.push({ ...work, origin, messages: work.messages.splice(0, count) });
     }
     this.#queue = this.#queue.filter(({ messages }) => messages.length > 0);
     this.#changed.notify();
@@ -132,28 +158,34 @@ export class Reader {
 
   /** A commit that fails, as in a rebalance, costs no more than some redelivery. */
   async commit(): Promise<void> {
-    const offsets = [...this.partitions.values()].flatMap(({ name, partition, resume, processed }) =>
-      resume === null ? [] : { topic: name, partition, offset: String(resume), metadata: String(processed) },
-    );
+    const offsets = [...this.partitions.values()].flatMap(({ name, partition, resume, processed }) => {
+      const metadata = `${processed} ${this.#topicIds.get(name)?.id}`;
+      return resume === null ? [] : { topic: name, partition, offset: String(resume), metadata };
+    });
     const signature = JSON.stringify(offsets);
     if (offsets.length === 0 || signature === this.#committed) return;
     try {
       await this.#consumer?.commitOffsets(offsets);
       this.#committed = signature;
-    } catch {
+    } catch (error) {
       this.#committed = '';
+      if (!isTransient(error)) this.#fail(explain(error, this.#cluster.context.config));
     }
   }
 
-  /** Messages not processed yet, in the partitions that this member owns. */
-  async lag(): Promise<number> {
-    const ranges = await this.#cluster.offsetRanges([...this.#topics.keys()]);
+  /** Reports what retention has removed unread. Returns the messages not processed yet, in this member's partitions. */
+  async compareWith(ranges: ReadonlyMap<string, OffsetRange>): Promise<number> {
     let lag = 0;
     for (const owned of this.partitions.values()) {
-      const { low, high } = ranges.get(owned.stream) ?? { low: 0, high: 0 };
-      const processed = owned.processed ?? (await this.#groupPosition(owned));
-      lag += owned.waiting + Math.max(0, high - Math.max(low, processed, owned.fetched ?? 0));
+      const { low, high } = ranges.get(owned.stream) ?? {};
+      if (low === undefined || high === undefined || owned.fetched === null) continue;
+      // All that shows of a replaced topic on a broker without topic ids.
+      if (high < owned.compared) throw new TopicsChanged(owned.name);
+      this.#skipTo(owned, low);
+      owned.compared = owned.fetched;
+      lag += owned.waiting + Math.max(0, high - Math.max(owned.processed ?? 0, owned.fetched));
     }
+    await this.#reported;
     return lag;
   }
 
@@ -169,7 +201,8 @@ export class Reader {
   }
 
   /** One consumer's life: until the reader closes, or until kafkajs gives up, which throws. */
-  async #consume(): Promise<void> {
+  async #consume(recovered: () => void): Promise<void> {
+    if (this.#closed) return;
     const { group, assigner } = this.#subscription;
     const { sessionTimeout } = this.#cluster.context.config.kafka;
     const heartbeatInterval = Math.min(1000, sessionTimeout / 4);
@@ -188,11 +221,17 @@ export class Reader {
       crash = payload.error;
       this.#changed.notify();
     });
-    // This also follows a batch of nothing but transaction markers, which eachBatch never sees.
-    consumer.on(consumer.events.END_BATCH_PROCESS, ({ payload: { topic, partition, lastOffset } }) => {
-      const owned = this.partitions.get(streamName(topic, partition));
-      if (owned) owned.fetched = Number(lastOffset) + 1;
-    });
+    // A batch of nothing but transaction markers never reaches eachBatch.
+    consumer.on(
+      consumer.events.END_BATCH_PROCESS,
+      ({ payload: { topic, partition, lastOffset, batchSize } }) => {
+        const owned = this.partitions.get(streamName(topic, partition));
+        if (owned?.fetched != null && batchSize === 0)
+          owned.fetched = Math.max(owned.fetched, Number(lastOffset) + 1);
+      },
+    );
+    // Not on joining, since it may be the fetch that fails each time.
+    consumer.on(consumer.events.FETCH, recovered);
     consumer.on(consumer.events.GROUP_JOIN, ({ payload }) => {
       try {
         this.#reassign(consumer, payload.memberAssignment);
@@ -225,41 +264,96 @@ export class Reader {
       for (const partition of assignment[name] ?? []) {
         const stream = streamName(name, partition);
         const start = positions ? (positions.get(stream) ?? 0) : null;
-        const fresh = { topic, name, partition, stream, revoked: false, resume: null, waiting: 0 };
+        const fresh = {
+          topic,
+          name,
+          partition,
+          stream,
+          revoked: false,
+          resume: null,
+          waiting: 0,
+          compared: 0,
+        };
         const owned = this.partitions.get(stream) ?? { ...fresh, fetched: start, processed: start };
         this.partitions.set(stream, owned);
-        if (owned.fetched !== null) consumer.seek({ topic: name, partition, offset: String(owned.fetched) });
       }
     }
+    this.#seek(consumer, [...this.partitions.values()]);
+    this.#locate(consumer).catch((error) => this.#fail(error));
     assigned?.([...this.partitions.values()]);
     this.#cluster.context.log.info({ group, partitions: [...this.partitions.keys()] }, 'joined a group');
     this.#joined = true;
     this.#changed.notify();
   }
 
-  /** How far the group had processed: a commit's metadata says so, since a node with state per partition commits an earlier offset. */
-  async #groupPosition({ name, partition }: OwnedPartition): Promise<number> {
-    const groupId = this.#subscription.group;
-    const [{ partitions }] = await this.#cluster.admin.fetchOffsets({ groupId, topics: [name] });
-    const commit = partitions.find((one) => one.partition === partition);
-    return Math.max(0, Number(commit?.metadata || (commit?.offset ?? 0)));
+  /** A partition whose position is not known yet waits for `#locate`. */
+  #seek(consumer: Consumer, partitions: readonly OwnedPartition[]): void {
+    for (const { name: topic, partition, fetched } of partitions) {
+      consumer[fetched === null ? 'pause' : 'resume']([{ topic, partitions: [partition] }]);
+      if (fetched !== null) consumer.seek({ topic, partition, offset: String(fetched) });
+    }
+  }
+
+  /** Starts each new partition at the group's commit, unless that was made in another topic of this name. */
+  async #locate(consumer: Consumer): Promise<void> {
+    const cluster = this.#cluster;
+    const unlocated = [...this.partitions.values()].filter(({ fetched }) => fetched === null);
+    if (unlocated.length === 0) return;
+    const names = [...this.#topics.keys()];
+    const [commits, ranges] = await cluster.retry(() =>
+      Promise.all([commitsOf(cluster, this.#subscription.group), cluster.metadata.offsetRanges(names)]),
+    );
+    await cluster.retry(() => cluster.verify(names));
+    for (const owned of unlocated.filter(({ revoked }) => !revoked && !this.#closed)) {
+      if (owned.fetched === null) {
+        const { low = 0, high = Number.POSITIVE_INFINITY } = ranges.get(owned.stream) ?? {};
+        const start = this.#facts.startOf(owned.name, owned.partition);
+        const commit = commits.get(owned.stream);
+        const { resume, processed } =
+          commit && commit.processed <= high ? commit : { resume: start, processed: start };
+        Object.assign(owned, { resume, processed, fetched: resume });
+        this.#skipTo(owned, low);
+      }
+      this.#seek(consumer, [owned]);
+    }
+  }
+
+  /** Gives up the messages before `to`, which the topic no longer holds. */
+  #skipTo(owned: OwnedPartition, to: number): void {
+    if (owned.fetched === null || to <= owned.fetched) return;
+    const from = Math.max(owned.fetched, owned.processed ?? 0);
+    owned.fetched = to;
+    // kafkajs answers an offset that is out of range with a commit of its own.
+    this.#committed = '';
+    if (to <= from) return;
+    const gap = { stream: this.#facts.originOf(owned.name, owned.partition), from, to };
+    this.#reported = this.#reported
+      .then(() => this.#cluster.retry(() => this.#cluster.verify([owned.name])))
+      .then(() => this.#subscription.lost?.(gap))
+      .catch((error) => this.#fail(error));
   }
 
   async #enqueue({ batch, heartbeat }: EachBatchPayload): Promise<void> {
+    const owned = this.partitions.get(streamName(batch.topic, batch.partition));
+    if (!owned || owned.fetched === null) return;
+    // Not the first message's offset: compaction and transactions also leave holes.
+    this.#skipTo(owned, Number(Reflect.get(batch, 'fetchedOffset')));
+    const { fetched, processed, topic, stream } = owned;
+    const fresh = batch.messages.filter(({ offset }) => Number(offset) >= fetched);
+    for (const replayed of [true, false]) {
+      const messages = fresh.filter(({ offset }) => Number(offset) < (processed ?? 0) === replayed);
+      if (messages.length === 0) continue;
+      const work = { owned, topic, stream, origin: stream, messages, replayed };
+      this.#queue.push(work);
+      this.#unverified.add(work);
+      if (!replayed) owned.waiting += messages.length;
+    }
+    owned.fetched = Math.max(fetched, Number(batch.lastOffset()) + 1);
+    this.#changed.notify();
     while (this.#queuedBytes() > QUEUE_BYTES && !this.#closed) {
       await this.#changed.wait(250);
       await heartbeat();
     }
-    const owned = this.partitions.get(streamName(batch.topic, batch.partition));
-    if (!owned) return;
-    owned.processed ??= await this.#groupPosition(owned);
-    const { processed, topic, stream } = owned;
-    for (const replayed of [true, false]) {
-      const messages = batch.messages.filter(({ offset }) => Number(offset) < processed === replayed);
-      if (messages.length > 0) this.#queue.push({ owned, topic, stream, messages, replayed });
-      if (!replayed) owned.waiting += messages.length;
-    }
-    this.#changed.notify();
   }
 
   #queuedBytes(): number {

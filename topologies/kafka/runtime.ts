@@ -1,73 +1,82 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from '../../operators/events.ts';
 import type { Context, Streams } from '../../operators/operator.ts';
-import type { EntryRow } from '../../schemas/rows.ts';
-import type { Topic } from '../../schemas/topics.ts';
+import { PlumblineError } from '../../schemas/errors/index.ts';
 import { backUp } from '../backup.ts';
 import { Intake, type Sink } from '../intake.ts';
 import { Meter } from '../meter.ts';
 import { Repeater } from '../repeater.ts';
 import { openStores, type Runtime, type RuntimeListener, TICK } from '../runtime.ts';
-import { queryAmong, recipientsOf, Task, toBatches } from '../task.ts';
+import { queryAmong, recipientsOf, Task } from '../task.ts';
 import type { Node, Topology } from '../topology.ts';
 import { explain } from './client.ts';
-import { Cluster } from './cluster.ts';
-import { Follower } from './follower.ts';
-import { handlerOf, PartitionHandler } from './handlers.ts';
-import { SingleStage } from './single-stage.ts';
-import { type Connections, Stage } from './stage.ts';
+import { Cluster, TopicsChanged } from './cluster.ts';
+import { SharedFacts } from './facts.ts';
+import { describeMismatches, metricMismatches } from './groups.ts';
+import { Progress } from './progress.ts';
+import { type LocalNode, Session } from './session.ts';
+import type { Connections } from './stage.ts';
 import { Writer } from './writer.ts';
 
 /** Some or all of a topology's nodes, each in its own consumer group. */
 class KafkaRuntime implements Runtime {
   intake!: Intake;
   readonly meters = new Map<string, Meter>();
-  trouble: string | null = null;
   readonly #connections: Connections;
   readonly #listener: RuntimeListener;
+  readonly #locals: LocalNode[] = [];
   readonly #tasks: Task[] = [];
-  readonly #stages = new Map<Node, Stage>();
-  readonly #followers: Follower[] = [];
   readonly #repeaters: Repeater[] = [];
   #stores: Awaited<ReturnType<typeof openStores>> | undefined;
+  /** Undefined between one session and the next. */
+  #session: Session | undefined;
+  #mismatches = '{}';
+  #closing = false;
   readonly query = queryAmong(this.#tasks);
 
-  constructor(connections: Connections, listener: RuntimeListener) {
-    this.#connections = connections;
-    this.#listener = listener;
+  constructor(cluster: Cluster, listener: RuntimeListener) {
+    const progress = new Progress();
+    const writer = new Writer(cluster, progress);
+    this.#connections = { cluster, writer, progress, facts: new SharedFacts(cluster, writer) };
+    // A stage that finds its topic replaced just ends: `#watch` finds that too, and starts the next session.
+    const failed = (error: unknown): void => {
+      if (!(error instanceof TopicsChanged || this.#closing)) listener.failed(error);
+    };
+    this.#listener = { ...listener, failed };
+  }
+
+  get trouble(): string | null {
+    return this.#connections.cluster.trouble ?? (this.#session ? null : 'kafka-unavailable');
   }
 
   async start(nodes: readonly Node[]): Promise<void> {
-    const { failed, follows } = this.#listener;
-    const isSingle = ({ state }: Node): boolean => state?.scope === 'single';
-    // These first, so that a second copy of one leaves before it disturbs the other groups.
-    for (const node of nodes.filter(isSingle)) await this.#openSingle(node);
-    for (const node of nodes.filter((one) => !isSingle(one))) await this.#open(node);
+    const { cluster } = this.#connections;
+    const repeat = (pause: number, work: () => Promise<unknown>): number =>
+      this.#repeaters.push(new Repeater(pause, work, this.#listener.failed));
+    await cluster.connect();
+    for (const node of nodes) await this.#open(node);
+    repeat(2 * TICK, () => cluster.retry(() => cluster.replaceMissing()));
+    await this.#startSession();
     await this.#openIntake();
-    const followed = new Set([...follows, ...nodes.flatMap((node) => node.follows ?? [])]);
-    await Promise.all([
-      ...[...followed].map((topic) => this.#follow(topic)),
-      ...[...this.#stages.values()].map(({ reader }) => reader.join()),
-    ]);
-    for (const [{ name }, stage] of this.#stages) {
-      this.meters.set(name, stage.meter);
-      stage.run().catch(failed);
-      this.#repeaters.push(new Repeater(TICK, () => stage.reader.commit(), failed));
-    }
-    this.#repeaters.push(new Repeater(2 * TICK, () => this.#measureLag(), failed));
+    repeat(TICK, () =>
+      Promise.all([...(this.#session?.stages.values() ?? [])].map((one) => one.reader.commit())),
+    );
+    repeat(2 * TICK, () => this.#watch());
+    repeat(5 * TICK, () => this.#compareMetrics());
   }
 
   /** A command that fails has changed nothing, and does not stop its stage. */
   async command(command: Command): Promise<void> {
     for (const task of await recipientsOf(command, this.#tasks)) {
+      const stage = this.#session?.stages.get(task.node);
+      if (!stage)
+        throw new PlumblineError('kafka-unavailable', 'A topic has changed, and is being opened again.');
       let failure: unknown;
       const undone = (error: unknown): Streams => {
         failure = error;
         return {};
       };
-      await this.#stages
-        .get(task.node)
-        ?.betweenBatches(async () => [[await task.process({ events: [command] }).catch(undone)]]);
+      await stage.betweenBatches(async () => [[await task.process({ events: [command] }).catch(undone)]]);
       if (failure) throw failure;
     }
   }
@@ -78,34 +87,40 @@ class KafkaRuntime implements Runtime {
 
   async close(): Promise<void> {
     const { cluster } = this.#connections;
+    this.#closing = true;
     cluster.stopRetrying();
-    await Promise.all([
-      this.intake?.close(),
-      ...this.#followers.map((follower) => follower.close()),
-      ...this.#repeaters.map((repeater) => repeater.stop()),
-    ]);
-    await Promise.all([...this.#stages.values()].map((stage) => stage.stop())).finally(() => cluster.close());
+    try {
+      await Promise.all([this.intake?.close(), ...this.#repeaters.map((repeater) => repeater.stop())]);
+      await this.#session?.stop();
+      await Promise.all(this.#tasks.map((task) => task.close()));
+    } finally {
+      await cluster.close();
+    }
     this.#stores?.unlock();
   }
 
-  async #openSingle(node: Node): Promise<void> {
+  async #open(node: Node): Promise<void> {
     const { topology, context } = this.#connections.cluster;
-    this.#stores ??= await openStores(topology, context);
-    const task = new Task(node, context, this.#stores.folder);
-    const single = new SingleStage(task, this.#connections);
-    this.#stages.set(node, single.stage);
-    await single.start();
-    this.#tasks.push(task);
+    if (node.state?.scope === 'single') this.#stores ??= await openStores(topology, context);
+    const folder = node.state ? this.#stores?.folder : null;
+    const task = node.state?.scope === 'partition' ? null : new Task(node, context, folder);
+    const meter = new Meter();
+    this.#locals.push({ node, task, meter });
+    this.meters.set(node.name, meter);
+    if (task) this.#tasks.push(task);
   }
 
-  async #open(node: Node): Promise<void> {
-    const { cluster, writer } = this.#connections;
-    const task = node.state ? null : new Task(node, cluster.context);
-    const handler = task ? handlerOf(task) : new PartitionHandler(node, cluster.context);
-    this.#stages.set(node, new Stage(node, handler, this.#connections));
-    if (!task) return;
-    await writer.publish(await task.start());
-    this.#tasks.push(task);
+  async #startSession(): Promise<void> {
+    while (!this.#session && !this.#closing) {
+      const session = new Session(this.#connections, this.#listener);
+      try {
+        await session.start(this.#locals);
+        this.#session = session;
+      } catch (error) {
+        await session.stop();
+        if (!(error instanceof TopicsChanged)) throw error;
+      }
+    }
   }
 
   /** Every process takes records over HTTP, with a copy of the first node. Its work is counted with that node's. */
@@ -125,33 +140,34 @@ class KafkaRuntime implements Runtime {
           .publishOnce(parts.map(({ batches }) => batches))
           .catch((error) => Promise.reject(explain(error, cluster.context.config))),
     };
-    this.intake = new Intake(cluster.context, task, sink, this.#stages.get(source)?.meter ?? new Meter());
-  }
-
-  /** Resolves once the topic's followers have all that it holds. */
-  async #follow(topic: Topic): Promise<void> {
-    const follower = new Follower(this.#connections.cluster, topic);
-    this.#followers.push(follower);
-    const deliver = async (rows: EntryRow[]): Promise<void> => {
-      const entries = toBatches({ [topic]: rows });
-      if (this.#listener.follows.includes(topic)) this.#listener.changed(entries);
-      const stages = [...this.#stages.values()].filter(({ node }) => node.follows?.includes(topic));
-      await Promise.all(
-        stages.map((stage) => stage.betweenBatches(() => stage.handler.follow(entries).then(() => []))),
-      );
-    };
-    await deliver(await follower.catchUp());
-    follower.follow(deliver).catch(this.#listener.failed);
+    this.intake = new Intake(cluster.context, task, sink, this.meters.get(source.name) ?? new Meter());
   }
 
   /** In the background, so that a scrape never waits for a broker. It also tells if they are there. */
-  async #measureLag(): Promise<void> {
+  async #watch(): Promise<void> {
+    const session = this.#session;
     try {
-      for (const { meter, reader } of this.#stages.values()) meter.lag = await reader.lag();
-      this.trouble = null;
+      await session?.measure();
     } catch (error) {
-      this.trouble = explain(error, this.#connections.cluster.context.config).code;
+      if (!(error instanceof TopicsChanged)) throw error;
+      this.#connections.cluster.context.log.warn({ topic: error.message }, 'a topic has changed');
+      this.#session = undefined;
+      await session?.stop();
+      await this.#startSession();
     }
+  }
+
+  async #compareMetrics(): Promise<void> {
+    const { cluster } = this.#connections;
+    const { config, metrics, log } = cluster.context;
+    const mismatches = await cluster.retry(() =>
+      metricMismatches(cluster.admin, config, cluster.topology.nodes, metrics),
+    );
+    const count = new Set(Object.values(mismatches).flat()).size;
+    for (const meter of this.meters.values()) meter.mismatchedMetrics = count;
+    if (count > 0 && JSON.stringify(mismatches) !== this.#mismatches)
+      log.warn({ code: 'metric-mismatch', cause: describeMismatches(mismatches) }, 'metric settings differ');
+    this.#mismatches = JSON.stringify(mismatches);
   }
 }
 
@@ -162,14 +178,12 @@ export async function openKafka(
   context: Context,
   listener: RuntimeListener,
 ): Promise<Runtime> {
-  const cluster = await Cluster.connect(topology, context);
-  let runtime: KafkaRuntime | undefined;
+  const runtime = new KafkaRuntime(new Cluster(topology, context), listener);
   try {
-    runtime = new KafkaRuntime({ cluster, writer: await Writer.open(cluster) }, listener);
     await runtime.start(nodes);
     return runtime;
   } catch (error) {
-    await (runtime ?? cluster).close();
+    await runtime.close();
     throw error;
   }
 }

@@ -28,9 +28,9 @@ export async function openSender(config: Config): Promise<Sender> {
   // One key is one partition, which keeps a file's order: of two votes with no time, the later wins.
   const key = randomUUID();
   return {
-    send(jsonRecords): Promise<void> {
+    async send(jsonRecords): Promise<void> {
       const messages = jsonRecords.map((json) => ({ key, value: Buffer.from(json) }));
-      return produce(producer, topic, messages).catch(fail);
+      await produce(producer, topic, messages).catch(fail);
     },
     close: () => producer.disconnect(),
   };

@@ -1,104 +1,141 @@
-import kafkajs, { type GroupMemberAssignment, type GroupState, type PartitionAssigner } from 'kafkajs';
+import { randomUUID } from 'node:crypto';
 import type { Changelog } from '../../lib/state/state-store.ts';
+import type { TaskEvent } from '../../operators/events.ts';
+import type { Offsets } from '../../operators/operator.ts';
 import { PlumblineError } from '../../schemas/errors/index.ts';
+import type { Meter } from '../meter.ts';
 import type { Task } from '../task.ts';
-import { Follower } from './follower.ts';
+import type { Fact } from './facts.ts';
+import { assignerFor } from './groups.ts';
 import { handlerOf } from './handlers.ts';
-import { offsetAfter } from './messages.ts';
-import { type Connections, type Handler, Stage } from './stage.ts';
+import type { StreamProgress } from './progress.ts';
+import { type Connections, Stage } from './stage.ts';
 import { topicName } from './topics.ts';
 
-const { MemberAssignment, MemberMetadata } = kafkajs.AssignerProtocol;
+/** What a store remembers of Kafka. */
+interface Memory {
+  cluster: string;
+  /** The topics that its offsets are in, by name. */
+  topicIds: Map<string, string>;
+  facts: Map<string, Fact>;
+  progress: Map<string, StreamProgress>;
+}
 
-/**
- * Gives every partition to one member, and prefers the one that has them already. The broker drops a dead
- * member before it asks, so the group is a lock that a crash cannot leave stuck.
- */
-function soleOwner(isOwner: () => boolean): PartitionAssigner {
-  const [name, version] = ['SoleOwner', 0];
-  return ({ cluster }) => ({
-    name,
-    version,
-    protocol({ topics }): GroupState {
-      const userData = Buffer.from([Number(isOwner())]);
-      return { name, metadata: MemberMetadata.encode({ version, topics, userData }) };
-    },
-    async assign({ members, topics }): Promise<GroupMemberAssignment[]> {
-      const owner =
-        members.find((one) => MemberMetadata.decode(one.memberMetadata)?.userData[0]) ?? members[0];
-      const partitionsOf = (topic: string): number[] =>
-        cluster.findTopicPartitionMetadata(topic).map(({ partitionId }) => partitionId);
-      const all = Object.fromEntries(topics.map((topic) => [topic, partitionsOf(topic)]));
-      return members.map(({ memberId }) => {
-        const assignment = memberId === owner.memberId ? all : {};
-        return {
-          memberId,
-          memberAssignment: MemberAssignment.encode({ version, assignment, userData: Buffer.of() }),
-        };
-      });
-    },
-  });
+const MEMORY = 'kafka';
+const PIPELINE = 'pipeline';
+
+function refuse(why: string): never {
+  throw new PlumblineError('store-ahead', why);
 }
 
 /** The one copy of a node with `single` state. It reads from where its store says, not from the group's offsets. */
 export class SingleStage {
   readonly stage: Stage;
-  readonly #task: Task;
+  readonly task: Task;
   readonly #connections: Connections;
+  readonly #inputs: string[];
+  /** The store's offsets, with 0 for those in a topic that has been replaced. */
+  readonly #positions: Offsets;
+  #memory: Memory | undefined;
+  #saved: string | undefined;
   #isOwner = false;
 
-  constructor(task: Task, connections: Connections) {
-    this.#task = task;
+  /** Refuses a store of other topics, and otherwise adds what it remembers to what this process knows. */
+  constructor(
+    task: Task,
+    meter: Meter,
+    connections: Connections,
+    published: ReadonlyMap<string, Fact | null>,
+  ) {
+    const { cluster, facts, progress } = connections;
+    const { config, metrics } = cluster.context;
+    const memory = task.recall<Memory>(MEMORY);
+    this.task = task;
     this.#connections = connections;
-    const process: Handler['process'] = async (input, ends, work) => {
-      for (const [i, { stream, messages }] of work.entries()) {
-        const before = work.slice(0, i).findLast((earlier) => earlier.stream === stream);
-        await this.#noteGap(stream, Number(messages[0].offset), before && offsetAfter(before.messages));
-      }
-      return task.process(input, ends);
-    };
-    this.stage = new Stage(task.node, { ...handlerOf(task), process }, connections, {
-      assigner: soleOwner(() => this.#isOwner),
-      positions: task.offsets(),
+    this.#memory = memory;
+    this.#inputs = task.node.reads.map((topic) => topicName(config, topic));
+
+    const stranger = [...(memory?.topicIds.keys() ?? [])].find((name) => !this.#inputs.includes(name));
+    const [ours, theirs] = [memory?.facts.get(PIPELINE), published.get(PIPELINE)];
+    if (stranger && !stranger.startsWith(`${config.kafka.prefix}.`))
+      refuse(`The store has read ${stranger}.`);
+    if (memory && memory.cluster !== cluster.id) refuse(`The store has read the cluster ${memory.cluster}.`);
+    if (ours && theirs && ours.id !== theirs.id) refuse('Another store has been built from these topics.');
+    facts.merge(memory?.facts ?? new Map());
+    if (progress.streams.size === 0) progress.streams = structuredClone(memory?.progress ?? new Map());
+
+    const isReplaced = (name: string): boolean =>
+      Boolean(memory?.topicIds.get(name)) && memory?.topicIds.get(name) !== cluster.topics.get(name)?.id;
+    this.#positions = new Map(
+      [...task.offsets()].map(([stream, offset]) => [stream, isReplaced(stream.split('/')[0]) ? 0 : offset]),
+    );
+    for (const [stream, offset] of task.offsets()) {
+      if (progress.streams.get(stream)?.topicId === memory?.topicIds.get(stream.split('/')[0]))
+        progress.noteRead(stream, task.node.name, offset);
+    }
+    this.stage = new Stage(task.node, handlerOf(task), meter, connections, {
+      assigner: assignerFor(metrics, () => this.#isOwner),
+      positions: this.#positions,
       assigned: (partitions) => {
         this.#isOwner = partitions.length > 0;
-        const { prefix } = connections.cluster.context.config.kafka;
         if (!this.#isOwner)
-          throw new PlumblineError('second-retrainer', `${task.node.name} already runs on ${prefix}.`);
+          throw new PlumblineError(
+            'second-retrainer',
+            `${task.node.name} already runs on ${config.kafka.prefix}.`,
+          );
       },
     });
   }
 
-  /** Joins the group, or is refused, and brings the store and its changelog topics level with each other. */
-  async start(): Promise<void> {
-    const { cluster, writer } = this.#connections;
-    const { reads, state } = this.#task.node;
-    await this.stage.reader.join();
-    const inputs = reads.map((topic) => topicName(cluster.context.config, topic));
-    const ranges = await cluster.retry(() => cluster.offsetRanges(inputs));
-    for (const [stream, offset] of this.#task.offsets()) {
-      if (offset > (ranges.get(stream)?.high ?? -1))
-        throw new PlumblineError(
-          'store-ahead',
-          `The store has read ${stream} to ${offset}, which Kafka lacks.`,
-        );
+  /** Refuses a store that has read further than its topics go. */
+  async check(): Promise<void> {
+    const { cluster } = this.#connections;
+    const ranges = await cluster.retry(() => cluster.metadata.offsetRanges(this.#inputs));
+    await cluster.retry(() => cluster.verify(this.#inputs));
+    for (const [stream, offset] of this.#positions) {
+      if (offset > (ranges.get(stream)?.high ?? 0))
+        refuse(`The store has read ${stream} to ${offset}, which Kafka lacks.`);
     }
-    const published: Changelog = {};
-    await Promise.all(
-      (state?.changelogs ?? []).map(async (topic) => {
-        const follower = new Follower(cluster, topic);
-        published[topic] = await follower.catchUp().finally(() => follower.close());
-      }),
-    );
-    await writer.publish(await this.#task.start(published));
-    for (const [stream, { low }] of ranges) await this.#noteGap(stream, low);
   }
 
-  /** Our topics have no holes but those that retention makes. */
-  async #noteGap(stream: string, to: number, from = this.#task.offsets().get(stream) ?? 0): Promise<void> {
-    if (to <= from) return;
-    const gap = { stream, from, to };
-    this.#connections.cluster.context.log.warn(gap, 'retention removed input that the store never had');
-    await this.#connections.writer.publish(await this.#task.process({ events: [{ type: 'gap', gap }] }));
+  /** Joins the group, or is refused, and brings the store and its changelog topics level with each other. */
+  async start(changelog: () => Promise<Changelog>): Promise<void> {
+    const { writer, facts } = this.#connections;
+    const { task } = this;
+    await this.stage.reader.join();
+    const published = await changelog();
+    await writer.publish(await (task.isStarted ? task.snapshot(published) : task.start(published)));
+    await writer.publish(await task.process({}, this.#positions));
+    if (!facts.all.has(PIPELINE)) await facts.add(PIPELINE, { id: randomUUID() });
+    this.#saved = '';
+    await this.save();
+  }
+
+  /** Tells the task of each gap that is new to it, and stores what this process knows of Kafka. */
+  async save(): Promise<void> {
+    const { cluster, facts, progress } = this.#connections;
+    if (this.#saved === undefined) return;
+    await this.stage.betweenBatches(async () => {
+      const signature = JSON.stringify([[...facts.all], [...progress.streams]]);
+      if (signature === this.#saved) return [];
+      const known = this.#memory?.facts;
+      const events = [...facts.all].flatMap(([key, { gap }]): TaskEvent[] => {
+        if (!gap || known?.has(key)) return [];
+        // A new store also lacks what its predecessor had read from a deleted topic.
+        const lacksAll = !known && gap.operator === this.task.node.name;
+        return [{ type: 'gap', gap: lacksAll ? { ...gap, from: 0 } : gap }];
+      });
+      const topicIds = new Map(this.#inputs.map((name) => [name, cluster.topics.get(name)?.id ?? '']));
+      const memory = structuredClone({
+        cluster: cluster.id,
+        topicIds,
+        facts: facts.all,
+        progress: progress.streams,
+      });
+      const output = events.length > 0 ? await this.task.process({ events }) : {};
+      await this.task.remember(MEMORY, memory);
+      [this.#memory, this.#saved] = [memory, signature];
+      return [[output]];
+    });
   }
 }

@@ -2,11 +2,14 @@ import { setImmediate as nextTurn, setTimeout as pause } from 'node:timers/promi
 import type { Offsets, Streams } from '../../operators/operator.ts';
 import { rejectedLayout } from '../../schemas/arrow/layouts.ts';
 import type { Batches } from '../../schemas/topics.ts';
-import { Meter } from '../meter.ts';
+import type { Meter } from '../meter.ts';
 import { BATCHES_UNDER_WAY, TICK } from '../runtime.ts';
 import type { Node } from '../topology.ts';
 import type { Cluster } from './cluster.ts';
+import type { SharedFacts } from './facts.ts';
+import { assignerFor, groupOf } from './groups.ts';
 import { offsetAfter } from './messages.ts';
+import type { Progress } from './progress.ts';
 import { type BatchSize, Reader, type Subscription, type Work } from './reader.ts';
 import type { Writer } from './writer.ts';
 
@@ -16,6 +19,8 @@ const MOST_SPLIT = 4;
 export interface Connections {
   cluster: Cluster;
   writer: Writer;
+  facts: SharedFacts;
+  progress: Progress;
 }
 
 /** A node's task, or its task for each partition. */
@@ -27,16 +32,17 @@ export interface Handler {
   replayFrom?(work: Work): number | null;
   /** The output for each partition, if it has one. */
   tick(): Promise<[output: Streams, partition?: number][]>;
-  close(): Promise<void>;
+  close?(): Promise<void>;
 }
 
 /** One node between its topics. An offset is committed only after its results are acknowledged. */
 export class Stage {
   readonly node: Node;
-  readonly meter = new Meter();
+  readonly meter: Meter;
   readonly reader: Reader;
   readonly handler: Handler;
   readonly #writer: Writer;
+  readonly #progress: Progress;
   readonly #mixesPartitions: boolean;
   readonly #size: BatchSize;
   #calls: Promise<unknown> = Promise.resolve();
@@ -47,19 +53,26 @@ export class Stage {
   constructor(
     node: Node,
     handler: Handler,
-    { cluster, writer }: Connections,
+    meter: Meter,
+    connections: Connections,
     subscription: Partial<Subscription> = {},
   ) {
-    const { kafka, batch } = cluster.context.config;
+    const { cluster, writer, facts, progress } = connections;
+    const { config, metrics } = cluster.context;
+    const { kafka, batch } = config;
     const routes = node.writes.map((topic) => cluster.topology.topics[topic].partitioning);
     this.node = node;
     this.handler = handler;
+    this.meter = meter;
     this.#writer = writer;
+    this.#progress = progress;
     this.#mixesPartitions = !routes.includes('input') && node.state?.scope !== 'partition';
     const split = routes.includes('request') ? Math.min(kafka.partitions, MOST_SPLIT) : 1;
     this.#size = { rows: split * batch.rows, bytes: split * batch.bytes };
-    this.reader = new Reader(cluster, {
-      group: `${kafka.prefix}.${node.name}`,
+    this.reader = new Reader(connections, {
+      group: groupOf(config, node),
+      assigner: assignerFor(metrics),
+      lost: (gap) => facts.addGap(gap),
       topics: node.reads,
       ...subscription,
     });
@@ -83,10 +96,10 @@ export class Stage {
     this.#stopping = true;
     this.reader.interrupt();
     await Promise.allSettled([this.#running]);
-    await Promise.allSettled([this.#calls]);
+    await Promise.allSettled([this.#calls, this.#published]);
     await this.reader.commit();
     await this.reader.close();
-    await this.handler.close();
+    await this.handler.close?.();
   }
 
   async #loop(): Promise<void> {
@@ -113,16 +126,18 @@ export class Stage {
   #process(work: Work[]): Promise<void> {
     const { input, foreign } = this.#writer.format.decode(work);
     const ends = new Map(work.map(({ stream, messages }) => [stream, offsetAfter(messages)]));
-    const result = this.#call(async () => ({
-      output: await this.meter.measure(input, () => this.handler.process(input, ends, work)),
-      replayFrom: this.handler.replayFrom?.(work[0]) ?? null,
-    }));
+    const { replayed, owned } = work[0];
+    const result = this.#call(async () => {
+      // First, because a store moves past these messages as it processes the others.
+      if (foreign.length > 0 && !replayed)
+        await this.#writer.publish({ rejected: rejectedLayout.batch(foreign) });
+      const output = await this.meter.measure(input, () => this.handler.process(input, ends, work));
+      return { output, replayFrom: this.handler.replayFrom?.(work[0]) ?? null };
+    });
     return this.#inOrder(result, async ({ output, replayFrom }) => {
-      if (!work[0].replayed) {
-        if (foreign.length > 0) await this.#writer.publish({ rejected: rejectedLayout.batch(foreign) });
-        await this.#writer.publish(output, work[0].owned.partition);
-      }
+      if (!replayed) await this.#writer.publish(output, owned.partition);
       for (const one of work) this.reader.done(one, replayFrom);
+      for (const [stream, end] of ends) this.#progress.noteRead(stream, this.node.name, end);
     });
   }
 

@@ -5,25 +5,21 @@ import { cleanedLayout } from '../../schemas/arrow/layouts.ts';
 import { type Batches, batchesIn, type Topic } from '../../schemas/topics.ts';
 import type { Cluster } from './cluster.ts';
 import { MessageFormat } from './messages.ts';
+import { streamName } from './metadata.ts';
 import { produce } from './produce.ts';
-import { topicName, topicsOf } from './topics.ts';
+import type { Progress } from './progress.ts';
+import { topicName } from './topics.ts';
 
 /** Puts an operator's output on its topics. */
 export class Writer {
   readonly format: MessageFormat;
   readonly #cluster: Cluster;
-  readonly #partitions: ReadonlyMap<string, number>;
+  readonly #progress: Progress;
 
-  private constructor(cluster: Cluster, partitions: ReadonlyMap<string, number>) {
-    this.format = new MessageFormat(cluster.topology.topics, cluster.context);
+  constructor(cluster: Cluster, progress: Progress) {
+    this.format = new MessageFormat(cluster.topology, cluster.context);
     this.#cluster = cluster;
-    this.#partitions = partitions;
-  }
-
-  static async open(cluster: Cluster): Promise<Writer> {
-    const names = [...topicsOf(cluster.topology, cluster.context.config).keys()];
-    const { topics } = await cluster.retry(() => cluster.admin.fetchTopicMetadata({ topics: names }));
-    return new Writer(cluster, new Map(topics.map(({ name, partitions }) => [name, partitions.length])));
+    this.#progress = progress;
   }
 
   /** Waits out an outage. `from` is the partition that the input came from. */
@@ -33,7 +29,10 @@ export class Writer {
     for (const last of [false, true]) {
       const sends = batchesIn(output).filter(([topic]) => heads.includes(topic) === last);
       await Promise.all(
-        sends.map(([topic, batch]) => this.#cluster.retry(() => this.#send(topic, batch, from))),
+        sends.map(([topic, batch]) => {
+          const messages = this.#route(topic, batch, from);
+          return this.#cluster.retry(() => this.#send(topic, messages));
+        }),
       );
     }
   }
@@ -41,19 +40,19 @@ export class Writer {
   /** Gives up after a few seconds, for a client that is waiting for its answer. */
   async publishOnce(outputs: readonly Batches[]): Promise<void> {
     for (const output of outputs)
-      await Promise.all(batchesIn(output).map(([topic, batch]) => this.#send(topic, batch, 0)));
+      await Promise.all(
+        batchesIn(output).map(([topic, batch]) => this.#send(topic, this.#route(topic, batch, 0))),
+      );
   }
 
-  #send(topic: Topic, batch: RecordBatch, from: number): Promise<void> {
+  async #send(topic: Topic, messages: Message[]): Promise<void> {
     const name = topicName(this.#cluster.context.config, topic);
-    return produce(
-      this.#cluster.producer,
-      name,
-      this.#route(topic, batch, from, this.#partitions.get(name) as number),
-    );
+    for (const [partition, end] of await produce(this.#cluster.producer, name, messages))
+      this.#progress.noteEnd(streamName(name, partition), end);
   }
 
-  #route(topic: Topic, batch: RecordBatch, from: number, count: number): Message[] {
+  #route(topic: Topic, batch: RecordBatch, from: number): Message[] {
+    const count = this.#cluster.topics.get(topicName(this.#cluster.context.config, topic))?.partitions ?? 1;
     const { partitioning, layout } = this.#cluster.topology.topics[topic];
     const place = (part: RecordBatch, partition: number): Message[] =>
       this.format.encode(topic, part).map((message) => ({ ...message, partition }));

@@ -9,7 +9,7 @@ import { testContext } from '../../support/context.ts';
 
 const context = await testContext();
 const layout = measuredLayout(context.metrics);
-const format = new MessageFormat(topicsFor(context.metrics), context);
+const format = new MessageFormat({ topics: topicsFor(context.metrics) }, context);
 const none = new Map();
 const a = {
   system: null,
@@ -63,7 +63,10 @@ it('messages go in order, in requests that are over the limit only for a single 
     fc.asyncProperty(sizes, async (bytes) => {
       const requests = [];
       const producer = {
-        send: async ({ messages }) => requests.push(messages.map(({ value }) => value.length)),
+        async send({ messages }) {
+          requests.push(messages.map(({ value }) => value.length));
+          return [];
+        },
       };
       await produce(
         producer,

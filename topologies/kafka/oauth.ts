@@ -1,0 +1,46 @@
+import type { OauthbearerProviderResponse } from 'kafkajs';
+import { LRUCache } from 'lru-cache';
+import { z } from 'zod';
+import type { Config } from '../../schemas/config/index.ts';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
+
+type Sasl = Config['kafka']['sasl'];
+
+const TIMEOUT = 5000;
+const tokenResponse = z.object({ access_token: z.string(), expires_in: z.coerce.number().catch(60) });
+
+/** OAuth 2's client credentials grant (RFC 6749, section 4.4). No error quotes the answer, which may hold a secret. */
+async function requestToken(sasl: Sasl): Promise<z.infer<typeof tokenResponse>> {
+  const { tokenEndpoint = '', username = '', password = '', scope } = sasl;
+  const credentials = btoa(`${encodeURIComponent(username)}:${encodeURIComponent(password)}`);
+  const response = await fetch(tokenEndpoint, {
+    method: 'POST',
+    headers: { authorization: `Basic ${credentials}` },
+    body: new URLSearchParams({ grant_type: 'client_credentials', ...(scope && { scope }) }),
+    redirect: 'manual',
+    signal: AbortSignal.timeout(TIMEOUT),
+  }).catch((error) => {
+    const why = messageOf(error.cause ?? error);
+    throw new PlumblineError('kafka-unavailable', `Cannot reach kafka.sasl.tokenEndpoint: ${why}.`);
+  });
+  const { data } = tokenResponse.safeParse(await response.json().catch(() => null));
+  if (response.ok && data) return data;
+  throw new PlumblineError(
+    response.status >= 500 || response.status === 429 ? 'kafka-unavailable' : 'kafka-login',
+    `kafka.sasl.tokenEndpoint answered ${response.status}, with no token.`,
+  );
+}
+
+/** All of a client's connections share one token, for half of its life. */
+export function tokenProvider(sasl: Sasl): () => Promise<OauthbearerProviderResponse> {
+  const extensions = Object.fromEntries(sasl.extensions.map((pair) => pair.split(/=(.*)/, 2)));
+  const cache = new LRUCache<'token', string>({
+    max: 1,
+    async fetchMethod(_key, _stale, { options }): Promise<string> {
+      const { access_token, expires_in } = await requestToken(sasl);
+      options.ttl = Math.max(1, Math.floor(expires_in * 500));
+      return access_token;
+    },
+  });
+  return async () => ({ value: await cache.forceFetch('token'), extensions });
+}
