@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { ConnectionOptions } from 'node:tls';
-import kafkajs, { type Kafka, type Producer, type SASLOptions } from 'kafkajs';
+import kafkajs, { type Kafka, type KafkaConfig, type Producer, type SASLOptions } from 'kafkajs';
 import type { Config } from '../../schemas/config/index.ts';
 import { type ErrorCode, hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 import { registerCodecs } from './codecs.ts';
-import { tokenProvider } from './oauth.ts';
+import { oauthBearer } from './oauth.ts';
 
 interface RequestQueue {
   pending: unknown[];
@@ -30,25 +30,25 @@ function tlsOptions({ enabled, ...files }: Config['kafka']['tls']): ConnectionOp
   }
 }
 
-function saslOptions(sasl: Config['kafka']['sasl']): SASLOptions | undefined {
+function saslOptions(sasl: Config['kafka']['sasl']): KafkaConfig['sasl'] {
   const { mechanism, username, password, tokenEndpoint } = sasl;
   if ((mechanism === 'oauthbearer') !== (tokenEndpoint !== undefined))
     throw new PlumblineError(
       'bad-config',
       'kafka.sasl.tokenEndpoint and the mechanism oauthbearer need each other.',
     );
-  if (mechanism === 'oauthbearer' && username && password)
-    return { mechanism, oauthBearerProvider: tokenProvider(sasl) };
+  if (mechanism === 'oauthbearer' && username && password) return oauthBearer(sasl);
   if (mechanism && username && password) return { mechanism, username, password } as SASLOptions;
   if (!mechanism && !username && !password) return undefined;
   throw new PlumblineError('bad-config', 'kafka.sasl needs a mechanism, a username and a password.');
 }
 
-export function createClient({ kafka }: Config): Kafka {
+/** `discovered` may grow. A new connection also tries those brokers, since the configured ones may be down. */
+export function createClient({ kafka }: Config, discovered: readonly string[] = []): Kafka {
   if (kafka.brokers.length === 0) throw new PlumblineError('usage', 'Name the brokers with --kafka.');
   return new kafkajs.Kafka({
     clientId: kafka.prefix,
-    brokers: kafka.brokers,
+    brokers: () => [...new Set([...kafka.brokers, ...discovered])],
     ssl: tlsOptions(kafka.tls),
     sasl: saslOptions(kafka.sasl),
     connectionTimeout: 5000,

@@ -23,6 +23,7 @@ export class Cluster {
   id = '';
   /** By name, as they were at the last `pinTopics`. */
   topics: ReadonlyMap<string, TopicInfo> = new Map();
+  readonly #brokers: string[] = [];
   readonly #wanted: KafkaTopics;
   /** The latest error of each call that is being retried. */
   readonly #stuck = new Map<object, string>();
@@ -32,7 +33,7 @@ export class Cluster {
   constructor(topology: Topology, context: Context) {
     this.topology = topology;
     this.context = context;
-    this.client = createClient(context.config);
+    this.client = createClient(context.config, this.#brokers);
     this.admin = this.client.admin();
     this.#wanted = topicsOf(topology, context.config);
     this.metadata = new Metadata(this.client, [...this.#wanted.keys()]);
@@ -42,7 +43,9 @@ export class Cluster {
   async connect(): Promise<void> {
     try {
       await this.admin.connect();
-      this.id = (await this.admin.describeCluster()).clusterId;
+      const { clusterId, brokers } = await this.admin.describeCluster();
+      this.id = clusterId;
+      this.#brokers.push(...brokers.map(({ host, port }) => `${host}:${port}`));
       await this.#createTopics();
       this.producer = await connectProducer(this.client);
     } catch (error) {

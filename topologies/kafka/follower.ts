@@ -10,13 +10,12 @@ const POLL_TIMEOUT = 1000;
 
 /** Reads a compacted topic from its start, in a group of its own that commits nothing. */
 export class Follower {
-  /** The bad messages so far, for whoever reports them to take. */
-  readonly rejected: RejectedRow[] = [];
   readonly #connections: Connections;
   readonly #name: string;
   readonly #reader: Reader;
   readonly #latest = new Map<string, EntryRow>();
   readonly #positions = new Map<string, number>();
+  readonly #rejected: RejectedRow[] = [];
   #closed = false;
 
   constructor(connections: Connections, topic: Topic) {
@@ -49,10 +48,17 @@ export class Follower {
   async follow(apply: (entries: EntryRow[]) => Promise<void>): Promise<void> {
     this.#latest.clear();
     while (!this.#closed) {
-      const before = this.rejected.length;
       const entries = await this.#read();
-      if (entries.length > 0 || this.rejected.length > before) await apply(entries);
+      if (entries.length > 0 || this.#rejected.length > 0) await apply(entries);
     }
+  }
+
+  /** The bad messages since the last call. Their origin is known only once the shared facts have been read. */
+  takeRejected(): RejectedRow[] {
+    return this.#rejected.splice(0).map((row) => {
+      const partition = Number(row.origin.split('/')[1]);
+      return { ...row, origin: this.#connections.facts.originOf(this.#name, partition) };
+    });
   }
 
   close(): Promise<void> {
@@ -65,7 +71,7 @@ export class Follower {
     const work = await this.#reader.take(true, POLL_TIMEOUT);
     for (const { stream, messages } of work) this.#positions.set(stream, offsetAfter(messages));
     const { entries, foreign } = this.#connections.writer.format.decodeEntries(work);
-    this.rejected.push(...foreign);
+    for (const row of foreign) this.#rejected.push(row);
     return entries;
   }
 }

@@ -1,4 +1,4 @@
-import type { OauthbearerProviderResponse } from 'kafkajs';
+import type { Mechanism } from 'kafkajs';
 import { LRUCache } from 'lru-cache';
 import { z } from 'zod';
 import type { Config } from '../../schemas/config/index.ts';
@@ -31,9 +31,11 @@ async function requestToken(sasl: Sasl): Promise<z.infer<typeof tokenResponse>> 
   );
 }
 
-/** All of a client's connections share one token, for half of its life. */
-export function tokenProvider(sasl: Sasl): () => Promise<OauthbearerProviderResponse> {
-  const extensions = Object.fromEntries(sasl.extensions.map((pair) => pair.split(/=(.*)/, 2)));
+/**
+ * SASL OAUTHBEARER (RFC 7628). kafkajs's own ignores the broker's answer, so a refused token would look like a
+ * broken connection. All of a client's connections share one token, for half of its life.
+ */
+export function oauthBearer(sasl: Sasl): Mechanism {
   const cache = new LRUCache<'token', string>({
     max: 1,
     async fetchMethod(_key, _stale, { options }): Promise<string> {
@@ -42,5 +44,18 @@ export function tokenProvider(sasl: Sasl): () => Promise<OauthbearerProviderResp
       return access_token;
     },
   });
-  return async () => ({ value: await cache.forceFetch('token'), extensions });
+  const authenticationProvider: Mechanism['authenticationProvider'] = ({ saslAuthenticate }) => ({
+    async authenticate(): Promise<void> {
+      const parts = ['n,,', `auth=Bearer ${await cache.forceFetch('token')}`, ...sasl.extensions, '', ''];
+      // Both the request and the answer begin with their length, in four bytes.
+      const request = Buffer.from(`\0\0\0\0${parts.join('\x01')}`);
+      request.writeInt32BE(request.length - 4);
+      const refusal = await saslAuthenticate({
+        request: { encode: () => request },
+        response: { decode: (bytes) => bytes, parse: (bytes) => bytes.subarray(4).toString() },
+      });
+      if (refusal) throw new PlumblineError('kafka-login', `Kafka refused the token: ${refusal}.`);
+    },
+  });
+  return { mechanism: 'oauthbearer', authenticationProvider };
 }

@@ -74,9 +74,8 @@ export class Session {
     const { cluster, progress } = this.#connections;
     const { config } = cluster.context;
     const stages = [...this.stages.values()];
-    const others = cluster.topology.nodes.filter(
-      (node) => this.#singles.length > 0 && !node.state?.changelogs,
-    );
+    const stored = this.#singles.map(({ task }) => task.node);
+    const others = stored.length > 0 ? cluster.topology.nodes.filter((node) => !stored.includes(node)) : [];
     const reads = [...this.stages.keys(), ...others].flatMap((node) => node.reads);
     const names = [...new Set(reads.flatMap((topic) => topicNames(config, topic)))];
     const { ranges, commits } = await cluster.retry(async () => {
@@ -134,7 +133,7 @@ export class Session {
   /** Every process meets them again at each start, so only the topic's writer reports them, and notes that it has. */
   async #reportBadMessages(topic: Topic, follower: Follower): Promise<void> {
     const { writer, facts } = this.#connections;
-    const rows = follower.rejected.splice(0);
+    const rows = follower.takeRejected();
     if (![...this.stages.keys()].some(({ writes }) => writes.includes(topic))) return;
     for (const row of rows) {
       const key = `rejected/${row.origin}/${row.line}`;
