@@ -1,10 +1,11 @@
 // A real Apache Kafka broker, one KRaft node on loopback. `npm run kafka` runs this file; tests import it.
 import { type ChildProcess, execFile, spawn } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { homedir, tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs, promisify } from 'node:util';
 
@@ -15,7 +16,7 @@ const CACHE = process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache');
 export const JARS = process.env.KAFKA_JARS ?? join(CACHE, 'plumbline', `kafka-${VERSION}`);
 
 // The optimising compiler would take more CPU than a short-lived broker ever wins back.
-const JAVA = ['-Xmx384m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1', '-cp', join(JARS, '*')];
+const JAVA = ['-Xmx384m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 
 const POM = `<project>
   <modelVersion>4.0.0</modelVersion>
@@ -55,6 +56,9 @@ export interface BrokerOptions {
   properties?: Record<string, string | number>;
   /** Further arguments for formatting the log folder, such as SCRAM users. */
   format?: string[];
+  /** A folder of further classes, such as a policy. */
+  classes?: string;
+  clusterId?: string;
 }
 
 export interface Broker {
@@ -105,20 +109,25 @@ function started(java: ChildProcess): Promise<void> {
   });
 }
 
+function newClusterId(): string {
+  return randomBytes(11).toString('hex');
+}
+
 export async function startBroker(options: BrokerOptions = {}): Promise<Broker> {
   const folder = mkdtempSync(join(tmpdir(), 'plumbline-kafka-'));
   const file = join(folder, 'server.properties');
   const port = options.port || (await freePort());
   writeFileSync(file, propertiesOf(folder, port, await freePort(), options));
-  const format = ['format', '-t', 'plumbline-local-broker', '-c', file, ...(options.format ?? [])];
-  await run('java', [...JAVA, 'kafka.tools.StorageTool', ...format]);
+  const format = ['format', '-t', options.clusterId ?? newClusterId(), '-c', file, ...(options.format ?? [])];
+  const flags = [...JAVA, '-cp', [join(JARS, '*'), options.classes ?? []].flat().join(delimiter)];
+  await run('java', [...flags, 'kafka.tools.StorageTool', ...format]);
 
   let java: ChildProcess;
   process.once('exit', () => java.kill('SIGKILL'));
   const broker: Broker = {
     address: `127.0.0.1:${port}`,
     start() {
-      java = spawn('java', [...JAVA, 'kafka.Kafka', file], { stdio: ['ignore', 'ignore', 'pipe'] });
+      java = spawn('java', [...flags, 'kafka.Kafka', file], { stdio: ['ignore', 'ignore', 'pipe'] });
       return started(java);
     },
     async kill() {
@@ -131,6 +140,27 @@ export async function startBroker(options: BrokerOptions = {}): Promise<Broker> 
   };
   await broker.start();
   return broker;
+}
+
+/** Three brokers. The first is also the controller, so kill one of the others. */
+export async function startCluster(): Promise<Broker[]> {
+  const clusterId = newClusterId();
+  const ports = await Promise.all([0, 1, 2, 3].map(freePort));
+  const controller = `127.0.0.1:${ports[3]}`;
+  return Promise.all(
+    ports.slice(0, 3).map((port, i) => {
+      const properties = {
+        'node.id': i + 1,
+        'process.roles': i === 0 ? 'broker,controller' : 'broker',
+        listeners: `PLAINTEXT://127.0.0.1:${port}${i === 0 ? `,CONTROLLER://${controller}` : ''}`,
+        'controller.quorum.voters': `1@${controller}`,
+        'offsets.topic.replication.factor': 3,
+        'broker.heartbeat.interval.ms': 500,
+        'broker.session.timeout.ms': 4000,
+      };
+      return startBroker({ port, clusterId, properties });
+    }),
+  );
 }
 
 async function main(): Promise<void> {

@@ -3,8 +3,11 @@ import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { afterAll, beforeAll } from 'vitest';
+import { parseConfig } from '../../schemas/config/parse.ts';
+import { createClient } from '../../topologies/kafka/client.ts';
 import { lacks } from '../support/needs.ts';
 import { type Broker, JARS, startBroker } from './kafka-broker.ts';
+import { until } from './server.ts';
 
 /** For tests that stop or configure their broker, and so cannot use the one in KAFKA_BROKERS. */
 export function lacksOwnBroker(): boolean {
@@ -38,10 +41,39 @@ export function freshTopics({ address }: { address: string }) {
   };
 }
 
+/** A new client each time, since kafkajs's remembers deleted topics. */
+export async function withAdmin(address: string, use) {
+  const admin = createClient(parseConfig({ kafka: { brokers: [address] } })).admin();
+  await admin.connect();
+  return use(admin).finally(() => admin.disconnect());
+}
+
+/** Empties a topic, as retention would in time. */
+export function expire(address: string, topic: string) {
+  return withAdmin(address, async (admin) => {
+    const partitions = await admin.fetchTopicOffsets(topic);
+    await admin.deleteTopicRecords({ topic, partitions });
+  });
+}
+
+/** Deletes a topic and creates it again. */
+export function recreate(address: string, topic: string, numPartitions = 1) {
+  const policy = { name: 'cleanup.policy', value: /\.(state|models)$/.test(topic) ? 'compact' : 'delete' };
+  const configEntries = [policy, { name: 'max.message.bytes', value: '8000000' }];
+  return withAdmin(address, async (admin) => {
+    await admin.deleteTopics({ topics: [topic] });
+    await admin.createTopics({ topics: [{ topic, numPartitions, configEntries }], waitForLeaders: false });
+    await until(() => admin.fetchTopicOffsets(topic));
+  });
+}
+
 export function kcat(address: string, args: string[], input: string | Buffer = ''): Promise<string> {
   return new Promise((resolve, reject) => {
-    const child = execFile('kcat', ['-q', '-b', address, ...args], { maxBuffer: 2 ** 28 }, (error, stdout) =>
-      error ? reject(error) : resolve(stdout),
+    const child = execFile(
+      'kcat',
+      ['-q', '-b', address, '-X', 'allow.auto.create.topics=false', ...args],
+      { maxBuffer: 2 ** 28 },
+      (error, stdout) => (error ? reject(error) : resolve(stdout)),
     );
     child.stdin?.end(input);
   });

@@ -85,6 +85,13 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('what other clients wr
     ]);
   });
 
+  it('JSON in the frame of a Schema Registry is read, and Avro in that frame is rejected', async () => {
+    const framed = (body) => Buffer.concat([Buffer.of(0, 0, 0, 1, 200), Buffer.from(body)]);
+    const input = Buffer.concat([framed(jsonLines([comparison('framed')])), framed([4, 0xc3, 0x28])]);
+    const send = () => kcat(broker.address, ['-P', '-t', 'votes', '-p', '1'], input);
+    expect(await added(2, send)).toMatchObject({ accepted: 1, rejected: 1 });
+  });
+
   it('thirty 50 KB records pass, and one of 2 MB is rejected by position', async () => {
     const noise = (bytes) =>
       randomBytes(bytes / 2)

@@ -3,9 +3,8 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, vi } from 'vitest
 import { simulateTraffic } from '../../../app/demo/traffic.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { topologyFor } from '../../../topologies/graph.ts';
-import { createClient } from '../../../topologies/kafka/client.ts';
 import { comparison, figuresOf, QUICK } from '../../services/figures.ts';
-import { freshTopics, kcat, lacksOwnBroker } from '../../services/kafka.ts';
+import { expire, freshTopics, kcat, lacksOwnBroker } from '../../services/kafka.ts';
 import { type Broker, startBroker } from '../../services/kafka-broker.ts';
 import { jsonLines, killServers, spawnServer, startServer, TIMEOUTS, until } from '../../services/server.ts';
 import { scratch } from '../../support/cli.ts';
@@ -42,14 +41,6 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
 
   async function expectUndisturbed(server) {
     expect(figuresOf(await server.settled(RECORDS.length))).toEqual(undisturbed);
-  }
-
-  /** Empties a topic, as retention would in time. */
-  async function expire(topic) {
-    const admin = createClient(parseConfig({ kafka: { brokers: [broker.address] } })).admin();
-    await admin.connect();
-    await admin.deleteTopicRecords({ topic, partitions: await admin.fetchTopicOffsets(topic) });
-    await admin.disconnect();
   }
 
   beforeAll(async () => {
@@ -128,7 +119,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     const { settings, topic, start, send } = pipeline();
     const loseStore = async (expired = []) => {
       await server.kill();
-      for (const name of expired) await expire(topic(name));
+      for (const name of expired) await expire(broker.address, topic(name));
       rmSync(settings['serve.data'], { recursive: true });
       server = await start(['retrain']);
     };
@@ -185,7 +176,7 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('kcat'))('on Kafka, under load'
     await send([comparison('c1')]);
     await server.read(1);
     await server.stop();
-    await expire(topic('scored'));
+    await expire(broker.address, topic('scored'));
 
     rmSync(settings['serve.data'], { recursive: true });
     server = await start();

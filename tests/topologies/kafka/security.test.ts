@@ -1,5 +1,8 @@
 import { execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { parseConfig } from '../../../schemas/config/parse.ts';
 import { openSender } from '../../../topologies/kafka/sender.ts';
@@ -54,7 +57,12 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('openssl'))('a broker with TLS 
         'ssl.truststore.type': 'PEM',
         'ssl.truststore.location': cert,
         'listener.name.ssl.ssl.client.auth': 'required',
-        'sasl.enabled.mechanisms': MECHANISMS.join().toUpperCase(),
+        'sasl.enabled.mechanisms': [...MECHANISMS, 'oauthbearer'].join().toUpperCase(),
+        // The broker checks a token's expiry and scope, and takes it unsigned.
+        ...login(
+          'oauthbearer',
+          'oauthbearer.OAuthBearerLoginModule required unsecuredLoginStringClaim_sub="broker" unsecuredValidatorRequiredScope="kafka"',
+        ),
         ...login('plain', `plain.PlainLoginModule required user_app="${PASSWORD}"`),
         ...login('scram-sha-256', 'scram.ScramLoginModule required'),
         ...login('scram-sha-512', 'scram.ScramLoginModule required'),
@@ -89,6 +97,48 @@ describe.skipIf(lacksOwnBroker() || lacksProgram('openssl'))('a broker with TLS 
     expect((await server.read(4)).records.accepted).toBe(4);
     expect(await server.stop()).toBe(0);
     expect(server.lines.join()).not.toContain(PASSWORD);
+  });
+
+  it('logs in by OAUTHBEARER with one token, and tells a refusal from an outage', async () => {
+    let issued = 0;
+    const endpoint = createServer(async (request, response) => {
+      const form = new URLSearchParams(await text(request));
+      const known = request.headers.authorization === `Basic ${btoa(`app:${PASSWORD}`)}`;
+      if (request.url === '/down') return response.writeHead(503).end();
+      if (!known || form.get('grant_type') !== 'client_credentials') return response.writeHead(401).end('{}');
+      const claims = { sub: 'app', scope: form.get('scope'), exp: Math.floor(Date.now() / 1000) + 3600 };
+      const parts = [{ alg: 'none' }, claims].map((part) =>
+        Buffer.from(JSON.stringify(part)).toString('base64url'),
+      );
+      issued++;
+      response.end(JSON.stringify({ access_token: `${parts.join('.')}.`, expires_in: 3600 }));
+    }).listen(0, '127.0.0.1');
+    await once(endpoint, 'listening');
+    const url = `http://127.0.0.1:${endpoint.address().port}`;
+    const oauth = { mechanism: 'oauthbearer', tokenEndpoint: url, scope: 'kafka', extensions: ['pool=a=1'] };
+    const flat = Object.entries(oauth).map(([name, value]) => [`kafka.sasl.${name}`, value]);
+    const server = await startServer({
+      ...QUICK,
+      ...settings(),
+      ...Object.fromEntries(flat),
+      'kafka.prefix': 'oauth',
+      'serve.data': scratch(),
+    });
+    await server.post([comparison('c1')]);
+    await server.read(1);
+    expect(await server.stop()).toBe(0);
+    expect(issued).toBe(1);
+    expect(server.lines.join()).not.toContain(PASSWORD);
+
+    const codes = [{ password: 'guess' }, { scope: 'other' }, { tokenEndpoint: `${url}/down` }].map(
+      (change) => {
+        const sasl = { ...oauth, username: 'app', password: PASSWORD, ...change };
+        const kafka = { brokers: [`127.0.0.1:${ports.SASL_SSL}`], tls: { ca: cert }, sasl };
+        return openSender(parseConfig({ kafka })).catch(({ code }) => code);
+      },
+    );
+    expect(await Promise.all(codes)).toEqual(['kafka-login', 'kafka-login', 'kafka-unavailable']);
+    endpoint.close();
   });
 
   it('`check` tells a wrong password from an unknown authority and a missing broker', async () => {
