@@ -288,9 +288,13 @@ export class Reader {
 
   /** A partition whose position is not known yet waits for `#locate`. */
   #seek(consumer: Consumer, partitions: readonly OwnedPartition[]): void {
-    for (const { name: topic, partition, fetched } of partitions) {
-      consumer[fetched === null ? 'pause' : 'resume']([{ topic, partitions: [partition] }]);
-      if (fetched !== null) consumer.seek({ topic, partition, offset: String(fetched) });
+    try {
+      for (const { name: topic, partition, fetched } of partitions) {
+        consumer[fetched === null ? 'pause' : 'resume']([{ topic, partitions: [partition] }]);
+        if (fetched !== null) consumer.seek({ topic, partition, offset: String(fetched) });
+      }
+    } catch {
+      // The consumer has stopped meanwhile. The next one seeks when it joins.
     }
   }
 
