@@ -10,7 +10,9 @@ export type Command =
   | { type: 'pin'; model: string | null }
   | { type: 'delete'; id: string };
 
-export type TextOrigin = Provenance & Pick<MeasuredRow, 'id' | 'request' | 'tags'> & Pick<Side, 'system'>;
+export type TextOrigin = Omit<Provenance, 'rater'> &
+  Pick<MeasuredRow, 'id' | 'request' | 'tags'> &
+  Pick<Side, 'system'>;
 
 export type TaskEvent =
   | Command

@@ -12,6 +12,8 @@ export interface Pair {
 export interface Provenance {
   language?: string;
   sourceKind?: string;
+  /** Who gave the vote or the opinion. */
+  rater?: string;
 }
 
 /** A pair that the store holds. Its sides carry every score that has arrived, late ones too. */

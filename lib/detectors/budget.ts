@@ -1,9 +1,19 @@
 import type { Config } from '../../schemas/config/index.ts';
 
-/** `primary` is the user's scores and our scorer in `all`; `secondary` every other agreement monitor. */
-export type Pool = 'primary' | 'secondary' | 'quality' | 'importance';
+/**
+ * `primary` is the agreement of the user's scores and our scorer in `all`, `secondary` that of every other history,
+ * and `slices` the same per slice.
+ */
+export type Pool = 'primary' | 'secondary' | 'slices' | 'shift' | 'quality' | 'importance';
 
-const SHARES: Record<Pool, number> = { primary: 0.5, secondary: 0.3, quality: 0.1, importance: 0.1 };
+const SHARES: Record<Pool, number> = {
+  primary: 0.5,
+  secondary: 0.1,
+  slices: 0.2,
+  shift: 0.1,
+  quality: 0.05,
+  importance: 0.05,
+};
 const MONTH = 30 * 864e5;
 /** Below this, the tail of the likelihood ratio is not yet exponential. */
 const LEAST_THRESHOLD = 7;

@@ -7,7 +7,7 @@ import type { Numbers, Thumb } from '../../schemas/rows.ts';
 import { type EventOrder, type Latest, writeIfLater } from './event-order.ts';
 import type { JoinState } from './join-state.ts';
 import type { StoredRecord } from './tables.ts';
-import { BY_RATINGS, type PairRecords, sortedPair, type VoteTable } from './vote-table.ts';
+import { BY_RATINGS, type PairRecords, raterOf, sortedPair, type VoteTable } from './vote-table.ts';
 
 /** What one rater said of one text: the thumb, the arrival number, and each aspect behind a prefix. */
 type StoredOpinion = Latest<Thumb | number>;
@@ -135,6 +135,7 @@ export class OpinionTable {
       request: record.request,
       time: Math.max(...[...stored.values()].map(([, time]) => time)),
       tags: record.tags,
+      rater: raterOf(key),
       language: record.language,
       sourceKind: record.sourceKind,
       text: { ...record.sides[side], ratings },

@@ -7,7 +7,7 @@ import type { Choice, FeedbackRow, Numbers } from '../../schemas/rows.ts';
 import type { StatefulContext } from '../operator.ts';
 import type { EventOrder, Latest } from './event-order.ts';
 
-export interface StoredRecord extends Provenance {
+export interface StoredRecord extends Omit<Provenance, 'rater'> {
   id: string;
   request: string;
   sourceHash?: string;

@@ -11,14 +11,22 @@ import type { StoredRecord, StoredVote } from './tables.ts';
 /** A comparison, or two outputs with their ids in sorted order. */
 export type PairRecords = readonly [StoredRecord] | readonly [StoredRecord, StoredRecord];
 
-/** The voter in a vote that is made from ratings. Raters' names are prefixed, so none can take it. */
+/** The voter in a vote that is made from ratings. */
 export const BY_RATINGS = 'ratings';
-export const RATER_PREFIX = 'rater ';
 
 const MIRRORED: Record<Choice, Choice> = { a: 'b', b: 'a', tie: 'tie' };
 
 export function sortedPair(x: StoredRecord, y: StoredRecord): PairRecords {
   return x.id < y.id ? [x, y] : [y, x];
+}
+
+/** A rater's name is prefixed, so that it cannot be taken for another kind of voter. */
+export const RATER_PREFIX = 'rater ';
+
+/** The rater in the id of a vote or an opinion, which ends with its voter. */
+export function raterOf(id: string): string | undefined {
+  const voter = id.slice(id.lastIndexOf(SEPARATOR) + 1);
+  return voter.startsWith(RATER_PREFIX) ? voter.slice(RATER_PREFIX.length) : undefined;
 }
 
 function pairKey([x, y]: PairRecords): string {
@@ -204,8 +212,17 @@ function sharedTags(x: StoredRecord['tags'], y: StoredRecord['tags']): StoredRec
 
 function voteOf(pair: KnownPair, id: string, stored: StoredVote): Vote {
   const { choice, swapped, targeted, arrival, prediction, order } = stored;
-  const voter = id.slice(id.lastIndexOf(SEPARATOR) + 1);
-  const fromRatings = voter === BY_RATINGS;
-  const rater = voter.startsWith(RATER_PREFIX) ? voter.slice(RATER_PREFIX.length) : undefined;
-  return { ...pair, id, rater, time: order[0], choice, swapped, targeted, arrival, prediction, fromRatings };
+  const fromRatings = id.endsWith(SEPARATOR + BY_RATINGS);
+  return {
+    ...pair,
+    id,
+    rater: raterOf(id),
+    time: order[0],
+    choice,
+    swapped,
+    targeted,
+    arrival,
+    prediction,
+    fromRatings,
+  };
 }

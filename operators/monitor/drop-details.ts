@@ -1,26 +1,53 @@
-// What an `agreement` or `quality` incident says of the monitors that fell.
+// What an `agreement`, `quality` or `shift` incident says of the figures that changed.
 
 import { causeOf, expectedFromMix } from '../../lib/detectors/difficulty.ts';
 import type { History } from '../../lib/detectors/history.ts';
 import type { Change } from '../../lib/detectors/scan.ts';
 import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
 import { estimateOf } from '../../lib/detectors/tally.ts';
-import type { Disagreement, Drop } from '../../schemas/summary/alerts.ts';
+import type { AlertKind, Disagreement, Drop, Measure, Severity } from '../../schemas/summary/alerts.ts';
+import { isAgreement } from './figures.ts';
 import type { IncidentState } from './incident-log.ts';
 import type { Group, Role } from './monitored-metrics.ts';
+import { RATER } from './strata.ts';
 
 export const MEASURES = { votes: 'agreement', thumbs: 'auc', ratings: 'auc', texts: 'quality' } as const;
 const MOST_DROPS = 40;
 const MOST_DISAGREEMENTS = 10;
 /** People act on their own scores, so those lead an incident. */
-const RANKS: Record<Role, number> = { score: 0, verdict: 0, scorer: 1, 'built-in': 2, quality: 2 };
+export const RANKS: Record<Role, number> = { score: 0, verdict: 0, scorer: 1, 'built-in': 2, quality: 2 };
+/** Among those of one rank, the figure that says most about the cause leads. */
+const PRIORITY: Record<Measure, number> = {
+  favour: 0,
+  agreement: 1,
+  auc: 1,
+  ties: 2,
+  rate: 3,
+  level: 4,
+  spread: 5,
+  length: 6,
+  quality: 7,
+};
+const OF_A_SCORE: readonly Measure[] = ['level', 'spread', 'ties'];
 
 export interface DropDetail {
   drop: Drop;
   rank: number;
   evidence: number;
   start: StreamPosition;
+  /** Absent where it goes by the metric alone. */
+  severity?: Severity;
+  /** The slice monitors found it, not a history. */
+  followed?: true;
+  /** It is a second fault, on top of an earlier one. */
+  again?: true;
+  /** The dimension whose new values came at the same time. */
+  coincides?: string;
+  /** The system that this one took over from. */
+  predecessor?: string;
 }
+
+export type DropIncident = IncidentState<DropDetail[]>;
 
 /** One monitor: a metric, and its column in a history. */
 export interface MonitorRef {
@@ -30,11 +57,81 @@ export interface MonitorRef {
   column: number;
 }
 
-export function isDetailOf({ drop }: DropDetail, { history: { id }, metric }: MonitorRef): boolean {
-  return drop.metric === metric && drop.segment === id.segment && drop.signal === id.signal;
+export function isDetailOf({ drop, followed }: DropDetail, { history: { id }, metric }: MonitorRef): boolean {
+  return !followed && drop.metric === metric && drop.segment === id.segment && drop.signal === id.signal;
 }
 
-function disagreementsOf({ history, metric, column }: MonitorRef, { split }: Change): Disagreement[] {
+export function kindOf({ measure }: Drop): AlertKind {
+  if (isAgreement(measure)) return 'agreement';
+  return measure === 'quality' ? 'quality' : 'shift';
+}
+
+/** Whether the change, which is noticed at step `now`, has the same cause as an open incident. */
+export function hasSameCause(entry: DropIncident, { drop, start }: DropDetail, now: number): boolean {
+  const { incident, began, fired } = entry;
+  if (incident.closed || incident.drops.length === 0 || incident.slice[RATER] !== drop.slice[RATER])
+    return false;
+  if (RATER in drop.slice) return true;
+  const overlaps = Object.entries(drop.slice).every(
+    ([name, value]) => !Object.hasOwn(incident.slice, name) || incident.slice[name] === value,
+  );
+  // The longer a change took to notice, the less sure its start is.
+  const isConcurrent = start.step - began <= Math.max(fired - began, now - start.step);
+  const isOfJudge = ({ measure }: Drop): boolean => isAgreement(measure) || OF_A_SCORE.includes(measure);
+  const named = incident.drops.filter(
+    (other) => other.metric === drop.metric && isOfJudge(other) === isOfJudge(drop),
+  );
+  if (named.length > 0) return overlaps || (isConcurrent && isOfJudge(drop));
+  return overlaps && isConcurrent && (incident.kind === 'agreement') === isAgreement(drop.measure);
+}
+
+/** The incident's headline figures are those of its first detail. `examples` are taken if `added` is that. */
+export function setDetails(
+  entry: DropIncident,
+  details: readonly DropDetail[],
+  added?: DropDetail,
+  examples?: () => Disagreement[],
+): void {
+  const latest = ({ again, start }: DropDetail): number => (again ? start.step : 0);
+  // A drop in one segment is stronger there than in `all`, so that segment leads.
+  entry.details = details
+    .toSorted(
+      (a, b) =>
+        a.rank - b.rank ||
+        latest(b) - latest(a) ||
+        PRIORITY[a.drop.measure] - PRIORITY[b.drop.measure] ||
+        b.evidence - a.evidence,
+    )
+    .slice(0, MOST_DROPS);
+  const drops = entry.details.map(({ drop }) => drop);
+  const [leading] = drops;
+  const { start } = entry.details.find(({ again }) => !again) ?? entry.details[0];
+  // A metric stays named even once its drop has been cut from the list.
+  const metrics = [
+    ...new Set(
+      [...drops, ...details.map(({ drop }) => drop)]
+        .map(({ metric }) => metric)
+        .concat(entry.incident.metrics),
+    ),
+  ];
+  entry.began = start.step;
+  entry.incident = {
+    ...entry.incident,
+    kind: kindOf(leading),
+    metrics: RATER in leading.slice ? [] : metrics,
+    segment: leading.segment,
+    before: leading.before.value,
+    after: leading.after.value,
+    cause: leading.cause,
+    drops,
+    system: leading.slice.system ?? null,
+    slice: leading.slice,
+    start: stamp(start),
+    ...(examples && entry.details[0] === added && { disagreements: examples() }),
+  };
+}
+
+export function disagreementsOf({ history, metric, column }: MonitorRef, { split }: Change): Disagreement[] {
   const buckets = history.buckets.slice(split).filter(({ examples }) => examples[column]);
   buckets.sort((a, b) => b.strengths[column] - a.strengths[column]);
   return buckets
@@ -42,11 +139,11 @@ function disagreementsOf({ history, metric, column }: MonitorRef, { split }: Cha
     .map(({ examples }) => ({ metric, ids: [...(examples[column] ?? [])] }));
 }
 
-/** Adds or renews one monitor's drop. The incident's headline figures are those of its strongest drop. */
-export function recordDrop(entry: IncidentState<DropDetail[]>, monitor: MonitorRef, change: Change): void {
-  const { history, group, metric } = monitor;
+export function detailOf(
+  { history, group, metric }: MonitorRef,
+  { before, after, evidence, split }: Change,
+): DropDetail {
   const { segment, signal, system } = history.id;
-  const { before, after, evidence, split } = change;
   const drop: Drop = {
     metric,
     segment,
@@ -58,26 +155,5 @@ export function recordDrop(entry: IncidentState<DropDetail[]>, monitor: MonitorR
     cause: signal === 'votes' ? causeOf(before, after) : null,
     expectedFromMix: signal === 'votes' ? expectedFromMix(before, after) : null,
   };
-  const detail = { drop, rank: RANKS[group.role], evidence, start: history.buckets[split].start };
-  // A drop in one segment is stronger there than in `all`, so that segment leads.
-  entry.details = [...entry.details.filter((other) => !isDetailOf(other, monitor)), detail]
-    .sort((a, b) => a.rank - b.rank || b.evidence - a.evidence)
-    .slice(0, MOST_DROPS);
-  const [leading] = entry.details;
-  const drops = entry.details.map((other) => other.drop);
-  entry.began = leading.start.step;
-  entry.incident = {
-    ...entry.incident,
-    // A metric stays named even once its drop has been cut from the list.
-    metrics: [...new Set([...drops.map((other) => other.metric), ...entry.incident.metrics, metric])],
-    segment: leading.drop.segment,
-    before: leading.drop.before.value,
-    after: leading.drop.after.value,
-    cause: leading.drop.cause,
-    drops,
-    system,
-    slice: leading.drop.slice,
-    start: stamp(leading.start),
-    ...(leading === detail && { disagreements: disagreementsOf(monitor, change) }),
-  };
+  return { drop, rank: RANKS[group.role], evidence, start: history.buckets[split].start };
 }

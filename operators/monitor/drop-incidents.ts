@@ -1,23 +1,41 @@
 import type { Alarm } from '../../lib/detectors/history.ts';
 import { type Change, findChange, hasRecovered, type Rule } from '../../lib/detectors/scan.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
-import { type DropDetail, isDetailOf, type MonitorRef, recordDrop } from './drop-details.ts';
-import type { IncidentLog, IncidentState } from './incident-log.ts';
-import { agreementMessage, qualityMessage } from './messages.ts';
+import { CHANCE } from '../../lib/detectors/tally.ts';
+import type { Severity } from '../../schemas/summary/alerts.ts';
+import {
+  type DropDetail,
+  type DropIncident,
+  detailOf,
+  disagreementsOf,
+  hasSameCause,
+  isDetailOf,
+  kindOf,
+  type MonitorRef,
+  setDetails,
+} from './drop-details.ts';
+import type { IncidentLog } from './incident-log.ts';
+import { dropMessage } from './messages.ts';
+import { checkMix, sliceOf, streamOf } from './mix-check.ts';
 import { isUserJudge } from './monitored-metrics.ts';
+import type { SliceMonitors } from './slice-monitors.ts';
+import { RATER } from './strata.ts';
 
 /** A drop belongs to an incident if a split at that incident's start has this much of its best evidence. */
 const SAME_CHANGE = 0.4;
 /** An open incident's estimates are renewed each time the evidence has grown by this factor. */
 const RENEWAL = 1.1;
 
-export type DropIncident = IncidentState<DropDetail[]>;
+const SEVERITIES: readonly Severity[] = ['page', 'warn', 'info'];
 
 export interface DropDependencies {
   log: IncidentLog;
   now: Readonly<StreamPosition>;
   monitors(): MonitorRef[];
+  slices: SliceMonitors;
   isQualityProven(): boolean;
+  /** The built-in metrics whose agreement pages. */
+  paging: readonly string[];
   /** Called when an incident opens, and when it closes. */
   onChange(entry: DropIncident): void;
 }
@@ -39,16 +57,20 @@ export class DropIncidents {
       return;
     }
     const change = findChange(monitor.history, monitor.column, rule);
-    if (change) this.#raise(monitor, change, rule);
+    const detail = change && checkMix(monitor, change, rule, this.#dependencies);
+    if (detail) this.#raise(monitor, change, detail, rule);
   }
 
   /** Each named metric starts a new baseline everywhere, from what it has seen since the incident fired. */
   accept(entry: DropIncident, reason: string): void {
-    const { metrics, system } = entry.incident;
+    const { kind, metrics, system } = entry.incident;
     const named = this.#dependencies.monitors().filter((monitor) => {
       const alarm = alarmOf(monitor);
       if (alarm) return alarm.incident === entry.incident.id;
-      return monitor.history.id.system === system && metrics.includes(monitor.metric);
+      const isItsKind = (kind === 'agreement') === (monitor.history.id.signal !== 'texts');
+      return (
+        isItsKind && (monitor.history.id.system ?? system) === system && metrics.includes(monitor.metric)
+      );
     });
     for (const monitor of named) this.#resetBaseline(monitor, Math.max(entry.fired, entry.began));
     this.#close(entry, named, reason);
@@ -56,11 +78,13 @@ export class DropIncidents {
 
   /** Closes the incidents whose monitors have all been reset, and updates the severity of the rest. */
   review(): void {
-    const { log } = this.#dependencies;
-    for (const entry of [...log.openOf<DropDetail[]>('agreement'), ...log.openOf<DropDetail[]>('quality')]) {
-      if (this.#membersOf(entry).length === 0)
+    const { log, slices } = this.#dependencies;
+    for (const entry of (['agreement', 'quality', 'shift'] as const).flatMap((kind) =>
+      log.openOf<DropDetail[]>(kind),
+    )) {
+      if (this.#membersOf(entry).length === 0 && !slices.holdsOpen(entry.incident.id))
         this.#close(entry, [], 'Its metrics, its segment or the scoring model were replaced.');
-      else if (entry.incident.kind === 'quality') this.#describe(entry);
+      else if (entry.incident.kind === 'quality') this.describe(entry);
     }
   }
 
@@ -74,21 +98,29 @@ export class DropIncidents {
 
   #close(entry: DropIncident, changed: readonly MonitorRef[], reason: string | null): void {
     for (const history of new Set(changed.map((monitor) => monitor.history))) history.checkpoint();
-    this.#dependencies.log.close(entry, this.#dependencies.now, reason);
+    const { log, now, slices } = this.#dependencies;
+    log.close(entry, now, reason);
+    slices.close(entry.incident.id, reason === null ? now.step : null);
     this.#dependencies.onChange(entry);
   }
 
-  #raise(monitor: MonitorRef, change: Change, rule: Rule): void {
-    const { log, now } = this.#dependencies;
+  #raise(monitor: MonitorRef, change: Change, detail: DropDetail, rule: Rule): void {
+    const { log, now, slices } = this.#dependencies;
     const { history, column } = monitor;
     const { start, from } = history.buckets[change.split];
-    const kind = history.id.signal === 'texts' ? 'quality' : 'agreement';
+    const kind = kindOf(detail.drop);
     const related = (log.all as DropIncident[]).filter(
-      ({ incident }) => incident.kind === kind && incident.system === history.id.system,
+      ({ incident }) =>
+        incident.kind === kind &&
+        incident.system === history.id.system &&
+        incident.cause !== 'mix' &&
+        !(RATER in incident.slice),
     );
     const explains = (entry: DropIncident): boolean => this.#explains(entry, monitor, change, rule);
     const known =
-      related.findLast((entry) => !entry.incident.closed && explains(entry)) ?? related.findLast(explains);
+      related.findLast((entry) => !entry.incident.closed && explains(entry)) ??
+      (log.all as DropIncident[]).findLast((entry) => hasSameCause(entry, detail, now.step)) ??
+      related.findLast(explains);
     if (known?.incident.closed) {
       // A slow monitor has only now noticed a change that is already dealt with.
       if (known.incident.status === 'accepted')
@@ -100,9 +132,16 @@ export class DropIncidents {
       const { entered } = history;
       const alarm = { incident: entry.incident.id, side, before, after, evidence };
       history.monitors[column].alarm = { ...alarm, beganAt: from, firedAt: entered, renewedAt: entered };
-      recordDrop(entry, monitor, change);
-      this.#describe(entry);
-      if (!known) this.#dependencies.onChange(entry);
+      const wasAgreement = known?.incident.kind === 'agreement';
+      this.#record(entry, monitor, change, detail);
+      const place = {
+        stream: streamOf(monitor),
+        column: monitor.group.versions[column],
+        slice: sliceOf(monitor),
+      };
+      if (monitor.group.role !== 'built-in' && history.id.segment === 'all')
+        slices.addKnown({ ...place, side: -side, incident: entry.incident.id, from: start.step });
+      if (!wasAgreement) this.#dependencies.onChange(entry);
     }
     history.checkpoint();
   }
@@ -129,7 +168,7 @@ export class DropIncidents {
     if (!entry || entry.incident.closed || hasRecovered(history, column, alarm, rule)) {
       history.restart(column, alarm.before);
       history.checkpoint();
-      if (entry && !entry.incident.closed) this.#closeIfRecovered(entry);
+      if (entry && !entry.incident.closed) this.closeIfRecovered(entry);
       return;
     }
     const stronger = { ...rule, threshold: RENEWAL * alarm.evidence, sideOf: () => alarm.side };
@@ -140,26 +179,49 @@ export class DropIncidents {
     const beganAt = history.buckets[change.split].from;
     Object.assign(alarm, { before, after, evidence, beganAt, renewedAt: history.entered });
     history.checkpoint();
-    recordDrop(entry, monitor, change);
-    this.#describe(entry);
+    this.#record(entry, monitor, change, detailOf(monitor, change));
+  }
+
+  /** Adds or renews one monitor's drop. */
+  #record(entry: DropIncident, monitor: MonitorRef, change: Change, detail: DropDetail): void {
+    detail.coincides ??= entry.details.find((other) => isDetailOf(other, monitor))?.coincides;
+    const others = entry.details.filter((other) => !isDetailOf(other, monitor));
+    setDetails(entry, [...others, detail], detail, () => disagreementsOf(monitor, change));
+    this.describe(entry);
   }
 
   /** Slow monitors would hold it open for long. They are reset, and fire again if they are still down. */
-  #closeIfRecovered(entry: DropIncident): void {
+  closeIfRecovered(entry: DropIncident): void {
     const members = this.#membersOf(entry);
+    const first = entry.details.find(({ followed }) => !followed);
     const isLeading = (monitor: MonitorRef): boolean =>
-      isDetailOf(entry.details[0], monitor) ||
+      (first && isDetailOf(first, monitor)) ||
       (isUserJudge(monitor.group) && monitor.history.id.segment === 'all');
-    if (members.some(isLeading)) return;
+    if (members.some(isLeading) || this.#dependencies.slices.holdsOpen(entry.incident.id)) return;
     for (const monitor of members) monitor.history.restart(monitor.column, alarmOf(monitor)?.before);
     this.#close(entry, members, null);
   }
 
-  #describe(entry: DropIncident): void {
-    const { drops, metrics, system } = entry.incident;
-    const pages = system === null || this.#dependencies.isQualityProven();
-    const message =
-      system === null ? agreementMessage(drops[0], metrics) : qualityMessage(drops[0], system, pages);
-    this.#dependencies.log.update(entry, { message, severity: pages ? 'page' : 'warn' });
+  describe(entry: DropIncident): void {
+    const { details, incident } = entry;
+    // Built-in metrics that fall along with a judge add nothing to the urgency.
+    const severities = details
+      .filter(({ rank, again }) => again || rank === details[0].rank)
+      .map((detail) => this.#severityOf(detail));
+    const severity = SEVERITIES.find((one) => severities.includes(one));
+    const isUnproven = incident.kind === 'quality' && !this.#dependencies.isQualityProven();
+    this.#dependencies.log.update(entry, {
+      severity,
+      message: dropMessage(details[0], incident.metrics, isUnproven),
+    });
+  }
+
+  #severityOf({ drop, rank, severity, again, coincides }: DropDetail): Severity {
+    if (drop.measure === 'quality' && !again)
+      return this.#dependencies.isQualityProven() && !coincides ? 'page' : 'warn';
+    if (severity) return severity;
+    if (drop.cause === 'harder-pairs' && !coincides) return 'info';
+    const pages = rank === 0 || this.#dependencies.paging.includes(drop.metric);
+    return pages && (!coincides || drop.after.value < CHANCE + 0.03) ? 'page' : 'warn';
   }
 }

@@ -1,4 +1,3 @@
-import type { Pool } from '../../lib/detectors/budget.ts';
 import {
   discardHistory,
   History,
@@ -22,11 +21,15 @@ import { SCORER } from '../../schemas/names.ts';
 import type { MonitorStatus, Signal } from '../../schemas/summary/alerts.ts';
 import { isTier } from '../../schemas/tiers.ts';
 import type { StatefulContext } from '../operator.ts';
-import type { MonitorRef } from './drop-details.ts';
+import { MEASURES, type MonitorRef, RANKS } from './drop-details.ts';
 import { type DropDependencies, DropIncidents } from './drop-incidents.ts';
+import type { FigureStream } from './figure-stream.ts';
+import { figureOf } from './figures.ts';
 import { type Group, isUserJudge, MonitoredMetrics } from './monitored-metrics.ts';
 import { poolOf, ruleFor, strideOf } from './rules.ts';
 import type { Item } from './session-window.ts';
+import { SliceIncidents } from './slice-incidents.ts';
+import { SliceMonitors } from './slice-monitors.ts';
 
 /** `quality` is proven once it agrees with votes this many standard errors above chance, on at least this many requests. */
 const PROOF = { errors: 3, requests: 100 };
@@ -34,12 +37,13 @@ const PROOF = { errors: 3, requests: 100 };
 /** Every `agreement` and `quality` monitor, and the budget that they share. */
 export class DropMonitors {
   readonly incidents: DropIncidents;
+  readonly slices: SliceMonitors;
   readonly #context: StatefulContext;
   readonly monitored: MonitoredMetrics;
   readonly #tables: HistoryTables;
   /** By signal, group, and segment or system. */
   readonly #histories = new Map<string, History>();
-  readonly #poolSizes: Record<Pool, number> = { primary: 0, secondary: 0, quality: 0, importance: 0 };
+  readonly #poolSizes: Record<ReturnType<typeof poolOf>, number> = { primary: 0, secondary: 0, quality: 0 };
   readonly #proof: { version: string; tally: Tally };
 
   constructor(context: StatefulContext, dependencies: Pick<DropDependencies, 'log' | 'now' | 'onChange'>) {
@@ -56,8 +60,16 @@ export class DropMonitors {
         this.#history(id.signal, id.system ?? id.segment, monitored.group(id.group));
       else discardHistory(id, this.#tables);
     }
+    const sliceIncidents = new SliceIncidents({
+      ...dependencies,
+      describe: (entry) => this.incidents.describe(entry),
+      closeIfRecovered: (entry) => this.incidents.closeIfRecovered(entry),
+    });
+    this.slices = new SliceMonitors(context, dependencies.log, sliceIncidents);
     this.incidents = new DropIncidents({
       ...dependencies,
+      slices: this.slices,
+      paging: context.config.watch.page,
       monitors: () => this.#monitors(),
       isQualityProven: () => this.#isQualityProven(),
     });
@@ -77,6 +89,39 @@ export class DropMonitors {
     if (!history.begin(position, latest)) return;
     write(history);
     if (history.isScanDue) this.#scan(history);
+  }
+
+  /** The same figures as in the group's histories, observation by observation. Built-in metrics are only logged. */
+  stream(signal: Exclude<Signal, 'texts'>, group: Group): FigureStream {
+    return this.slices.stream(`${signal}/${group.key}`, () =>
+      group.names.map((metric, i) => {
+        const given = {
+          column: group.versions[i],
+          metric,
+          signal,
+          worse: 0,
+          rank: RANKS[group.role],
+          pages: this.#pages(group, metric),
+        };
+        return figureOf(
+          MEASURES[signal],
+          group.role === 'built-in' && !given.pages ? { ...given, sides: [] } : given,
+        );
+      }),
+    );
+  }
+
+  /** Whether the mix of traffic may be why a metric's agreement with votes has moved to `side` since the step. */
+  isMix(metric: string, step: number, side: number): boolean {
+    const group = this.monitored.groups.find(({ names }) => names.includes(metric));
+    const column = group?.versions[group.names.indexOf(metric)];
+    return (
+      group !== undefined && this.slices.isMix(this.stream('votes', group), column as string, step, side)
+    );
+  }
+
+  #pages(group: Group, metric: string): boolean {
+    return isUserJudge(group) || this.#context.config.watch.page.includes(metric);
   }
 
   #history(signal: Signal, scope: string, group: Group): History {
@@ -112,6 +157,7 @@ export class DropMonitors {
 
   /** Starts the monitors of our scorer's predictions afresh. */
   resetScorerBaselines(): void {
+    this.slices.discard(`votes/${SCORER}`);
     for (const history of this.#histories.values()) {
       if (history.id.signal !== 'votes' || history.id.group !== SCORER) continue;
       history.restart(0);
@@ -132,11 +178,15 @@ export class DropMonitors {
       this.#poolSizes[poolOf(id, group.role)] -= monitors.length;
       discardHistory(id, this.#tables);
     }
-    if (kind === 'score') this.monitored.retire(name);
+    if (kind === 'score') {
+      this.monitored.retire(name);
+      for (const role of ['score', 'verdict']) this.slices.discard(`/${role}/${name}`);
+    }
     this.incidents.review();
   }
 
   forget(recordId: string): void {
+    this.slices.forget(recordId);
     for (const history of this.#histories.values()) history.forget(recordId);
   }
 
@@ -181,7 +231,7 @@ export class DropMonitors {
       segment,
       signal,
       system,
-      severity: signal !== 'texts' || this.#isQualityProven() ? 'page' : 'warn',
+      severity: (signal === 'texts' ? this.#isQualityProven() : this.#pages(group, metric)) ? 'page' : 'warn',
       learning,
       requests: held[REQUESTS],
       baseline,

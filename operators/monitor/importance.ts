@@ -28,6 +28,8 @@ const MOST_NAMED = 12;
 /** The chance of a false shift while one window turns over, over e^−threshold: both tails of a few looks. */
 const TURNOVER_RATE = 0.5;
 
+type IsMix = (metric: string, step: number, side: number) => boolean;
+
 interface Baselines {
   version: string;
   snapshots: Snapshot[];
@@ -50,12 +52,14 @@ const toMap = <T>(record: Record<string, T>): Map<string, T> => new Map(Object.e
 export class ImportanceMonitors {
   readonly #context: StatefulContext;
   readonly #log: IncidentLog;
+  readonly #isMix: IsMix;
   readonly #version: string;
   readonly #baselines: CachedTable<Baselines>;
   readonly #history: ShareHistory;
   readonly #seen: Map<string, number>;
 
-  constructor(context: StatefulContext, log: IncidentLog) {
+  constructor(context: StatefulContext, log: IncidentLog, isMix: IsMix) {
+    this.#isMix = isMix;
     this.#context = context;
     this.#log = log;
     this.#version = `${layoutVersion(context)}/${context.config.segments}`;
@@ -168,8 +172,14 @@ export class ImportanceMonitors {
     // A metric that stops agreeing loses its share, and its `agreement` incident already says so.
     const falls = this.#log.openOf('agreement').flatMap(({ incident }) => incident.metrics);
     const failedScores = falls.filter((metric) => !metrics.some(({ name }) => name === metric));
+    const sideOf = (metric: string): number =>
+      Math.sign((after.agreement.get(metric)?.value ?? 0) - (before.agreement.get(metric)?.value ?? 0));
+    const isMix = (metric: string): boolean => this.#isMix(metric, before.position.step, sideOf(metric));
     const isUnreported = ({ metric, errors, towardsChance }: Shift): boolean =>
-      errors >= needed && !(falls.length > 0 && towardsChance) && !failedScores.includes(metric);
+      errors >= needed &&
+      !(falls.length > 0 && towardsChance) &&
+      !failedScores.includes(metric) &&
+      !isMix(metric);
     return movesBetween(before, after, metrics).some(({ shifts }) => shifts.some(isUnreported));
   }
 
@@ -195,7 +205,7 @@ export class ImportanceMonitors {
     );
     const segment = source === OPINIONS ? 'all' : source;
     this.#log.update(entry, {
-      message: importanceMessage(moves, segment),
+      message: importanceMessage(moves, segment, baseline.position),
       metrics: [...new Set(shifted.map(({ metric }) => metric))].slice(0, MOST_NAMED),
       segment,
       before: moves[0].before,

@@ -90,11 +90,29 @@ export class IncidentLog {
   /** Stores the change. It goes to `alerts` only if more than its estimates have changed. */
   update(entry: IncidentState, change: Partial<Incident>): void {
     entry.incident = { ...entry.incident, ...change };
-    const { id, kind, status, severity, metrics, segment, cause, stopped, shares } = entry.incident;
+    const { id, kind, status, severity, metrics, segment, cause, stopped, shares, slice, drops } =
+      entry.incident;
     this.#incidents.touch(id);
-    const essentials = [status, severity, metrics.toSorted(), segment, cause, stopped, shares.length > 0];
+    const headline = JSON.stringify([drops[0]?.metric, drops[0]?.measure, segment, slice]);
+    const essentials = [
+      status,
+      severity,
+      metrics.toSorted(),
+      segment,
+      cause,
+      stopped,
+      shares.length > 0,
+      kind,
+      slice,
+      drops[0]?.measure,
+      // A second fault in one figure.
+      drops.filter(
+        (drop) => JSON.stringify([drop.metric, drop.measure, drop.segment, drop.slice]) === headline,
+      ).length,
+    ];
     const signature = JSON.stringify(essentials);
-    if (entry.announced === '') this.#log.warn({ incident: id, kind }, 'incident opened');
+    if (entry.announced === '')
+      this.#log[severity === 'info' ? 'info' : 'warn']({ incident: id, kind }, 'incident opened');
     if (signature !== entry.announced || this.#unannounced.has(id)) this.#unannounced.set(id, entry.incident);
     entry.announced = signature;
   }

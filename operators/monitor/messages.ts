@@ -1,13 +1,15 @@
 // The sentence that a person reads first, in a page or in the report.
 
+import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { CHANCE } from '../../lib/detectors/tally.ts';
 import { QUALITY } from '../../schemas/names.ts';
 import type { Cause, Drop, Feed, ShareMove } from '../../schemas/summary/alerts.ts';
+import type { DropDetail } from './drop-details.ts';
+import { isTag, RATER, SYSTEM, SYSTEMS } from './strata.ts';
 
-const CAUSES: Record<Cause, string> = {
-  metric: 'The metric got worse: the mix of pairs does not explain it.',
-  'harder-pairs': 'The pairs got harder: the texts are closer than before, and that explains it.',
-  both: 'The pairs got harder, which explains only part of it.',
+const CAUSES: Partial<Record<Cause, string>> = {
+  'harder-pairs': 'the texts of a pair are closer than before, which explains it',
+  both: 'the texts of a pair are closer than before, which explains only part of it',
 };
 
 const FEEDS: Record<Exclude<Feed, 'values'>, string> = {
@@ -25,36 +27,95 @@ function listed(names: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(shown);
 }
 
-export function agreementMessage(drop: Drop, metrics: readonly string[]): string {
-  const { metric, segment, signal, before, after, cause } = drop;
-  const figure = signal === 'votes' ? percent : (auc: number): string => auc.toFixed(2);
-  const subject =
-    signal === 'votes' ? `Agreement of ${metric} with votes` : `The AUC of ${metric} against ${signal}`;
+function since({ time, atVote }: StreamPosition): string {
+  if (time > 0) return ` since ${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  return atVote > 0 ? ` since vote ${atVote}` : '';
+}
+
+function nameOf(dimension: string): string {
+  if (dimension === RATER) return 'raters';
+  if (dimension === SYSTEM || dimension === SYSTEMS) return 'systems';
+  return isTag(dimension) ? `${dimension} values` : dimension.replace(/^\w+/, '$&s');
+}
+
+/** What the figure is, and how to write its values. */
+function subjectOf({
+  metric,
+  measure,
+  signal,
+  slice,
+}: Drop): [subject: string, format: (value: number) => string] {
+  const plain = (value: number): string => String(Number(value.toPrecision(3)));
+  const system = slice[SYSTEM];
+  if (RATER in slice && signal === 'votes')
+    return [`Agreement of the rater ${slice[RATER]} with ${metric}`, percent];
+  switch (measure) {
+    case 'agreement':
+      return [`Agreement of ${metric} with votes`, percent];
+    case 'auc':
+      return [`The AUC of ${metric} against ${signal}`, (auc) => auc.toFixed(2)];
+    case 'quality':
+      return [metric === QUALITY ? 'Predicted quality' : 'The chance of beating the baseline', percent];
+    case 'favour':
+      return [
+        `The win rate that ${metric} gives ${system}, less people's,`,
+        (share) => `${Math.round(100 * share)} points`,
+      ];
+    case 'level':
+      return [`The mean of ${metric}`, plain];
+    case 'spread':
+      return [`The spread of ${metric}`, plain];
+    case 'ties':
+      return [`The share of ${metric} scores that equal the one before`, percent];
+    case 'length':
+      return ['The typical length', (words) => `${Math.round(words)} words`];
+    case 'rate':
+      return [signal === 'thumbs' ? 'The share of thumbs up' : `The share of texts with ${metric}`, percent];
+  }
+}
+
+/** What changed, from what to what, where and since when. */
+function change({ drop, start, again }: DropDetail): string {
+  const { measure, signal, slice, segment, before, after } = drop;
+  const [subject, format] = subjectOf(drop);
   const rise = after.value > CHANCE ? 'moved past chance' : 'moved towards chance';
-  const verb = after.value < before.value ? 'fell' : rise;
-  const sentences = [
-    `${subject} ${verb} from ${figure(before.value)} to ${figure(after.value)}${within(segment)}.`,
+  const verb =
+    after.value < before.value ? 'fell' : measure === 'agreement' || measure === 'auc' ? rise : 'rose';
+  const inSubject = measure === 'favour' ? SYSTEM : signal === 'votes' && RATER;
+  const places = Object.entries(slice).flatMap(([name, value]) =>
+    name === inSubject ? [] : `${name} ${value}`,
+  );
+  const where = `${places.length > 0 ? ` for ${listed(places)}` : ''}${within(segment)}`;
+  return `${subject} ${verb}${again ? ' again,' : ''} from ${format(before.value)} to ${format(after.value)}${where}${since(start)}`;
+}
+
+export function dropMessage(detail: DropDetail, metrics: readonly string[], isUnproven: boolean): string {
+  const { drop, coincides, predecessor } = detail;
+  const remarks = [
+    predecessor && `it took over from ${predecessor}`,
+    coincides
+      ? `new ${nameOf(coincides)} came at the same time, so either may be the cause`
+      : drop.cause && CAUSES[drop.cause],
+    metrics.length > 1 && `${listed(metrics.slice(1))} moved too`,
+    isUnproven && 'the scorer behind this is not yet proven on your votes',
   ];
-  if (cause) sentences.push(CAUSES[cause]);
-  if (metrics.length > 1) sentences.push(`Also affected: ${listed(metrics.slice(1))}.`);
-  return sentences.join(' ');
+  return `${[change(detail), ...remarks.filter(Boolean)].join('; ')}.`;
 }
 
-export function qualityMessage({ metric, before, after }: Drop, system: string, proven: boolean): string {
-  const subject =
-    metric === QUALITY
-      ? `The predicted quality of ${system}`
-      : `The chance that ${system} beats the baseline`;
-  const caveat = proven ? '' : ' The scorer behind this is not yet proven on your votes.';
-  return `${subject} fell from ${percent(before.value)} to ${percent(after.value)}.${caveat}`;
+export function mixMessage(detail: DropDetail): string {
+  return `${change(detail)}, because the mix of ${nameOf(detail.coincides as string)} changed.`;
 }
 
-export function importanceMessage(moves: readonly ShareMove[], segment: string): string {
+export function importanceMessage(
+  moves: readonly ShareMove[],
+  segment: string,
+  start: StreamPosition,
+): string {
   const parts = moves.map(({ name, family, before, after, reversed }) => {
     const change = `from ${percent(before)} to ${percent(after)}${reversed ? ', reversing direction' : ''}`;
     return `${family ? 'the family ' : ''}${name} ${change}`;
   });
-  return `What people reward has changed${within(segment)}. SHAP shares moved: ${listed(parts)}.`;
+  return `What people reward has changed${within(segment)}${since(start)}: SHAP shares moved for ${listed(parts)}.`;
 }
 
 export function staleMessage(stopped: readonly Feed[], metrics: readonly string[], since: string): string {

@@ -4,12 +4,13 @@ import { entryLayout } from '../../schemas/arrow/layouts.ts';
 import type { Incident, MonitorStatus } from '../../schemas/summary/alerts.ts';
 import type { Command, TaskEvent } from '../events.ts';
 import type { Operator, StatefulContext, Streams } from '../operator.ts';
-import type { DropIncident } from './drop-incidents.ts';
+import type { DropIncident } from './drop-details.ts';
 import { DropMonitors } from './drop-monitors.ts';
 import { ImportanceMonitors, OPINIONS } from './importance.ts';
 import { IncidentLog } from './incident-log.ts';
 import { opinionObserver } from './opinion-observer.ts';
 import type { Observer } from './session-window.ts';
+import { type ShiftObserver, shiftObserver } from './shift-observer.ts';
 import { StaleMonitors } from './stale.ts';
 import { textObserver } from './text-observer.ts';
 import { voteObserver } from './vote-observer.ts';
@@ -29,6 +30,7 @@ export class Monitor implements Operator {
   readonly #votes: ReturnType<typeof voteObserver>;
   readonly #opinions: ReturnType<typeof opinionObserver>;
   readonly #texts: ReturnType<typeof textObserver>;
+  readonly #shifts: ShiftObserver;
   readonly #observers: Observer<never>[];
 
   constructor(context: StatefulContext) {
@@ -43,15 +45,19 @@ export class Monitor implements Operator {
     this.#now = now;
     this.#segments = tables.value('monitor/segments', { bounds: null }, { changelog: 'state' });
     this.#log = log;
-    this.#importance = new ImportanceMonitors(context, log);
+    this.#importance = new ImportanceMonitors(context, log, (metric, step, side) =>
+      this.#drops.isMix(metric, step, side),
+    );
     this.#stale = new StaleMonitors(context, log, now);
     const onChange = (entry: DropIncident): void => {
-      if (entry.incident.kind === 'agreement') this.#importance.onAgreementChange(entry);
+      if (entry.incident.kind === 'agreement' && entry.incident.metrics.length > 0)
+        this.#importance.onAgreementChange(entry);
     };
     this.#drops = new DropMonitors(context, { log, now, onChange });
     this.#votes = voteObserver(context, this.#drops);
     this.#opinions = opinionObserver(context, this.#drops);
     this.#texts = textObserver(context, this.#drops);
+    this.#shifts = shiftObserver(context, this.#drops.slices, this.#drops.monitored.quality);
     this.#observers = [this.#votes, this.#opinions, this.#texts];
     this.#drops.incidents.review();
     this.#importance.review(now);
@@ -98,10 +104,16 @@ export class Monitor implements Operator {
       case 'record':
         this.#now.step++;
         this.#stale.record(event.row);
-        if (!event.row.targeted) this.#texts.add(event.row, { ...this.#now });
+        if (event.row.targeted) break;
+        this.#shifts.record(event.row, this.#now);
+        this.#texts.add(event.row, { ...this.#now });
         break;
       case 'scores':
         this.#stale.scores(event.names, event.time);
+        break;
+      case 'late-scores':
+        this.#now.step++;
+        this.#shifts.scores(event.about, event.scores, this.#now);
         break;
       case 'vote':
         this.addVote(event, segmentsOf(event.vote, this.#context.config, this.#segments.bounds));
@@ -112,6 +124,7 @@ export class Monitor implements Operator {
           this.#stale.feedback('opinions', event.opinion.time);
           this.#importance.count(OPINIONS);
         }
+        if (event.opinion.thumb && !event.previous?.thumb) this.#shifts.thumb(event.opinion, this.#now);
         this.#opinions.add(event, { ...this.#now });
         break;
       case 'refit':
@@ -124,6 +137,7 @@ export class Monitor implements Operator {
         // Its last texts must not open a history for it again later.
         if (event.kind === 'system') this.#texts.sessions.flush();
         else this.#stale.retire({ feed: 'values', name: event.name });
+        if (event.kind === 'score') this.#shifts.retire(event.name);
         this.#drops.retire(event.kind, event.name);
         break;
       case 'pin':

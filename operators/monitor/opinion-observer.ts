@@ -1,7 +1,8 @@
 import type { History } from '../../lib/detectors/history.ts';
 import { pickOfSpread } from '../../lib/evaluation/picks.ts';
-import { groupBy } from '../../lib/statistics/aggregates.ts';
+import { countBy, groupBy, mean, mostCommonFirst } from '../../lib/statistics/aggregates.ts';
 import type { Opinion } from '../../schemas/evidence.ts';
+import { UNKNOWN } from '../../schemas/names.ts';
 import type { StatefulContext } from '../operator.ts';
 import type { DropMonitors } from './drop-monitors.ts';
 import {
@@ -12,6 +13,7 @@ import {
   type Observer,
   SessionWindow,
 } from './session-window.ts';
+import { NO_STRATA, RATER, SYSTEM, strataOf } from './strata.ts';
 
 const SIGNALS = ['thumbs', 'ratings'] as const;
 
@@ -55,6 +57,22 @@ function observeBlock(history: History, { texts, requests }: Block): void {
   }
 }
 
+/** For each text outside the commonest grade, each metric's AUC against the texts of other grades. */
+function placementsIn({ texts }: Block): Graded[] {
+  const [commonest] = mostCommonFirst(countBy(texts, ({ grade }) => [String(grade)]));
+  const minority = texts.filter(({ grade }) => String(grade) !== commonest).slice(0, MOST_ALIKE);
+  return minority.map((text) => {
+    const others = texts.filter(({ grade }) => grade !== text.grade);
+    const aucOf = (value: number, column: number): number =>
+      mean(
+        others
+          .map((other) => pickOfSpread((value - other.values[column]) * (text.grade - other.grade)))
+          .filter(Number.isFinite),
+      );
+    return { ...text, values: text.values.map(aucOf) };
+  });
+}
+
 /**
  * Thumbs and lone ratings. Whole requests gather in a block until it holds both liked and disliked texts, and
  * an observation is a metric's AUC within one block. Blocks share no request and close on their grades
@@ -87,15 +105,21 @@ export function opinionObserver(context: StatefulContext, monitors: DropMonitors
         const key = `${signal}/${group.key}`;
         const covered = items.filter((item) => !Number.isNaN(item[signal]) && covers(item, group));
         if (covered.length === 0 || !isNewTo(key)) continue;
-        const texts = covered.map(({ id, about, time, values, [signal]: grade }): Graded => {
+        const texts = covered.map(({ id, about, time, values, strata, [signal]: grade }): Graded => {
           const own = values.slice(group.offset, group.offset + group.names.length);
-          return { id, about, time, grade, values: own };
+          return { id, about, time, grade, strata, values: own };
         });
         const block = addToBlock(key, group.versions.join(), texts);
-        if (block)
-          monitors.observe(signal, 'all', group, block.texts, position, (history) =>
-            observeBlock(history, block),
+        if (!block) continue;
+        for (const { about, strata = NO_STRATA, values } of placementsIn(block))
+          monitors.slices.observe(
+            monitors.stream(signal, group),
+            { position, cluster: position.step, ids: about, strata },
+            values,
           );
+        monitors.observe(signal, 'all', group, block.texts, position, (history) =>
+          observeBlock(history, block),
+        );
       }
     }
   }
@@ -107,7 +131,16 @@ export function opinionObserver(context: StatefulContext, monitors: DropMonitors
     add({ opinion, previous }, position): void {
       const { id, about, time, thumb, rating, text } = opinion;
       const thumbs = thumb === null ? Number.NaN : Number(thumb === 'up');
-      const item = { id, about: [about], time, values: monitored.values(text), thumbs, ratings: rating };
+      const strata = strataOf(opinion, [SYSTEM, text.system ?? UNKNOWN], [RATER, opinion.rater]);
+      const item = {
+        id,
+        about: [about],
+        time,
+        values: monitored.values(text),
+        thumbs,
+        ratings: rating,
+        strata,
+      };
       sessions.add(opinion.request, item, previous ? monitored.values(previous.text) : [], position);
     },
     forget(recordId: string): void {

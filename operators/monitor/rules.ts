@@ -15,11 +15,18 @@ const SCAN_RATE = 0.07;
  * For the budget, ten thumbs or ratings count as a vote, and so do a hundred texts: they are that much more
  * plentiful. An observation of thumbs or ratings is a block of at least three.
  */
-const SIGNALS: Record<Signal, { votes: number; leastBaseline: number; shortWindow: number }> = {
-  votes: { votes: 1, leastBaseline: 100, shortWindow: 800 },
-  thumbs: { votes: 0.3, leastBaseline: 30, shortWindow: 80 },
-  ratings: { votes: 0.3, leastBaseline: 30, shortWindow: 80 },
-  texts: { votes: 0.01, leastBaseline: 50, shortWindow: 80 },
+export const VOTES_PER_OBSERVATION: Record<Signal, number> = {
+  votes: 1,
+  thumbs: 0.3,
+  ratings: 0.3,
+  texts: 0.01,
+};
+
+const SIGNALS: Record<Signal, { leastBaseline: number; shortWindow: number }> = {
+  votes: { leastBaseline: 100, shortWindow: 800 },
+  thumbs: { leastBaseline: 30, shortWindow: 80 },
+  ratings: { leastBaseline: 30, shortWindow: 80 },
+  texts: { leastBaseline: 50, shortWindow: 80 },
 };
 
 /** A baseline is clearly on one side of chance at this many standard errors. */
@@ -41,7 +48,10 @@ const SIDES: Record<Role, Rule['sideOf']> = {
   quality: () => 1,
 };
 
-export function poolOf({ segment }: HistoryId, role: Role): Pool {
+export function poolOf(
+  { segment }: HistoryId,
+  role: Role,
+): Extract<Pool, 'primary' | 'secondary' | 'quality'> {
   if (role === 'quality') return 'quality';
   return role !== 'built-in' && segment === 'all' ? 'primary' : 'secondary';
 }
@@ -52,7 +62,8 @@ export function strideOf(role: Role): number {
 }
 
 export function ruleFor(history: History, role: Role, monitorsInPool: number, config: Config): Rule {
-  const { votes, leastBaseline, shortWindow } = SIGNALS[history.id.signal];
+  const { leastBaseline, shortWindow } = SIGNALS[history.id.signal];
+  const votes = VOTES_PER_OBSERVATION[history.id.signal];
   const pool = poolOf(history.id, role);
   const exposure = { pool, monitors: monitorsInPool, votes, duration: history.pace, rate: SCAN_RATE };
   return {

@@ -33,9 +33,12 @@ export interface Item {
   time: number;
   /** NaN, or absent, where a metric has nothing to say. */
   values: number[];
+  strata?: ReadonlyMap<string, string>;
 }
 
 export interface ClosedSession<B> {
+  /** A hash of the request. */
+  request: number;
   items: readonly B[];
   /** When its last item came. */
   position: StreamPosition;
@@ -169,7 +172,7 @@ export class SessionWindow<B extends Item> {
     const observedBefore = observedBy.length;
     const isNewTo = (monitors: string): boolean =>
       !observedBy.includes(monitors) && observedBy.push(monitors) > 0;
-    this.#observe({ items, position, isNewTo });
+    this.#observe({ request, items, position, isNewTo });
     if (observedBy.length === observedBefore) return;
     const entered = { request, observedBy };
     this.#entered.set(request, entered);

@@ -7,10 +7,10 @@ import {
   unusualSilence,
 } from '../../lib/detectors/arrival-stats.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
-import { isYielding } from '../../lib/metrics/index.ts';
+import { isYielding, namesWithRole } from '../../lib/metrics/index.ts';
 import { parseScoreName } from '../../schemas/names.ts';
 import type { MeasuredRow } from '../../schemas/rows.ts';
-import type { Feed } from '../../schemas/summary/alerts.ts';
+import type { Feed, Severity } from '../../schemas/summary/alerts.ts';
 import type { StatefulContext } from '../operator.ts';
 import type { IncidentLog, IncidentState } from './incident-log.ts';
 import { staleMessage } from './messages.ts';
@@ -214,11 +214,14 @@ export class StaleMonitors {
     const { silent } = entry.details;
     const feeds = [...new Set(silent.map(({ feed }) => feed))];
     const names = silent.filter(({ feed }) => feed === 'values').map(({ name }) => name);
-    const isMinor = ({ feed, name }: Silence): boolean =>
-      feed === 'refits' || (feed === 'values' && this.#builtIn.has(name));
+    // A built-in metric may just not apply to today's texts, unless the sources themselves are gone.
+    const severityOf = ({ feed, name }: Silence): Severity => {
+      if (feed !== 'values' || !this.#builtIn.has(name)) return feed === 'refits' ? 'warn' : 'page';
+      return namesWithRole('source-indicator').includes(name) ? 'warn' : 'info';
+    };
     this.#log.update(entry, {
       message: staleMessage(feeds, names, entry.incident.start.time),
-      severity: silent.every(isMinor) ? 'warn' : 'page',
+      severity: (['page', 'warn', 'info'] as const).find((one) => silent.map(severityOf).includes(one)),
       stopped: [...new Set([...entry.incident.stopped, ...feeds])],
       metrics: [...new Set([...entry.incident.metrics, ...names])],
     });

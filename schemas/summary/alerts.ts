@@ -20,8 +20,8 @@ export type Measure =
 /** What a monitor compares a metric with. `texts` is not human feedback: it is a system's predicted quality. */
 export type Signal = 'votes' | 'thumbs' | 'ratings' | 'texts';
 
-/** Why agreement fell: the metric is worse on pairs as hard as before, the pairs got closer, or some of each. */
-export type Cause = 'metric' | 'harder-pairs' | 'both';
+/** Why agreement fell: the metric is worse on pairs as hard as before, the pairs got closer, some of each, or the traffic's mix changed. */
+export type Cause = 'metric' | 'harder-pairs' | 'both' | 'mix';
 
 /** A mean with its 95% interval: agreement for votes, AUC for thumbs and ratings, a probability for texts. */
 export interface Estimate extends Interval {

@@ -34,6 +34,7 @@ const CAUSES: Record<Cause, string> = {
   metric: 'the metric got worse',
   'harder-pairs': 'the pairs got harder',
   both: 'worse, and harder pairs',
+  mix: 'the mix of traffic changed',
 };
 
 const formatOf = ({ signal }: Pick<Drop, 'signal'>): Format =>

@@ -125,7 +125,8 @@ describe('an agreement incident', () => {
     const harder = causeAfter((simulation) => simulation.mixedVotes(4000, 0.1));
     expect(harder).toMatchObject({
       cause: 'harder-pairs',
-      message: expect.stringContaining('pairs got harder'),
+      severity: 'info',
+      message: expect.stringContaining('closer than before, which explains it'),
     });
     expect(causeAfter((simulation) => simulation.votes(2000, judge(0.5))).cause).toBe('metric');
     const stuck = (simulation) => Array.from({ length: 2000 }, () => simulation.cast(simulation.judged(0)));

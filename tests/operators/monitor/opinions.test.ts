@@ -22,13 +22,13 @@ describe('thumbs and lone ratings', () => {
 
   const judged = (score) => side({ scores: new Map([['judge', score]]) });
 
-  it('raise nothing when only the share of thumbs up changes', () => {
+  it('raise no agreement incident when only the share of thumbs up changes', () => {
     const simulation = new Simulation();
     for (let i = 0; i < 30_000; i++) {
       const up = simulation.random() < (i < 10_000 ? 0.5 : 0.97);
       simulation.opine({ text: judged(Number(up) + normal(simulation.random)), thumb: up ? 'up' : 'down' });
     }
-    expect(simulation.incidents()).toEqual([]);
+    expect(simulation.incidents('agreement')).toEqual([]);
     expect(simulation.monitor.monitors()[0].baseline.value).toBeCloseTo(0.76, 1);
   });
 

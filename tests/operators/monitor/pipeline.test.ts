@@ -38,11 +38,11 @@ function decayingOutputs() {
 }
 
 describe('in the whole pipeline', () => {
-  it('outputs that are cut short or repeat themselves raise `quality`, with no votes and at any batch size', async () => {
+  it('outputs that are cut short or repeat themselves raise one incident each, with no votes and at any batch size', async () => {
     const alerts = await alertsOf(decayingOutputs(), { PLUMBLINE_BASELINE: 'lead' });
     expect(alerts.map(({ kind, system, severity }) => `${kind} ${system} ${severity}`).sort()).toEqual([
-      'quality cut warn',
-      'quality repeating warn',
+      'shift cut page',
+      'shift repeating page',
     ]);
     expect(alerts.flatMap(({ metrics }) => metrics)).toContain('beats_baseline');
     expect(

@@ -38,11 +38,20 @@ describe('a quality incident', () => {
     expect(fallen(simulation).incidents()).toMatchObject([{ severity }]);
   });
 
-  it('is not raised by a rise, a slight fall, or a weaker system taking over the traffic', () => {
+  it('is not raised by a rise or a slight fall', () => {
     const simulation = new Simulation();
     outputs(simulation, 5000, { rising: 0.5, slipping: 0.6 });
-    outputs(simulation, 5000, { rising: 0.7, slipping: 0.59, weak: 0.3 });
+    outputs(simulation, 5000, { rising: 0.7, slipping: 0.59 });
     expect(simulation.incidents()).toEqual([]);
+  });
+
+  it('names a weaker system that takes over the traffic', () => {
+    const simulation = new Simulation();
+    outputs(simulation, 1000, { old: 0.6 });
+    outputs(simulation, 200, { weak: 0.4 });
+    expect(simulation.incidents()).toMatchObject([
+      { system: 'weak', message: expect.stringContaining('took over from old') },
+    ]);
   });
 
   it('follows the chance of beating the baseline', () => {

@@ -18,6 +18,7 @@ export const START = Date.UTC(2027, 0, 4);
 export const SEGMENTS = ['low', 'mid', 'high'];
 
 const NONE = new Map<never, never>();
+const NO_VALUES = new Float64Array(0);
 const silent = (): void => {};
 
 // Billions of normal draws would cost more than the monitors do, so they come from a table.
@@ -42,8 +43,15 @@ function madeUp(count: number): MetricId[] {
 }
 
 export function side(fields: Partial<Side> = {}): Side {
-  const blank = { system: 'v1', isReference: false, quality: Number.NaN, scores: NONE, ratings: NONE };
-  return { ...blank, values: new Float64Array(0), ...fields };
+  return {
+    system: 'v1',
+    isReference: false,
+    quality: Number.NaN,
+    scores: NONE,
+    ratings: NONE,
+    values: NO_VALUES,
+    ...fields,
+  };
 }
 
 export interface World {
@@ -161,14 +169,14 @@ export class Simulation {
   /** A vote on a new request, with nothing measured but what `fields` says. */
   blankVote(fields: Partial<Vote> = {}): Vote {
     const id = `c${++this.#requests}`;
-    const values = new Float64Array(this.context.metrics.length).fill(Number.NaN);
+    const blank = () => side({ values: new Float64Array(this.context.metrics.length).fill(Number.NaN) });
     return {
       id,
       request: id,
       about: [id],
       time: 0,
-      a: side({ values }),
-      b: side({ values }),
+      a: fields.a ?? blank(),
+      b: fields.b ?? blank(),
       tags: NONE,
       verdicts: NONE,
       prediction: Number.NaN,
