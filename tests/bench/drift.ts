@@ -1,10 +1,16 @@
-// npm run bench:drift [-- false-alarms real-votes delays mix thumbs importance] [--votes 20000000] [--runs 101]
-// Seeded simulations through the product's own Watch. No figure here depends on the machine's speed.
+// npm run bench:drift [-- SECTION…] [--votes 20000000] [--runs 101]
+// Seeded simulations through the product's own monitor. No figure here depends on the machine's speed.
 import { parseArgs } from 'node:util';
 
 const SECTIONS = {
   'false-alarms': async () => (await import('./drift/false-alarms.ts')).falseAlarms(Number(values.votes)),
   'real-votes': async () => (await import('./drift/real-votes.ts')).realFalseAlarms(Number(values.votes)),
+  production: async () => (await import('./drift/production.ts')).production(Number(values.votes) / 2),
+  'production-peers': async () =>
+    (await import('./drift/production-peers.ts')).productionPeers(Number(values.votes) / 2),
+  faults: async () => (await import('./drift/faults.ts')).faults(Number(values.runs)),
+  'real-systems': async () => (await import('./drift/real-systems.ts')).realSystems(Number(values.runs)),
+  state: async () => (await import('./drift/state.ts')).state(),
   delays: async () => (await import('./drift/delays.ts')).delays(Number(values.runs)),
   mix: async () => (await import('./drift/mix.ts')).mix(Number(values.runs)),
   thumbs: async () => (await import('./drift/thumbs.ts')).thumbs(Number(values.runs)),

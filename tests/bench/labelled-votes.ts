@@ -16,7 +16,7 @@ export function readDataSet(name: string) {
 }
 
 /** For each record, its one or two texts, measured. */
-async function measureRecords(records, config: Config): Promise<Side[][]> {
+export async function measureRecords(records, config: Config): Promise<Side[][]> {
   return cached([await metricsFor(config), records], async () => {
     const measurer = await openMeasurer(config);
     const sides: Side[][] = [];

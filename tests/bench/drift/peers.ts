@@ -30,12 +30,13 @@ export class Recording extends Simulation {
 
 /** For each peer and stream, the votes at which it raised an alarm. */
 export function runPeers(baseline: number, streams: string[][]): Record<'adwin' | 'zTest', number[][]> {
-  const options = {
-    input: JSON.stringify({ baseline, streams }),
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-  } as const;
+  return runPython('peers.py', { baseline, streams });
+}
+
+/** Runs a script of this folder that reads and writes JSON. */
+export function runPython<T>(script: string, job: unknown): T {
+  const options = { input: JSON.stringify(job), encoding: 'utf8', maxBuffer: 2 ** 28 } as const;
   return JSON.parse(
-    execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dirname, 'peers.py')], options),
+    execFileSync(process.env.PYTHON ?? 'python3', [join(import.meta.dirname, script)], options),
   );
 }
