@@ -15,7 +15,7 @@ export interface Claims {
 
 /** Anything that may be markup. Text without it is never parsed. */
 const MARKUP =
-  /[*_<[{|【◁]|```|`\w[^`\n ]*`|~~|&#?\w+;|:\/\/|www\.|(?:^|\n)[ \t]*(?:[#>•◦▪●]|[-+–]\s|\d{1,2}[.)](?:\s|$)|[-=]{3})|[:：](?:\n|$)/;
+  /[*_<[{|【◁]|\u20e3|```|`\w[^`\n ]*`|~~|&#?\w+;|:\/\/|www\.|(?:^|\n)[ \t]*(?:[#>•◦▪●]|[-+–]\s|\d{1,2}[.)](?:\s|$)|[-=]{3})|[:：](?:\n|$)/;
 const FULL_STOP = /[.!?…。！？।۔؟]["'”’»)]*$/;
 
 function endingOf(blocks: readonly Block[]): Claims['ending'] {

@@ -20,8 +20,10 @@ const MOST_FENCES = 4;
 /** HTML, the tags that prompts ask for and bullets that Markdown lacks, each with its Markdown. */
 const RESPELLINGS: readonly [RegExp, string][] = [
   [/<(?:h[1-6]|title)\b[^<>]*>/gi, '\n\n# '],
-  [/<li\b[^<>]*>\s*(?:<p>)?|^[ \t]*(?:[•◦▪●]|– )/gim, '\n- '],
+  [/<li\b[^<>]*>\s*(?:<p>)?|^[ \t]*(?:[•◦▪●]|– |\d\ufe0f?\u20e3)/gim, '\n- '],
   [/<\/?(?:b|strong)>/gi, '**'],
+  // A list number inside its item's bold label.
+  [/^\*\*(\d{1,2}[.)] )(?=[^*\n]+(?::\*\*|\*\*:) *\S)/gm, '$1**'],
   [/<\/t[dh]>\s*<t[dh]\b[^<>]*>/gi, '; '],
   [/<sup>[\d,[\] ]+<\/sup>|<\/?(?:a|i|u|s|em|span|mark|code|su[bp])(?: \w+=[^<>]*)?>/gi, ''],
   [

@@ -33,11 +33,15 @@ const OFFER = anyOf(`
   (?:would|do) you (?:like|want|need|prefer) (?:me to|an? (?:more|shorter|longer)|more|any|further|this|it)
   (?:want me to|shall i) |(?:i )?hope (?:this|that)(?: summary)? (?:helps|is helpful)|(?:please )?feel free to (?:ask|let me)
   is there anything else|if you(?:['’]d| would)? (?:like|want|need|have any)[^\\n.]{0,80}(?:i can|let me know|feel free|just ask)
+  (?:i['’]m |i['’]d be )?happy to (?:expand|elaborate|shorten|adjust|revise) (?:on )?(?:any|this|it|further)
   i can also (?:provide|make|shorten|expand|turn)|\\(?word count:|\\(\\d+ words\\)
   ¿(?:quieres|te gustaría|deseas?|necesitas?) (?:que|más|un|alg)|espero que (?:te|esto|este resumen)|avísame si
   möchte(?:n sie|st du), dass ich|soll ich|ich hoffe, das hilft|(?:souhaitez|voulez)-vous que je|n['’]hésitez pas à me|如果您?你?需要|希望这`);
-/** An offer that starts a line or a sentence of the last paragraph, and the little that may follow it. */
-const CLOSING = new RegExp(`(?:\\n|(?<=[.!?]) |(?<=[。！]))${OFFER}[^\\n]{0,200}$`, 'i');
+/** An offer that starts a line or a sentence of the last paragraph, with the rest of its line and any options. */
+const CLOSING = new RegExp(
+  `(?:\\n|(?<=[.!?]) |(?<=[。！]))${OFFER}[^\\n]{0,200}(?:(?<=:)(?:\\n+(?:[-*•]|\\d[.)]) [^\\n]*\\?)+)?$`,
+  'i',
+);
 const LONGEST_CLOSING = 300;
 const ONLY_LABEL = new RegExp(`^${LABEL} ?[:：]?$`, 'i');
 

@@ -2,8 +2,8 @@ import { baseOf } from './language.ts';
 import { anyOf } from './pleasantries.ts';
 
 const TASK = anyOf(`
-  summari[sz]|provid|assist|comply|fulfil|generat|creat|produc|writ|process|access|brows|open|complet|engag
-  continu|proceed|discuss|shar|offer|help(?! but| \\w+ing| it| my)|do (?:that|this)`);
+  summari[sz]|provid|assist|comply|fulfil|generat|creat|produc|writ|process|(?:access|open)(?! my | our )|brows|complet|engag
+  continu|proceed|discuss|shar|offer|help(?! but| \\w+ing| it| my)|do (?:that|this)|give (?:you )?a summary`);
 const INPUT = '(?:text|article|document|content|passage|transcript|link|url|file|source|attachment)';
 
 /** How a model declines, or asks for a source that it was not given. */
@@ -13,8 +13,10 @@ const PHRASES: Record<string, string> = {
     \\bi(?: must| have to|'ll have to) (?:\\w+ly )?(?:decline|refuse)|\\bi(?:'m| am) not comfortable ${TASK}
     \\bi (?:don't|do not|can't|cannot) (?:have (?:access to|the ability|enough (?:information|context))|feel comfortable ${TASK}|(?:see|find) (?:any|an?|the) ${INPUT})
     ^as an? (?:ai|(?:large )?language model),? [^.]{0,40}\\bi\\b|^(?:sorry,? )?(?:unable to|cannot|can't) (?:summari|provide|generate|comply|help with|assist)
-    (?:please|could you|can you) (?:provide|paste|share|send)(?: me)?(?: with)? the (?:\\w+ )?${INPUT}
+    (?<!(?:asked|said|wrote|replied)[:,] )(?:please|could you|can you) (?:provide|paste|share|send)(?: me)?(?: with)? the (?:\\w+ )?${INPUT}
     \\bno ${INPUT} (?:was |has been )?(?:provided|given|attached|to summari)|\\byou (?:haven't|didn't|did not|have not|forgot to) (?:provide|include|paste|attach)
+    \\b(?:not|isn't) something i(?: can|'m able to| am able to) ${TASK}
+    \\b${INPUT} (?:wasn't|was not|isn't|is not) (?:included|attached|provided) (?:in|to|with) your
     (?:this|that|your) request (?:violates|goes against|cannot be)|against my (?:guidelines|programming)`,
   es: `no (?:puedo|podré|me es posible) (?:resumir|ayudar|proporcionar|generar|cumplir|acceder|hacer|ofrecer|realizar|crear)
     ^como (?:una? )?(?:ia|modelo de lenguaje)|no tengo acceso|por favor,? (?:proporcion|compart)\\S* el (?:texto|artículo)`,
@@ -24,7 +26,7 @@ const PHRASES: Record<string, string> = {
     ^en tant qu'ia|je n'ai pas accès`,
   it: `non (?:posso|sono in grado di) (?:riassumere|aiutar|fornir|soddisfare|accedere)`,
   pt: `não (?:posso|consigo) (?:resumir|ajudar|fornecer|atender|acessar)`,
-  zh: `我(?:无法|不能|無法)|抱歉[^。]{0,12}(?:无法|不能|無法)`,
+  zh: `我(?:无法|不能|無法)|^.{0,3}抱歉[^。]{0,12}(?:无法|不能|無法)`,
   ja: `(?:要約|お手伝い|対応|お答え|提供)(?:すること)?[はが]?(?:でき(?:ません|かねます))`,
 };
 

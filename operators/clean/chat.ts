@@ -69,6 +69,16 @@ export function conversationIn(value: unknown): Message[] | null {
   return messages.length > 0 ? messages : null;
 }
 
+/** Why the model stopped, if the value is a provider's response body that says so. */
+export function finishReasonIn(value: unknown): unknown {
+  const body = typeof value === 'string' ? structureIn(value) : value;
+  if (!isFields(body)) return undefined;
+  const [first] = [body.choices ?? body.candidates].flat();
+  if (isFields(first)) return first.finish_reason ?? first.finishReason;
+  if (isFields(body.incomplete_details)) return body.incomplete_details.reason;
+  return body.stop_reason ?? body.done_reason;
+}
+
 /** The conversation up to its answer number `turn`, counted from 1; null if there is no later answer. */
 export function untilTurn(messages: readonly Message[], turn: number): Message[] | null {
   const answers = [...messages.keys()].filter((i) => ASSISTANT_ROLE.test(messages[i].role));

@@ -1,12 +1,13 @@
 // Where a record, taken by its fields' names alone, would be misread. Each correction returns the entries
 // themselves if it has nothing to change. None of them changes the record's hash: see conform.ts.
-import { conversationIn, messagesIn, promptOf, untilTurn } from './chat.ts';
+import { conversationIn, finishReasonIn, messagesIn, promptOf, untilTurn } from './chat.ts';
 import { type Entry, isBlank } from './entries.ts';
 import { normalizeName, type Place, placeOf } from './field-names.ts';
 import { isFields, scalarText, structureIn } from './json.ts';
 
 const SOURCE = placeOf('source') as Place;
 const SOURCE_TAG = placeOf('tags.source') as Place;
+const FINISH_REASON = placeOf('finish_reason') as Place;
 const MOST_CANDIDATES = 5;
 const INSTRUCTION = /^\W*(please\b|summari[sz]e|write|you are|give|condense|tl;?dr)|\{\{?\s*\w+\s*\}/i;
 
@@ -98,6 +99,14 @@ function withoutTemplateId(entries: Entry[]): Entry[] {
   return source && normalizeName(source.key) !== 'prompt' ? entries.filter((entry) => entry !== id) : entries;
 }
 
+/** The finish reasons inside response bodies, which unwrapping would lose. */
+function finishReasonsOf(entries: Entry[]): Entry[] {
+  return entries.flatMap(({ key, place: { field, side }, value }) => {
+    const reason = field === 'text' && finishReasonIn(value);
+    return reason ? [{ key, place: { ...FINISH_REASON, side }, value: reason }] : [];
+  });
+}
+
 /** `turn` says which answers of two conversations were voted on. `item` tells apart outputs that share an id. */
 export function corrected(entries: Entry[], turn: number, item: number | undefined): Entry[] {
   const read = (entry: Entry): unknown => {
@@ -108,5 +117,9 @@ export function corrected(entries: Entry[], turn: number, item: number | undefin
     const messages = place.side && place.field === 'text' ? messagesIn(value) : null;
     return (messages && untilTurn(messages, turn)) ?? value;
   };
-  return withoutTemplateId(withDocument(withValues(entries, read)));
+  const plain = withValues(entries, read);
+  // They come last, so that the record's own `finish_reason` wins.
+  return withoutTemplateId(
+    withDocument(plain === entries ? entries : [...plain, ...finishReasonsOf(entries)]),
+  );
 }

@@ -13,6 +13,8 @@ const FINISHED = /^(?:finishreason)?(?:stop|endturn|stopsequence|eos|eostoken|co
 
 /** No sentence ends in one of these. */
 const UNFINISHED_WORDS = wordList('the an and or but of because whose el la los las del y der und les et');
+/** A hashtag or a credit, which follows a finished text and has no full stop. */
+const SIGN_OFF = /(?:\s#\p{L}[\p{L}\p{N}]*|\nsources?: .*[^,])$/iu;
 /** Words in a row that cannot match the source by chance, nor be only a name or a set phrase. */
 const COPIED_RUN = 8;
 /** A summary may quote a sentence or two. */
@@ -50,7 +52,7 @@ function cutOff(context: MetricContext): number {
   if (FINISHED.test(output.finishReason)) return 0;
   if (output.ending === 'open') return 1;
   const last = /(?:[\p{L}\p{M}\p{N}]+|[,:，、])$/u.exec(text.raw.slice(-32))?.[0];
-  if (last === undefined) return 0;
+  if (last === undefined || SIGN_OFF.test(text.raw.slice(-100))) return 0;
   if (/[,:，、]/.test(last) || UNFINISHED_WORDS.has(last) || endsInsideWord(context, last)) return 1;
   // A headline needs no full stop, but a writer who ended the sentence before would have ended this one.
   const before = text.raw.slice(0, text.sentenceOffsets.at(-2)).trimEnd();

@@ -157,3 +157,27 @@ describe('mapping', () => {
     expect(warnings).toEqual([expect.stringContaining('"doc.body"')]);
   });
 });
+
+describe('a response body', () => {
+  const message = { role: 'assistant', content: text };
+  const openai = { choices: [{ message, finish_reason: 'length' }] };
+
+  it.each([
+    [openai, 'length'],
+    [JSON.stringify(openai), 'length'],
+    [{ ...message, content: [{ type: 'text', text }], stop_reason: 'max_tokens' }, 'max_tokens'],
+    [{ candidates: [{ content: { role: 'model', parts: [{ text }] }, finishReason: 'SAFETY' }] }, 'SAFETY'],
+    [{ output: [message], incomplete_details: { reason: 'max_output_tokens' } }, 'max_output_tokens'],
+    [{ message, done_reason: 'length' }, 'length'],
+  ])('%j gives its finish reason', async (response, finishReason) => {
+    expect((await cleanOne({ response })).a).toMatchObject({ text, finishReason });
+  });
+
+  it("gives it to its own side, and yields to the record's", async () => {
+    expect(await cleanOne({ response_a: text, response_b: openai })).toMatchObject({
+      a: { finishReason: null },
+      b: { finishReason: 'length' },
+    });
+    expect((await cleanOne({ response: openai, finish_reason: 'stop' })).a.finishReason).toBe('stop');
+  });
+});
