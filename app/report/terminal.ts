@@ -3,7 +3,7 @@ import type { Summary } from '../../schemas/summary/index.ts';
 import { breakdownLines } from './breakdown.ts';
 import { count, type Phrase, plural, printable, shortened } from './format.ts';
 import { openIncidents, openNotes } from './grades.ts';
-import { caveatsOf, dated, verdictOf } from './verdict.ts';
+import { caveatsOf, verdictOf } from './verdict.ts';
 
 const WIDTH = 100;
 const LABEL_WIDTH = 14;
@@ -20,7 +20,7 @@ function labelled(label: string, text: Phrase): string {
 }
 
 function listed(label: string, incidents: Incident[]): string[] {
-  const lines = incidents.slice(0, INCIDENTS).map((one) => labelled(label, `${one.id}: ${dated(one)}`));
+  const lines = incidents.slice(0, INCIDENTS).map((one) => labelled(label, `${one.id}: ${one.message}`));
   const others = incidents.length - lines.length;
   return others > 0 ? [...lines, labelled('', `And ${plural(others, 'other')}.`)] : lines;
 }

@@ -46,12 +46,6 @@ function listed(items: Phrase[], most = MOST_NAMED): Phrase {
   return joined(items.slice(0, most), items.length - most);
 }
 
-/** An incident's message, after when it began. A note has no date. */
-export function dated({ start, severity, message }: Incident): string {
-  const when = severity !== 'info' && moment(start);
-  return when ? `Since ${when}. ${message}` : message;
-}
-
 /** A grade's figure, with whatever a reader must know to take it rightly. */
 function figureOf({ signal, estimate, parts, since, grade }: GradedMetric): string {
   const notes = grade === 'fell' ? ['has fallen'] : [];
@@ -128,7 +122,7 @@ function changes({ alerts, monitors }: Summary, open: Incident[]): Phrase {
   if (open.length > 0) {
     const others =
       open.length > 1 ? ` ${plural(open.length - 1, 'more incident is', 'more incidents are')} open.` : '';
-    return dated(open[0]) + others;
+    return open[0].message + others;
   }
   const closed = alerts.filter(({ severity }) => severity !== 'info').length;
   if (closed > 0) return `No incident is open; ${count(closed)} recovered or accepted.`;

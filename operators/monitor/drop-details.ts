@@ -5,6 +5,7 @@ import type { History } from '../../lib/detectors/history.ts';
 import type { Change } from '../../lib/detectors/scan.ts';
 import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
 import { estimateOf } from '../../lib/detectors/tally.ts';
+import { failureMetrics } from '../../lib/metrics/families/failures.ts';
 import type { AlertKind, Disagreement, Drop, Measure, Severity } from '../../schemas/summary/alerts.ts';
 import { isAgreement } from './figures.ts';
 import type { IncidentState } from './incident-log.ts';
@@ -28,6 +29,8 @@ const PRIORITY: Record<Measure, number> = {
   length: 6,
   quality: 7,
 };
+/** A failure brings other defects with it: a refusal's "I" is also an unsupported pronoun. */
+const FAILURES = new Set(failureMetrics.map(({ name }) => name));
 const OF_A_SCORE: readonly Measure[] = ['level', 'spread', 'ties'];
 
 export interface DropDetail {
@@ -39,8 +42,6 @@ export interface DropDetail {
   severity?: Severity;
   /** The slice monitors found it, not a history. */
   followed?: true;
-  /** It is a second fault, on top of an earlier one. */
-  again?: true;
   /** The dimension whose new values came at the same time. */
   coincides?: string;
   /** The system that this one took over from. */
@@ -92,20 +93,24 @@ export function setDetails(
   added?: DropDetail,
   examples?: () => Disagreement[],
 ): void {
-  const latest = ({ again, start }: DropDetail): number => (again ? start.step : 0);
+  const latest = ({ drop, start }: DropDetail): number => (drop.again ? start.step : 0);
+  const isFailure = ({ drop }: DropDetail): number =>
+    Number(drop.measure === 'rate' && FAILURES.has(drop.metric));
   // A drop in one segment is stronger there than in `all`, so that segment leads.
   entry.details = details
     .toSorted(
       (a, b) =>
         a.rank - b.rank ||
-        latest(b) - latest(a) ||
+        Number(b.drop.again === true) - Number(a.drop.again === true) ||
         PRIORITY[a.drop.measure] - PRIORITY[b.drop.measure] ||
+        isFailure(b) - isFailure(a) ||
+        latest(b) - latest(a) ||
         b.evidence - a.evidence,
     )
     .slice(0, MOST_DROPS);
   const drops = entry.details.map(({ drop }) => drop);
   const [leading] = drops;
-  const { start } = entry.details.find(({ again }) => !again) ?? entry.details[0];
+  const { start } = entry.details.find(({ drop }) => !drop.again) ?? entry.details[0];
   // A metric stays named even once its drop has been cut from the list.
   const metrics = [
     ...new Set(

@@ -206,7 +206,7 @@ export class DropIncidents {
     const { details, incident } = entry;
     // Built-in metrics that fall along with a judge add nothing to the urgency.
     const severities = details
-      .filter(({ rank, again }) => again || rank === details[0].rank)
+      .filter(({ rank, drop }) => drop.again || rank === details[0].rank)
       .map((detail) => this.#severityOf(detail));
     const severity = SEVERITIES.find((one) => severities.includes(one));
     const isUnproven = incident.kind === 'quality' && !this.#dependencies.isQualityProven();
@@ -216,8 +216,8 @@ export class DropIncidents {
     });
   }
 
-  #severityOf({ drop, rank, severity, again, coincides }: DropDetail): Severity {
-    if (drop.measure === 'quality' && !again)
+  #severityOf({ drop, rank, severity, coincides }: DropDetail): Severity {
+    if (drop.measure === 'quality' && !drop.again)
       return this.#dependencies.isQualityProven() && !coincides ? 'page' : 'warn';
     if (severity) return severity;
     if (drop.cause === 'harder-pairs' && !coincides) return 'info';

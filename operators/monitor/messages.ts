@@ -27,8 +27,12 @@ function listed(names: readonly string[]): string {
   return new Intl.ListFormat('en-GB').format(shown);
 }
 
+function minuteOf(time: number | string): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
 function since({ time, atVote }: StreamPosition): string {
-  if (time > 0) return ` since ${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+  if (time > 0) return ` since ${minuteOf(time)}`;
   return atVote > 0 ? ` since vote ${atVote}` : '';
 }
 
@@ -58,7 +62,7 @@ function subjectOf({
       return [metric === QUALITY ? 'Predicted quality' : 'The chance of beating the baseline', percent];
     case 'favour':
       return [
-        `The win rate that ${metric} gives ${system}, less people's,`,
+        `The bias of ${metric} towards ${system} (the win rate it gives, minus that in votes)`,
         (share) => `${Math.round(100 * share)} points`,
       ];
     case 'level':
@@ -75,8 +79,8 @@ function subjectOf({
 }
 
 /** What changed, from what to what, where and since when. */
-function change({ drop, start, again }: DropDetail): string {
-  const { measure, signal, slice, segment, before, after } = drop;
+function change({ drop, start }: DropDetail): string {
+  const { measure, signal, slice, segment, before, after, again } = drop;
   const [subject, format] = subjectOf(drop);
   const rise = after.value > CHANCE ? 'moved past chance' : 'moved towards chance';
   const verb =
@@ -120,5 +124,5 @@ export function importanceMessage(
 
 export function staleMessage(stopped: readonly Feed[], metrics: readonly string[], since: string): string {
   const parts = stopped.map((feed) => (feed === 'values' ? `values of ${listed(metrics)}` : FEEDS[feed]));
-  return `These stopped at ${since}: ${parts.join('; ')}.`;
+  return `These stopped at ${minuteOf(since)}: ${parts.join('; ')}.`;
 }

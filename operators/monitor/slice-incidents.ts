@@ -116,10 +116,8 @@ export class SliceIncidents {
       isSecond &&
       Math.sign(earlier.drop.after.value - earlier.drop.before.value) === Math.sign(test.effect)
     ) {
-      Object.assign(detail, {
-        again: true,
-        severity: RATER in slice || (isAgreement(measure) && !figure.pages) ? detail.severity : 'page',
-      });
+      drop.again = true;
+      if (!(RATER in slice) && (figure.pages || !isAgreement(measure))) detail.severity = 'page';
       if (JSON.stringify(slice) === JSON.stringify(earlier.drop.slice)) drop.before = earlier.drop.before;
     }
     const wasAgreement = known?.incident.kind === 'agreement';
@@ -144,7 +142,7 @@ export class SliceIncidents {
     if (detail && present) detail.drop = { ...detail.drop, after: shownEstimate(figure, present) };
     if (!present) closeIfRecovered(entry);
     if (entry.incident.closed) return;
-    const left = entry.details.filter((other) => present || other !== detail || !other.again);
+    const left = entry.details.filter((other) => present || other !== detail || !other.drop.again);
     if (left.length > 0) setDetails(entry, left);
     describe(entry);
   }

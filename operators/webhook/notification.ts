@@ -5,9 +5,15 @@ import { type Incident, linkTo } from '../../schemas/summary/alerts.ts';
 const LONGEST_SLACK_TEXT = 2900;
 
 export interface Notification {
-  event: 'opened' | 'escalated' | 'closed';
+  event: 'opened' | 'escalated' | 'worsened' | 'closed';
   /** As it was then. Without `disagreements`, whose ids a deletion could not reach here. */
   incident: Omit<Incident, 'disagreements'>;
+}
+
+/** The faults that came on top of the first. Each may move several figures, so the figure with most is counted. */
+export function furtherFaults({ drops }: Pick<Incident, 'drops'>): number {
+  const figures = drops.filter(({ again }) => again).map(({ metric, measure }) => `${measure} ${metric}`);
+  return Math.max(0, ...figures.map((figure) => figures.filter((other) => other === figure).length));
 }
 
 /** `<` would start a link or a mention. The other marks are turned off where the text is used. */
@@ -20,6 +26,7 @@ function slackBody({ event, incident }: Notification, link: string): object {
   const heading = {
     opened: `${id} opened (${severity})`,
     escalated: `${id} escalated to ${severity}`,
+    worsened: `${id} got worse (${severity})`,
     closed: `${id} closed (${status})`,
   }[event];
   const text = escapeSlack(`Plumbline: ${heading}. ${message}`).slice(0, LONGEST_SLACK_TEXT);
@@ -40,6 +47,6 @@ export function bodyOf(notification: Notification, { webhook, serve }: Config): 
   const link = linkTo(incident, serve.publicUrl ?? '');
   const isSlack = new URL(webhook.url as string).hostname === 'hooks.slack.com';
   if (webhook.format === 'slack' || (isSlack && !webhook.format)) return slackBody(notification, link);
-  const key = `${incident.id}/${event}/${incident.severity}`;
+  const key = `${incident.id}/${event}/${incident.severity}${event === 'worsened' ? `/${furtherFaults(incident)}` : ''}`;
   return { key, event, message: incident.message, link, incident };
 }

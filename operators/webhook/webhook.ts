@@ -1,7 +1,7 @@
 import type { CachedTable } from '../../lib/state/cached-table.ts';
 import { type Incident, notifies, type Severity } from '../../schemas/summary/alerts.ts';
 import type { Operator, StatefulContext, Streams } from '../operator.ts';
-import { bodyOf, type Notification } from './notification.ts';
+import { bodyOf, furtherFaults, type Notification } from './notification.ts';
 
 const MOST_WAITING = 1000;
 const TIMEOUT = 10_000;
@@ -18,8 +18,8 @@ type Queued = Notification & { number: number };
 export class Webhook implements Operator {
   readonly #context: StatefulContext;
   readonly #incidents: () => Incident[];
-  /** The highest severity that was queued for each open incident. */
-  readonly #announced: CachedTable<Severity>;
+  /** The highest severity, and the most further faults, that were queued for each open incident. */
+  readonly #announced: CachedTable<{ severity: Severity; faults: number }>;
   readonly #outbox: CachedTable<Queued, number>;
   #request = new AbortController();
   #closed = false;
@@ -75,9 +75,13 @@ export class Webhook implements Operator {
   #review(incident: Incident): void {
     const { id, severity, closed } = incident;
     const announced = this.#announced.entries.get(id);
-    if (announced ? announced === 'warn' && severity === 'page' : notifies(incident)) {
+    const faults = Math.max(furtherFaults(incident), announced?.faults ?? 0);
+    if (announced ? announced.severity === 'warn' && severity === 'page' : notifies(incident)) {
       this.#queue(announced ? 'escalated' : 'opened', incident);
-      this.#announced.set(id, severity);
+      this.#announced.set(id, { severity, faults });
+    } else if (announced && faults > announced.faults) {
+      this.#queue('worsened', incident);
+      this.#announced.set(id, { ...announced, faults });
     }
     if (closed && this.#announced.entries.has(id)) {
       this.#queue('closed', incident);

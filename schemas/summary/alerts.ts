@@ -42,6 +42,8 @@ export interface Drop {
   cause: Cause | null;
   /** What `after` would be if only the mix of close and distant pairs had changed. */
   expectedFromMix: number | null;
+  /** It is a further fault, on top of an earlier one in this incident. */
+  again?: true;
 }
 
 /** How a share of mean absolute SHAP moved between two refits. */

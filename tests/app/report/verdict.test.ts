@@ -96,7 +96,7 @@ describe('the verdict', () => {
   it('stops trusting a metric while its incident is open, unless the pairs only got harder', () => {
     expect(withIncident({})).toMatchObject({
       'Don’t trust': 'judge (has fallen; 70% balanced agreement since 2027-01-04 10:00 UTC).',
-      Incident: 'agreement-1: Since 2027-01-04 10:00 UTC. Agreement of judge fell.',
+      Incident: 'agreement-1: Agreement of judge fell.',
     });
     const closed = { time: '2027-01-06T00:00:00.000Z', atVote: 3000, reason: null };
     expect(withIncident({ status: 'recovered', closed }).Trust).toMatch(/^judge .*since 2027-01-06/);

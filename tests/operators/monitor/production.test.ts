@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { metricsFor } from '../../../lib/metrics/index.ts';
+import { setDetails } from '../../../operators/monitor/drop-details.ts';
 import { parseConfig } from '../../../schemas/config/parse.ts';
+import { incidentAbout } from '../../app/report/summaries.ts';
 import { scratch } from '../../support/cli.ts';
 import { FAULTS, inject, isPlaced } from './faults.ts';
 import { DAY, MINUTE, Simulation } from './simulation.ts';
@@ -98,6 +100,31 @@ describe('in production traffic', () => {
     expect(simulation.incidents()).toMatchObject([{ status: 'recovered' }]);
   });
 
+  it('a failure leads its incident, ahead of the defects that it brings', async () => {
+    const simulation = new Simulation({
+      metrics: (await metricsFor(parseConfig({ profile: 'fast' }))).filter(({ name }) =>
+        ['unsupported_pronouns', 'refusal'].includes(name),
+      ),
+    });
+    for (let i = 0; i < 1200; i++) {
+      const refused = Number(simulation.random() < (i < 1000 ? 0.02 : 0.4));
+      simulation.pass(MINUTE);
+      simulation.output({ values: Float64Array.of(refused, refused) });
+    }
+    expect(simulation.incidents()).toMatchObject([{ metrics: ['refusal', 'unsupported_pronouns'] }]);
+  });
+
+  it('a further fault is led by its failure too, whichever figure seems to start last', () => {
+    const incident = incidentAbout('judge');
+    const detail = (metric, measure, step) => ({
+      drop: { ...incident.drops[0], metric, measure, again: true },
+      ...{ rank: 0, evidence: 20, start: { step, time: 0, atVote: 0 } },
+    });
+    const entry = { incident: { ...incident, metrics: [] } };
+    setDetails(entry, [detail('supported_words', 'level', 905), detail('refusal', 'rate', 900)]);
+    expect(entry.incident.metrics).toEqual(['refusal', 'supported_words']);
+  });
+
   it('a second, worse fault escalates the incident, and shows the present level', () => {
     const simulation = new Simulation({ metrics });
     texts(simulation, 1500);
@@ -120,6 +147,7 @@ describe('in production traffic', () => {
     const [incident, ...others] = simulation.incidents();
     expect(others).toEqual([]);
     expect(incident.message).toContain('fell again');
+    expect(incident.drops[0].again).toBe(true);
     expect(incident.after).toBeCloseTo(0.4, 1);
   });
 

@@ -99,6 +99,26 @@ test('opening, escalation and closing are posted once each, in order, across an 
   expect(receiver.taken[0].incident).not.toHaveProperty('disagreements');
 });
 
+test('a further fault in an incident that already pages is posted once, however many figures it moves', async () => {
+  const receiver = await openReceiver();
+  const incident = incidentAbout('judge');
+  const { task, tickUntil } = await openWebhook(receiver.url, [incident]);
+  await task.process({});
+  for (const metric of ['judge', 'scorer', 'judge']) {
+    incident.drops.unshift({ ...incident.drops[0], metric, again: true });
+    await task.process({});
+  }
+  Object.assign(incident, CLOSED);
+  await tickUntil(() => receiver.taken.at(-1)?.event === 'closed');
+  await task.close();
+  expect(receiver.taken.map(({ key }) => key)).toEqual([
+    'agreement-1/opened/page',
+    'agreement-1/worsened/page/1',
+    'agreement-1/worsened/page/2',
+    'agreement-1/closed/page',
+  ]);
+});
+
 test('a body that is refused does not block the next, and the address is never logged', async () => {
   const receiver = await openReceiver(400);
   const refused = await openWebhook(receiver.url, [incidentAbout('a'), incidentAbout('b', { id: 'b' })]);
