@@ -109,7 +109,7 @@ export class FeedbackApplier {
   /** A late score replaces one that came with the record, and reaches the votes and opinions on its text. */
   #score(record: StoredRecord, side: number, late: Numbers, order: EventOrder): StoredRecord {
     const key = keyOf('scores', record.id, side);
-    const latest = this.#state.latest<number>(key);
+    const latest = this.#state.latestNamed<number>(key);
     const text = record.sides[side];
     const scores = new Map(text.scores);
     for (const [name, value] of this.#state.withinLimit(late)) {

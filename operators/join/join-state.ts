@@ -132,6 +132,11 @@ export class JoinState {
     return (this.tables.latest.get(key) as Latest<T> | undefined) ?? new Map();
   }
 
+  /** The same for scores or verdicts, less the names that have lost their place: those would pile up without bound. */
+  latestNamed<T>(key: string): Latest<T> {
+    return this.withinLimit(this.latest<T>(key)) as Latest<T>;
+  }
+
   putLatest(key: string, latest: Latest<unknown>): void {
     if (!this.tables.latest.has(key)) this.expireLater('standing', key);
     this.tables.latest.put(key, latest);

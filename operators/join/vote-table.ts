@@ -95,7 +95,7 @@ export class VoteTable {
     order: EventOrder,
   ): string[] {
     const key = keyOf('verdicts', pairKey(records));
-    const latest = this.#state.latest<[Choice, boolean]>(key);
+    const latest = this.#state.latestNamed<[Choice, boolean]>(key);
     const added = [...verdicts.keys()].filter((name) => !latest.has(name));
     for (const [name, choice] of verdicts) {
       writeIfLater(latest, name, [swapped ? MIRRORED[choice] : choice, swapped], order);
@@ -135,7 +135,7 @@ export class VoteTable {
 
   pairOf(records: PairRecords): KnownPair {
     const [x, y] = records;
-    const latest = [...this.#state.latest<[Choice, boolean]>(keyOf('verdicts', pairKey(records)))];
+    const latest = [...this.#state.latestNamed<[Choice, boolean]>(keyOf('verdicts', pairKey(records)))];
     const swapped = latest.filter(([, [[, isSwapped]]]) => isSwapped).map(([name]) => name);
     return {
       about: y ? [x.id, y.id] : [x.id],
@@ -147,7 +147,7 @@ export class VoteTable {
       tags: y ? sharedTags(x.tags, y.tags) : x.tags,
       a: x.sides[0],
       b: y ? y.sides[0] : x.sides[1],
-      verdicts: this.#state.withinLimit(new Map(latest.map(([name, [[choice]]]) => [name, choice]))),
+      verdicts: new Map(latest.map(([name, [[choice]]]) => [name, choice])),
       swappedVerdicts: swapped.length > 0 ? new Set(swapped) : undefined,
       prediction: x.predictions.get(y?.id ?? '') ?? y?.predictions.get(x.id) ?? Number.NaN,
     };

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test, vi } from 'vitest';
 import { Table } from '../../../lib/state/table.ts';
+import { JoinState } from '../../../operators/join/join-state.ts';
 import { comparison, drive, output } from '../../support/driver.ts';
 import { FEEDBACK_ON_ONE_ID } from './one-id.ts';
 
@@ -234,6 +235,15 @@ describe.each(Object.keys(FEEDBACK_ON_ONE_ID))('many lines about one id, with %s
     };
     expect(await work(1600)).toBeLessThan(5.5 * (await work(400)));
   });
+});
+
+test.each(['new score names', 'new judges'])('with %s, what one id holds stays bounded', async (kind) => {
+  const run = await drive({ limits: { scores: 8 } });
+  const put = vi.spyOn(JoinState.prototype, 'putLatest');
+  await run.send(FEEDBACK_ON_ONE_ID[kind](400));
+  const sizes = put.mock.calls.map(([, latest]) => latest.size);
+  put.mockRestore();
+  expect(Math.max(...sizes)).toBe(8);
 });
 
 test('however many scores follow its thumbs, each thumb ends with the last', async () => {
