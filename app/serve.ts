@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import { hostname } from 'node:os';
 import { Scorers } from '../lib/preference-model/scorers.ts';
 import { xgboostLibrary } from '../lib/preference-model/xgboost.ts';
+import { explainDamage } from '../lib/state/integrity.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { PlumblineError } from '../schemas/errors/index.ts';
 import { createContext } from '../topologies/context.ts';
@@ -61,7 +62,7 @@ export async function startServing(given: Config, { simulated = false } = {}): P
     health.stopping = true;
     events.emit('error', new PlumblineError('shutting-down', 'The server could not start.'));
     await server.close();
-    throw error;
+    throw explainDamage(error, `The store in ${config.serve.data}`);
   }
   events.emit('ready', running);
   const operators = nodes.map(({ name }) => name);

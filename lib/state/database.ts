@@ -3,7 +3,7 @@ import { open as openFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type Database as Lmdb, open, type RootDatabase } from 'lmdb';
 import { hasErrorCode, messageOf, PlumblineError } from '../../schemas/errors/index.ts';
-import { checkStoreFile } from './integrity.ts';
+import { checkStoreFile, explainDamage } from './integrity.ts';
 
 export type Key = string | number | (string | number)[];
 
@@ -45,7 +45,8 @@ export class Database {
     this.#busy++;
     try {
       return await this.#open().transactionSync(work);
-    } catch (cause) {
+    } catch (error) {
+      const cause = explainDamage(error, this.#path);
       // Tables that were opened in the failed transaction are no longer valid.
       this.#tables.clear();
       // LMDB's errors carry the system's number; anything else is not about the disk.

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { closeSync, existsSync, fstatSync, openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { open } from 'lmdb';
-import { PlumblineError } from '../../schemas/errors/index.ts';
+import { messageOf, PlumblineError } from '../../schemas/errors/index.ts';
 
 const MAGIC = Buffer.from('dec0efbe', 'hex');
 /** LMDB begins with two pages of metadata. */
@@ -11,6 +11,15 @@ const READ_EVERY_PAGE = `
   const root = require(process.argv[1]).open({ path: process.argv[2], maxDbs: 32, overlappingSync: false });
   for (const name of [...root.getKeys()]) for (const _ of root.openDB({ name, encoding: 'binary' }).getRange());
   root.transactionSync(() => (root.putSync('probe', Buffer.alloc(1e6)), require(process.argv[1]).ABORT));`;
+
+/** MDB_PAGE_NOTFOUND and MDB_CORRUPTED. */
+const DAMAGE_CODES = [-30797, -30796];
+
+/** An overwritten page shows only when LMDB reads it. Any other error is returned as it is. */
+export function explainDamage(cause: unknown, store: string): unknown {
+  if (!DAMAGE_CODES.includes(Object(cause).code)) return cause;
+  return new PlumblineError('store-damaged', `${store} has a damaged page (${messageOf(cause)}).`, { cause });
+}
 
 /** LMDB maps its file into memory, so reading a page that is missing would end the process with SIGBUS. */
 export function checkStoreFile(path: string): void {

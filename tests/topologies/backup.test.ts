@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { cpSync, readdirSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { simulateTraffic } from '../../app/demo/traffic.ts';
@@ -80,4 +80,13 @@ it('a store that is cut short, emptied, overwritten or gone is named', async () 
       expect.stringMatching(`${name}.*store-damaged`),
     ]);
   }
+
+  const path = join(sound, 'store', 'store.mdb');
+  // LMDB's two pages of metadata stay, so only reading shows the damage.
+  writeFileSync(path, readFileSync(path).fill(0, 2 * 4096));
+  const zeroed = spawnServer({ ...QUICK, 'serve.data': sound });
+  expect([await zeroed.exited, zeroed.lines.join()]).toEqual([
+    1,
+    expect.stringMatching('damaged page.*store-damaged'),
+  ]);
 });
