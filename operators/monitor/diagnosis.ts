@@ -6,7 +6,7 @@ import { CHANCE, meanOf } from '../../lib/detectors/tally.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import type { FigureStream } from './figure-stream.ts';
-import { type Figure, leastEffect } from './figures.ts';
+import { type Figure, isAgreement, leastEffect } from './figures.ts';
 import { canNameSlice, isTag, LANGUAGE, RATER, SOURCE, SYSTEM, TIER } from './strata.ts';
 
 const DAY = 86_400_000;
@@ -87,6 +87,23 @@ function isUsual(design: Design, dimension: string, from: number): boolean {
   return dimension === SOURCE || dimension === LANGUAGE;
 }
 
+/** Whether nearly all of the latest rows are of systems that had few before row `from`. */
+function hasNewSystems(design: Design, from: number): boolean {
+  const factor = design.factors.find(({ name }) => name === SYSTEM);
+  const rows = design.y.length;
+  // A shorter window is left to the comparison with the system before, which can name both.
+  if (!factor || rows - from < 200) return false;
+  const [past, latest] = [indicatorOf(design, {}, 0, from), indicatorOf(design, {}, rows - 50)].map(
+    (within) => countsWithin(factor, within),
+  );
+  return (
+    latest.reduce(
+      (sum, count, level) => sum + (past[level] < Math.min(from, rows - from) / 2 ? count : 0),
+      0,
+    ) > 40
+  );
+}
+
 export function ask(
   design: Design,
   { figure, known }: Pick<Question, 'figure' | 'known'>,
@@ -112,7 +129,10 @@ function judge(
   totals?: Question['totals'],
 ): Diagnosis | null {
   const { figure, side, threshold, known, outer = {} } = question;
-  const test = ask(design, question, { slice, from, totals });
+  // A new system that is worse is a fault too, so its name cannot explain a change for the worse away.
+  const isWorse = side === figure.worse && !isAgreement(figure.measure) && !totals;
+  const ignored = isWorse && hasNewSystems(design, from) ? [TIER, SYSTEM] : [TIER];
+  const test = ask(design, question, { slice, from, totals, ignored });
   if (!test) return null;
   const diagnosis = (verdict: Verdict, dimension = test.confounder): Diagnosis => ({
     verdict,

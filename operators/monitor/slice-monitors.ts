@@ -16,9 +16,9 @@ import type { SliceIncidents } from './slice-incidents.ts';
 import { RATER, SYSTEM } from './strata.ts';
 
 /** Bounds the false alarms per observation and scope, over e^−threshold. */
-const ALARM_RATE = 0.02;
+const ALARM_RATE = 0.15;
 /** A cumulative sum asks for a diagnosis at this part of the threshold. */
-const SUSPICION = 0.55;
+const SUSPICION = 0.5;
 /** A new system is compared with the one before it when it has had this many observations. */
 const LOOKS = [32, 64, 96, 128, 192, 256, 512, 1024, 2048];
 /** Per figure. Older changes are forgotten, by which time the log has few of their rows. */

@@ -2,7 +2,7 @@
 import { DAY, START } from '../../operators/monitor/simulation.ts';
 import { Traffic } from '../../operators/monitor/traffic.ts';
 import { runPython } from './peers.ts';
-import { DAYS, VOLUMES } from './production.ts';
+import { DAYS, FIRST_SEED, VOLUMES } from './production.ts';
 import { realTexts } from './real-texts.ts';
 import { ReleasedSimulation } from './released.ts';
 import { printHeader, printRow, seeds } from './table.ts';
@@ -51,7 +51,7 @@ export async function productionPeers(votes: number): Promise<void> {
   for (const { name, volume } of VOLUMES) {
     const total = { days: 0, votes: 0, page: 0, warn: 0 };
     const runs: Day[][] = [];
-    for (const seed of seeds(Math.ceil(votes / VOTES_PER_SEED))) {
+    for (const seed of seeds(Math.ceil(votes / VOTES_PER_SEED)).map((run) => FIRST_SEED + run - 1)) {
       const simulation = new DailyRecording({ seed, metrics });
       const traffic = new Traffic(simulation, { ...volume, texts });
       while (traffic.days < DAYS) {

@@ -4,6 +4,8 @@ import { Traffic } from '../../operators/monitor/traffic.ts';
 import { realTexts } from './real-texts.ts';
 import { printHeader, printRow } from './table.ts';
 
+/** The thresholds were set on lower seeds. */
+export const FIRST_SEED = 101;
 export const DAYS = 120;
 
 /** `share` is of the votes or their equivalent. */
@@ -18,7 +20,11 @@ export async function production(votes: number): Promise<void> {
   printHeader('No fault', 'Months', 'Votes', 'Outputs', 'Thumbs', 'Pages', 'Warnings', 'Notes');
   for (const { name, share, volume } of VOLUMES) {
     const total = { days: 0, votes: 0, outputs: 0, thumbs: 0, page: 0, warn: 0, info: 0 };
-    for (let seed = 1; total.votes + total.thumbs / 10 + total.outputs / 100 < share * votes; seed++) {
+    for (
+      let seed = FIRST_SEED;
+      total.votes + total.thumbs / 10 + total.outputs / 100 < share * votes;
+      seed++
+    ) {
       const simulation = new Simulation({ seed, metrics });
       const traffic = new Traffic(simulation, { ...volume, texts });
       while (traffic.days < DAYS) {
