@@ -41,11 +41,13 @@ function factorOf(name: string, values: readonly string[]): Factor {
   return factor;
 }
 
-/** The rows that have a value in the column. */
-export function designOf(pages: readonly Page[], column: string): Design {
+/** The rows that have a value in the column; without one, every row. */
+export function designOf(pages: readonly Page[], column?: string): Design {
   const [owners, places]: [Page[], number[]] = [[], []];
+  const valuesOf = (page: Page): number[] | undefined =>
+    column === undefined ? page.steps : page.values.get(column);
   for (const page of pages) {
-    const values = page.values.get(column) ?? [];
+    const values = valuesOf(page) ?? [];
     for (let place = 0; place < values.length; place++)
       if (!Number.isNaN(values[place])) places[owners.push(page) - 1] = place;
   }
@@ -65,7 +67,7 @@ export function designOf(pages: readonly Page[], column: string): Design {
     gather(new Float64Array(places.length), columnOf, 0);
   const dimensions = [...new Set(pages.flatMap(({ strata }) => [...strata.keys()]))].sort();
   return {
-    y: numbers(({ values }) => values.get(column)),
+    y: numbers(valuesOf),
     steps: numbers(({ steps }) => steps),
     times: numbers(({ times }) => times),
     clusters: numbers(({ clusters }) => clusters),

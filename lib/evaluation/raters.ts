@@ -10,8 +10,15 @@ import { hasEnoughData } from './sample-size.ts';
 
 export const MOST_RATERS = 1000;
 
-/** A vote's id is its pair's key and then its voter. */
+/** A vote's id is its pair's key and then its voter, which is this and a name if a rater was given. */
+const NAMED = `${SEPARATOR}rater `;
+
 const pairOf = ({ id }: Vote): string => id.slice(0, id.lastIndexOf(SEPARATOR));
+
+function raterOf(vote: Vote): string | null {
+  const voter = vote.id.slice(pairOf(vote).length);
+  return voter.startsWith(NAMED) ? voter.slice(NAMED.length) : null;
+}
 
 /** The raters with the most votes, busiest first. A vote that names no rater is another rater's to all of them. */
 export function raterFindings(
@@ -20,7 +27,7 @@ export function raterFindings(
   config: Config,
 ): RaterFindings[] {
   const cast = votes.filter(({ fromRatings }) => !fromRatings);
-  const raters = [...groupBy(cast, ({ rater }) => rater ?? null)].filter(([rater]) => rater !== null);
+  const raters = [...groupBy(cast, raterOf)].filter(([rater]) => rater !== null);
   if (raters.length === 0) return [];
   const tallies = new Map<string, Record<Vote['choice'], number>>();
   for (const vote of cast) {

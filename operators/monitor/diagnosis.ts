@@ -198,15 +198,8 @@ export function diagnose({ log }: FigureStream, question: Question, config: Conf
   return first.test.evidence >= 2 * question.threshold ? first : { ...first, verdict: 'open' };
 }
 
-/** Compares a new system with the one whose traffic it has taken. Null if it has taken none's. */
-export function diagnoseSuccessor(
-  { log }: FigureStream,
-  system: string,
-  question: Pick<Question, 'figure' | 'threshold' | 'known'>,
-  config: Config,
-): Diagnosis | null {
-  const { figure, threshold } = question;
-  const design = designOf(log.pages, figure.column);
+/** The system whose traffic a new one has taken, if any. */
+export function predecessorOf(design: Design, system: string): string | null {
   const slice = { [SYSTEM]: system };
   const from = indicatorOf(design, slice).indexOf(1);
   if (from < 0) return null;
@@ -218,7 +211,21 @@ export function diagnoseSuccessor(
   // One of many systems may turn up late by chance, while another's share falls by chance.
   const rows = Math.min(from, design.y.length - from);
   const isTakeover = loss >= Math.max(0.1, share / 2) && from * share >= 20 && loss * Math.sqrt(rows) >= 2;
-  if (!isTakeover || before === '' || changedSources(design, {}, from)) return null;
+  return isTakeover && before !== '' && !changedSources(design, {}, from) ? before : null;
+}
+
+/** Null unless the new system is worse than the one before it. */
+export function diagnoseSuccessor(
+  { log }: FigureStream,
+  [before, system]: readonly string[],
+  question: Pick<Question, 'figure' | 'threshold' | 'known'>,
+  config: Config,
+): Diagnosis | null {
+  const { figure, threshold } = question;
+  const design = designOf(log.pages, figure.column);
+  const slice = { [SYSTEM]: system };
+  const from = indicatorOf(design, slice).indexOf(1);
+  if (from < 0) return null;
   const reference = indicatorOf(design, { [SYSTEM]: before });
   const test = ask(design, question, {
     slice,

@@ -4,7 +4,7 @@ import { causeOf, expectedFromMix } from '../../lib/detectors/difficulty.ts';
 import type { History } from '../../lib/detectors/history.ts';
 import type { Change } from '../../lib/detectors/scan.ts';
 import { type StreamPosition, stamp } from '../../lib/detectors/stream-position.ts';
-import { estimateOf } from '../../lib/detectors/tally.ts';
+import { CHANCE, estimateOf } from '../../lib/detectors/tally.ts';
 import { failureMetrics } from '../../lib/metrics/families/failures.ts';
 import type { AlertKind, Disagreement, Drop, Measure, Severity } from '../../schemas/summary/alerts.ts';
 import { isAgreement } from './figures.ts';
@@ -31,6 +31,9 @@ const PRIORITY: Record<Measure, number> = {
 };
 /** A failure brings other defects with it: a refusal's "I" is also an unsupported pronoun. */
 const FAILURES = new Set(failureMetrics.map(({ name }) => name));
+/** A judge that is no better than chance favours the weak systems, but that is not what is wrong with it. */
+const priorityOf = ({ measure, after }: Drop): number =>
+  measure === 'agreement' && after.value < CHANCE + 0.03 ? -1 : PRIORITY[measure];
 const OF_A_SCORE: readonly Measure[] = ['level', 'spread', 'ties'];
 
 export interface DropDetail {
@@ -102,7 +105,7 @@ export function setDetails(
       (a, b) =>
         a.rank - b.rank ||
         Number(b.drop.again === true) - Number(a.drop.again === true) ||
-        PRIORITY[a.drop.measure] - PRIORITY[b.drop.measure] ||
+        priorityOf(a.drop) - priorityOf(b.drop) ||
         isFailure(b) - isFailure(a) ||
         latest(b) - latest(a) ||
         b.evidence - a.evidence,

@@ -84,7 +84,8 @@ export class DropIncidents {
     )) {
       if (this.#membersOf(entry).length === 0 && !slices.holdsOpen(entry.incident.id))
         this.#close(entry, [], 'Its metrics, its segment or the scoring model were replaced.');
-      else if (entry.incident.kind === 'quality') this.describe(entry);
+      else if (entry.incident.kind === 'quality' && this.#severityOfAll(entry) !== entry.incident.severity)
+        this.describe(entry);
     }
   }
 
@@ -204,16 +205,17 @@ export class DropIncidents {
 
   describe(entry: DropIncident): void {
     const { details, incident } = entry;
-    // Built-in metrics that fall along with a judge add nothing to the urgency.
+    const isUnproven = incident.kind === 'quality' && !this.#dependencies.isQualityProven();
+    const message = dropMessage(details[0], incident.metrics, isUnproven);
+    this.#dependencies.log.update(entry, { severity: this.#severityOfAll(entry), message });
+  }
+
+  /** Built-in metrics that fall along with a judge add nothing to the urgency. */
+  #severityOfAll({ details }: DropIncident): Severity {
     const severities = details
       .filter(({ rank, drop }) => drop.again || rank === details[0].rank)
       .map((detail) => this.#severityOf(detail));
-    const severity = SEVERITIES.find((one) => severities.includes(one));
-    const isUnproven = incident.kind === 'quality' && !this.#dependencies.isQualityProven();
-    this.#dependencies.log.update(entry, {
-      severity,
-      message: dropMessage(details[0], incident.metrics, isUnproven),
-    });
+    return SEVERITIES.find((one) => severities.includes(one)) as Severity;
   }
 
   #severityOf({ drop, rank, severity, coincides }: DropDetail): Severity {

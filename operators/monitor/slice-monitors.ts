@@ -7,7 +7,15 @@ import type { CachedTable } from '../../lib/state/cached-table.ts';
 import { hash32 } from '../../lib/statistics/hash.ts';
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import type { StatefulContext } from '../operator.ts';
-import { ask, type Diagnosis, diagnose, diagnoseSuccessor, type Question, type Span } from './diagnosis.ts';
+import {
+  ask,
+  type Diagnosis,
+  diagnose,
+  diagnoseSuccessor,
+  predecessorOf,
+  type Question,
+  type Span,
+} from './diagnosis.ts';
 import { FigureStream, type StreamTables, type Suspicion } from './figure-stream.ts';
 import { type Figure, isAgreement } from './figures.ts';
 import type { IncidentLog } from './incident-log.ts';
@@ -219,10 +227,18 @@ export class SliceMonitors {
   }
 
   #examineSuccessor(stream: FigureStream, system: string, threshold: number): void {
-    for (const figure of stream.figures.filter(({ worse }) => worse !== 0)) {
+    const figures = stream.figures.filter(({ worse }) => worse !== 0);
+    const before = figures.length > 0 && predecessorOf(designOf(stream.log.pages), system);
+    if (!before) return;
+    for (const figure of figures) {
       const known = this.#spans(stream, figure);
       if (known.some(({ slice }) => slice[SYSTEM] === system)) continue;
-      const diagnosis = diagnoseSuccessor(stream, system, { figure, threshold, known }, this.#context.config);
+      const diagnosis = diagnoseSuccessor(
+        stream,
+        [before, system],
+        { figure, threshold, known },
+        this.#context.config,
+      );
       if (diagnosis) this.#raise(stream, figure, figure.worse, diagnosis, diagnosis.dimension);
     }
   }

@@ -16,7 +16,7 @@ const SYSTEMS = {
   repeating: (text) => `${text.split(/(?<=\.) /)[0]} `.repeat(3),
 };
 
-test('with no votes, outputs that start to be cut short or to repeat themselves raise quality', async () => {
+test('with no votes, outputs that start to be cut short or to repeat themselves raise an incident each', async () => {
   const random = seededRandom(1);
   const records = Array.from({ length: REQUESTS }, (_, request) => request).flatMap((request) =>
     Object.entries(SYSTEMS).map(([system, spoil]) => {
@@ -45,11 +45,11 @@ test('with no votes, outputs that start to be cut short or to repeat themselves 
 
   const { alerts, votes } = JSON.parse(readFileSync(join(out, 'summary.json'), 'utf8'));
   expect(votes.joined).toBe(0);
-  const raised = alerts.filter(({ kind }) => kind === 'quality');
-  expect(raised.map(({ system }) => system).sort()).toEqual(['cut-short', 'repeating']);
-  for (const { time, before, after } of raised) {
+  expect(alerts.map(({ system }) => system).sort()).toEqual(['cut-short', 'repeating']);
+  for (const { time, drops } of alerts) {
     expect(time > timeOf(CHANGE_AT)).toBe(true);
-    expect(after).toBeLessThan(before);
+    const { before, after } = drops.find(({ measure }) => measure === 'quality');
+    expect(after.value).toBeLessThan(before.value);
   }
   expect(readFileSync(join(out, 'metrics.prom'), 'utf8')).toMatch(
     /^plumbline_\w*baseline\w*\{.*"steady".*\} 0\.\d+$/m,

@@ -29,7 +29,7 @@ describe('demo', () => {
     expect(summary).toMatchObject({ simulated: true, profile: 'fast', records: { read: SCENARIO.count } });
     const blocks = result.stdout.trimEnd().split('\n\n');
     expect(result.stdout).toContain('Simulated traffic');
-    expect(blocks.at(-2)).toMatch(/Incident +agreement-\d+: .*judge/s);
+    expect(blocks.at(-2)).toMatch(/Incident +\w+-\d+: Agreement of judge/s);
     expect(blocks.at(-1)).toBe(`Report: ${report}`);
   });
 });
