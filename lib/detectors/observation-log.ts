@@ -51,7 +51,11 @@ function thinned(older: Page, newer: Page): Page {
   const pick = <T>(x: readonly T[] = [], y: readonly T[] = [], blank?: T): T[] =>
     rows.map((row) => (row < PAGE_ROWS ? x[row] : y[row - PAGE_ROWS]) ?? (blank as T));
   const pickAll = <T>(x: Map<string, T[]>, y: Map<string, T[]>, blank: T): Map<string, T[]> =>
-    new Map([...x.keys(), ...y.keys()].map((name) => [name, pick(x.get(name), y.get(name), blank)]));
+    new Map(
+      [...x.keys(), ...y.keys()]
+        .map((name) => [name, pick(x.get(name), y.get(name), blank)] as const)
+        .filter(([, column]) => column.some((value) => !Object.is(value, blank))),
+    );
   return {
     ...older,
     count: older.count + newer.count,

@@ -55,13 +55,14 @@ export interface StepTest {
   residuals: Float64Array;
 }
 
-function tallyOf(y: Float64Array, isIn: (row: number) => unknown): Tally {
+export function tallyOf(y: Float64Array, isIn: (row: number) => unknown): Tally {
   const tally = new Float64Array(FIELDS);
   for (let row = 0; row < y.length; row++) if (isIn(row)) addObservation(tally, 0, y[row], 1);
   return tally;
 }
 
-const scatterOf = (tally: Tally): number => Math.max(0, tally[SQUARES] / tally[COUNT] - meanOf(tally) ** 2);
+export const scatterOf = (tally: Tally): number =>
+  Math.max(0, tally[SQUARES] / tally[COUNT] - meanOf(tally) ** 2);
 
 function movedTo(tally: Tally, mean: number): Tally {
   const moved = tally.slice();

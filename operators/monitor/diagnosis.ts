@@ -1,8 +1,14 @@
 // Decides what a suspected change is: a fault and where, a change in the mix of traffic, or not yet clear.
 import { countsWithin, type Design, designOf, indicatorOf, rowAt } from '../../lib/detectors/design.ts';
 import { localise } from '../../lib/detectors/localise.ts';
-import { type StepQuestion, type StepTest, testStep } from '../../lib/detectors/step-test.ts';
-import { CHANCE, meanOf } from '../../lib/detectors/tally.ts';
+import {
+  type StepQuestion,
+  type StepTest,
+  scatterOf,
+  tallyOf,
+  testStep,
+} from '../../lib/detectors/step-test.ts';
+import { CHANCE, COUNT, meanOf } from '../../lib/detectors/tally.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import type { FigureStream } from './figure-stream.ts';
@@ -227,6 +233,11 @@ export function diagnoseSuccessor(
   const from = indicatorOf(design, slice).indexOf(1);
   if (from < 0) return null;
   const reference = indicatorOf(design, { [SYSTEM]: before });
+  const [was, is] = [reference, indicatorOf(design, slice)].map((rows) =>
+    tallyOf(design.y, (row) => rows[row]),
+  );
+  // Most figures have plainly not got worse, and need no regression.
+  if (!(figure.worse * (meanOf(is) - meanOf(was)) > 2 * Math.sqrt(scatterOf(was) / is[COUNT]))) return null;
   const test = ask(design, question, {
     slice,
     from,

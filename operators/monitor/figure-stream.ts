@@ -10,6 +10,8 @@ import { canNameSlice, isTag } from './strata.ts';
 const MOST = { dimensions: 24, values: 200 };
 /** In a full dimension one in this many unknown values replaces the longest unseen. Frequent values soon get in. */
 const ADMISSION = 16;
+/** A tag that has been unseen for this many steps gives its place to a new one. */
+const UNUSED = 1000;
 
 /** One value of one dimension, or with both empty all the traffic. */
 export interface Stratum {
@@ -114,12 +116,26 @@ export class FigureStream {
     return entry;
   }
 
+  /** Returns whether it made room for another dimension. */
+  #dropUnusedTag(step: number): boolean {
+    if (this.log.count % ADMISSION !== 0) return false;
+    for (const [dimension, values] of this.#strata) {
+      if (dimension === '' || !isTag(dimension)) continue;
+      const entries = [...values.values()];
+      if (entries.some(({ stratum }) => stratum.step > step - UNUSED)) continue;
+      for (const { key } of entries) this.#table.delete(key);
+      return this.#strata.delete(dimension);
+    }
+    return false;
+  }
+
   /** Counts an observation in the stratum, unless there is no room for it. */
   #stratum(dimension: string, value: string, step: number): Stratum | null {
     const values = this.#strata.get(dimension);
     let entry = values?.get(value);
     if (!entry) {
-      if (!values && this.#strata.size >= MOST.dimensions && isTag(dimension)) return null;
+      if (!values && this.#strata.size >= MOST.dimensions && isTag(dimension) && !this.#dropUnusedTag(step))
+        return null;
       if (values && values.size >= MOST.values) {
         if (this.log.count % ADMISSION !== 0) return null;
         const unseen = [...values.values()].reduce((x, y) => (y.stratum.step < x.stratum.step ? y : x));

@@ -151,6 +151,19 @@ describe('in production traffic', () => {
     expect(incident.after).toBeCloseTo(0.4, 1);
   });
 
+  it('a tag is watched after many others have come and gone', () => {
+    const simulation = new Simulation();
+    let count = 0;
+    cast(simulation, 100, () => ({ agreement: 0.8, tags: new Map([[`trial-${count++}`, 'yes']]) }));
+    const ofCustomer = (broken) => () => {
+      const customer = String(Math.floor(5 * simulation.random()));
+      return { agreement: customer === broken ? 0.3 : 0.8, tags: new Map([['customer', customer]]) };
+    };
+    cast(simulation, 3000, ofCustomer(null));
+    cast(simulation, 600, ofCustomer('2'));
+    expect(loud(simulation)).toMatchObject([{ slice: { customer: '2' } }]);
+  });
+
   it('a built-in metric pages only if it is listed', () => {
     const severities = [[], ['words']].map((page) => {
       const simulation = new Simulation({ metrics, settings: { watch: { page } } });
