@@ -32,11 +32,12 @@ async function compare(
   const { compareSystems } = await import('../../lib/evaluation/compare.ts');
   const { withStoredPairs } = await import('../gate/stored-pairs.ts');
   const { verdictMarkdown, verdictText } = await import('../gate/verdict-text.ts');
-  const verdict = await withStoredPairs(files, config, (pairs, { metrics, outputs }) =>
+  const verdict = await withStoredPairs(files, config, (pairs, { metrics, outputs }, records) =>
     compareSystems(pairs, config, {
       ...flags,
       judges: judge,
       metrics,
+      records,
       outputs: ignoreMissing ? [] : outputs,
     }),
   );

@@ -2,6 +2,7 @@ import type { GateInput } from '../../lib/evaluation/gate/defect-counts.ts';
 import type { VotedPair } from '../../lib/evaluation/voted-pair.ts';
 import type { TaskEvent } from '../../operators/events.ts';
 import type { Config } from '../../schemas/config/index.ts';
+import type { Summary } from '../../schemas/summary/index.ts';
 import { createContext } from '../../topologies/context.ts';
 import { readRecords } from '../read/index.ts';
 import { plural } from '../report/format.ts';
@@ -15,7 +16,7 @@ import { replayUsable } from '../run/replay.ts';
 export async function withStoredPairs<T>(
   files: readonly string[],
   config: Config,
-  use: (pairs: Iterable<VotedPair>, input: GateInput) => T,
+  use: (pairs: Iterable<VotedPair>, input: GateInput, records: Summary['records']) => T,
 ): Promise<T> {
   const progress = new Progress();
   const { note, log, done } = progress;
@@ -37,6 +38,6 @@ export async function withStoredPairs<T>(
     const unjoined = summary.votes.waiting + summary.votes.expired;
     if (unjoined > 0)
       note(`${plural(unjoined, 'vote')} left out, for want of a record with the id in \`about\`.`);
-    return use(await query('pairs'), { metrics: context.metrics, outputs });
+    return use(await query('pairs'), { metrics: context.metrics, outputs }, summary.records);
   });
 }

@@ -42,9 +42,11 @@ function figures(verdict: Verdict, quote: Quote): Row[] {
   const rows: Row[] = [
     [`${quote(verdict.candidate)} wins`, known ? withInterval({ value, low, high }) : 'too few votes to say'],
   ];
-  if (votesAlone) rows.push(['votes alone say', withInterval(votesAlone)]);
+  const [missing] = verdict.defects;
+  const lost = missing && missing.candidate > missing.anchor ? ', with missing outputs as lost' : '';
+  if (votesAlone) rows.push(['votes alone say', withInterval(votesAlone) + lost]);
   if (score) {
-    const rate = score.winRate ? withInterval(score.winRate) : 'too little to go by';
+    const rate = score.winRate ? withInterval(score.winRate) + lost : 'too little to go by';
     rows.push([`${quote(score.name)} alone says`, `${rate}, on ${plural(score.requests, 'request')}`]);
   }
   for (const { name, coverage, winRate, used } of verdict.predictors) {
@@ -85,7 +87,10 @@ function advice({ moreVotes, plannedGap, margin, requests, votedRequests }: Verd
   const plan = `About ${count(moreVotes)} more votes, each on a new request, would decide it if the true win rate is ${gap}.`;
   const unvoted = requests - votedRequests;
   return moreVotes > unvoted
-    ? [plan, `That takes more pairs too: ${count(unvoted)} of these requests lack a vote.`]
+    ? [
+        plan,
+        `That takes more pairs too: ${unvoted > 0 ? `only ${count(unvoted)}` : 'none'} of these requests ${unvoted > 1 ? 'lack' : 'lacks'} a vote.`,
+      ]
     : [plan];
 }
 

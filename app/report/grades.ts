@@ -55,10 +55,11 @@ export function ownValue<T>(record: Record<string, T> | null | undefined, name: 
   return record && Object.hasOwn(record, name) ? record[name] : undefined;
 }
 
-export function gradeOf({ low, high }: Estimate): Grade {
+export function gradeOf({ value, low, high }: Estimate): Grade {
   if (low >= USEFUL) return 'agrees';
   if (low > 0.5) return 'weak';
-  if (high < 0.5) return 'reversed';
+  // Just below a half, a metric would be of no use even if it were turned round.
+  if (high < 0.5 && value <= 1 - USEFUL) return 'reversed';
   return high >= PROMISING ? 'unsure' : 'chance';
 }
 

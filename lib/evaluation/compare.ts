@@ -17,7 +17,12 @@ export interface GateOptions extends GateInput {
   once?: boolean;
   /** The score that decides where votes do not. */
   decideBy?: string;
+  /** How many records were read, and how many of those could not be used. */
+  records?: { read: number; rejected: number };
 }
+
+/** A comparison in which the candidate has no text is rejected, so rejections can hide its failures. */
+const MOST_REJECTED = 0.05;
 
 /** People outrank the defect metrics, which can be wrong, but no vote excuses giving no answer. */
 function decide(
@@ -39,9 +44,35 @@ function missingWarnings({ candidate, anchor, requests }: DefectCount): string[]
   ];
 }
 
+/** Says so even where they are too few to fail the candidate. */
+function emptyWarnings({ candidate, anchor, requests }: DefectCount): string[] {
+  if (candidate <= anchor) return [];
+  return [
+    `The candidate's text is empty for ${candidate} of ${requests} requests, and the anchor's for ${anchor}.`,
+  ];
+}
+
+function rejectionWarnings(
+  { read, rejected }: { read: number; rejected: number },
+  blocks: boolean,
+): string[] {
+  if (rejected === 0) return [];
+  const effect = blocks ? ' That is too many to pass the candidate: fix them, or take them out.' : '';
+  return [
+    `These figures leave out the rejected records, ${rejected} of ${read}, which may hide the candidate's failures.${effect}`,
+  ];
+}
+
 /** The release gate: does `candidate` beat `config.anchor`? Predictions must not have seen the votes. */
 export function compareSystems(stored: Iterable<VotedPair>, config: Config, options: GateOptions): Verdict {
-  const { candidate, judges, margin = 0, once = false, decideBy } = options;
+  const {
+    candidate,
+    judges,
+    margin = 0,
+    once = false,
+    decideBy,
+    records = { read: 0, rejected: 0 },
+  } = options;
   // `stored` can be read only once, and a score is confirmed by the votes on all systems.
   const all = decideBy === undefined ? null : [...stored];
   const pairs = findCandidatePairs(all ?? stored, candidate, config);
@@ -53,7 +84,7 @@ export function compareSystems(stored: Iterable<VotedPair>, config: Config, opti
     [candidate, config.anchor],
     margin,
   );
-  const [missing] = defects;
+  const [missing, empty] = defects;
   // The anchor's missing outputs offset the candidate's, but win it nothing: nobody has seen those texts.
   const lost = Math.max(0, missing.candidate - missing.anchor);
   const rule = new GateRule({ margin, once, forfeited: lost / (requests.length + lost) });
@@ -73,13 +104,16 @@ export function compareSystems(stored: Iterable<VotedPair>, config: Config, opti
     defects,
     rule.verdictOn(score && !isOverruled ? score.winRate : null),
   );
+  const isWithheld =
+    (decision.verdict === 'better' || decision.verdict === 'no-worse') &&
+    records.rejected > MOST_REJECTED * records.read;
   const { moreVotes, plannedGap } = rule.plan(byVotes.weakest.winRate, byVotes.weakest.units);
 
   return {
     format: 1,
     anchor: config.anchor,
     candidate,
-    ...decision,
+    ...(isWithheld ? { verdict: 'undecided', decidedBy: null } : decision),
     margin,
     once,
     winRate: winRate?.value ?? null,
@@ -103,6 +137,12 @@ export function compareSystems(stored: Iterable<VotedPair>, config: Config, opti
     score,
     moreVotes: decision.verdict === 'undecided' ? moreVotes : 0,
     plannedGap,
-    warnings: [...missingWarnings(missing), ...byVotes.warnings, ...samplingWarnings(winRate, predictors)],
+    warnings: [
+      ...rejectionWarnings(records, isWithheld),
+      ...missingWarnings(missing),
+      ...emptyWarnings(empty),
+      ...byVotes.warnings,
+      ...samplingWarnings(winRate, predictors),
+    ],
   };
 }

@@ -76,7 +76,9 @@ export function judgeFindings(
   }
 
   function bias(judge: Float32Array, people: Float32Array, direction: Float32Array): Lean | null {
-    const { votes, shares } = contrast(judge, people, direction);
+    // Ties would pull the share of whoever has more of them towards a half, which would pass for a bias.
+    const decided = direction.map((side, v) => (judge[v] === 0.5 || people[v] === 0.5 ? Number.NaN : side));
+    const { votes, shares } = contrast(judge, people, decided);
     return shares && { votes, judge: shares.x, people: shares.y, excess: shares.difference };
   }
 

@@ -114,7 +114,7 @@ export interface RatingFindings {
   aspects: Record<string, AspectFindings>;
 }
 
-/** How often a judge and people pick a certain side of the same pairs. A tie counts half. */
+/** How often a judge and people pick a certain side of the same pairs, where neither ties. */
 export interface Lean {
   votes: number;
   judge: Estimate;

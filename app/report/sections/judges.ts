@@ -48,7 +48,7 @@ export function judgesSection({ judges, judgeVersions }: Summary): Content {
   }
   return [
     note(
-      'How often each judge picks the longer text and the first one, beside people on the same pairs; a difference ' +
+      'How often each judge picks the longer text and the first one, beside people on the same pairs, ties left out; a difference ' +
         'beyond chance is marked. The last columns give the share of the data that it covers. All are over the whole window, including votes from before an incident.',
     ),
     collapsibleTable(JUDGE_COLUMNS, splitAt(rows, 10), 'judges'),

@@ -40,7 +40,7 @@ function missingFlags(
   ]);
 }
 
-/** Compares the systems' defects request by request, missing outputs first. `pairs` has one pair per request. */
+/** Compares the systems' defects request by request, missing outputs first and empty texts second. `pairs` has one pair per request. */
 export function countDefects(
   pairs: readonly CandidatePair[],
   { metrics, outputs }: GateInput,

@@ -66,6 +66,7 @@ describe('compare', () => {
     const lost = votes(9, () => ({ choice: 'a' }));
     expect(await gate([...outputs('old', size), ...outputs('new', size, () => ' '), ...lost])).toMatchObject({
       code,
+      stdout: expect.stringContaining(`text is empty for ${size} of ${size} requests`),
     });
   });
 
@@ -84,9 +85,23 @@ describe('compare', () => {
     const lines = [...outputs('old', 100), ...outputs('new', 65), ...votes(65, () => ({ choice: 'b' }))];
     expect(await gate(lines)).toMatchObject({
       code: 3,
-      stdout: expect.stringContaining('no output for 35 of 100'),
+      stdout: expect.stringMatching(/votes alone say.*missing outputs as lost.*no output for 35 of 100/s),
     });
     expect(await gate(lines, '--ignore-missing')).toMatchObject({ code: 0 });
+  });
+
+  test.each([
+    [21, 4],
+    [1, 0],
+  ])('with %i of 60 comparisons rejected for want of a text, warns and exits %i', async (failed, code) => {
+    const lines = comparisons.map((line, i) => {
+      const side = line.a.system === 'new' ? 'a' : 'b';
+      return i < failed ? { ...line, [side]: { system: 'new', text: null } } : { ...line, choice: side };
+    });
+    expect(await gate(lines, '--markdown')).toMatchObject({
+      code,
+      stdout: expect.stringContaining(`rejected records, ${failed} of 60`),
+    });
   });
 
   test('a rater who always picks b cannot pass a candidate that others prefer 45% of the time', async () => {

@@ -1,7 +1,7 @@
 // Cases in which a plain agreement misleads, each through the real pipeline.
 import { parseHTML } from 'linkedom';
 import { describe, expect, it } from 'vitest';
-import { gradedMetrics, LENGTHS } from '../../../app/report/grades.ts';
+import { gradedMetrics, gradeOf, LENGTHS } from '../../../app/report/grades.ts';
 import { renderReport } from '../../../app/report/index.ts';
 import { normal, seededRandom } from '../../../lib/statistics/random.ts';
 import { readLines } from '../../support/cli.ts';
@@ -209,4 +209,9 @@ describe('the report', () => {
     ]);
     expect(rowsOf(page, 'defects')[0].slice(2)).toEqual(['25.0%', '10', 'v2 50.0%']);
   });
+});
+
+it('calls a metric reversed only if it would be of use turned round', () => {
+  expect(gradeOf({ value: 0.48, low: 0.47, high: 0.495 })).toBe('chance');
+  expect(gradeOf({ value: 0.4, low: 0.35, high: 0.45 })).toBe('reversed');
 });

@@ -44,6 +44,21 @@ test("a judge's lean to length and position stands beside people's", () => {
   expect(arbiter.first.excess.low).toBeGreaterThan(0.4);
 });
 
+test('a judge that often ties, and else sides with people, has no lean', () => {
+  const votes = times(200, (i) => {
+    const choice = i < 160 ? 'a' : 'b';
+    return vote(i, {
+      a: { characters: 50 },
+      b: { characters: 10 },
+      choice,
+      verdicts: { arbiter: i % 4 ? 'tie' : choice },
+    });
+  });
+  const { longer, first } = find({ votes }).judges.arbiter;
+  for (const lean of [longer, first])
+    expect(lean).toMatchObject({ votes: 50, excess: { value: expect.closeTo(0, 9) } });
+});
+
 test('votes made from ratings had no first position', () => {
   const votes = times(50, (i) =>
     vote(i, { fromRatings: true, a: { characters: 30 }, verdicts: { arbiter: 'a' } }),
