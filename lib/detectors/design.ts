@@ -25,7 +25,7 @@ export interface Design {
 /** Strata with fewer rows share level 0, with the rows that are in none. */
 const FEWEST_ROWS = 6;
 
-function factorOf(name: string, values: readonly string[]): Factor {
+export function factorOf(name: string, values: readonly string[]): Factor {
   const sizes = new Map<string, { count: number; code: number }>();
   const strata = values.map((value) => {
     const stratum = sizes.get(value) ?? { count: 0, code: 0 };

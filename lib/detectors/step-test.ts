@@ -3,6 +3,7 @@
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import { fitAdditive, indicatorTerm, penalised, type Term } from './additive-model.ts';
 import { countsWithin, type Design, indicatorOf } from './design.ts';
+import { DAY } from './stream-position.ts';
 import {
   addObservation,
   COUNT,
@@ -14,7 +15,6 @@ import {
   type Tally,
 } from './tally.ts';
 
-const DAY = 86_400_000;
 const FEWEST = { before: 50, after: 10, periods: 4 };
 
 export interface StepQuestion {

@@ -11,3 +11,5 @@ export interface StreamPosition {
 export function stamp({ time, atVote }: StreamPosition): { time: string; atVote: number } {
   return { time: new Date(time).toISOString(), atVote };
 }
+
+export const DAY = 86_400_000;

@@ -1,5 +1,13 @@
 // Decides what a suspected change is: a fault and where, a change in the mix of traffic, or not yet clear.
-import { countsWithin, type Design, designOf, indicatorOf, rowAt } from '../../lib/detectors/design.ts';
+import {
+  countsWithin,
+  type Design,
+  designOf,
+  type Factor,
+  factorOf,
+  indicatorOf,
+  rowAt,
+} from '../../lib/detectors/design.ts';
 import { localise } from '../../lib/detectors/localise.ts';
 import {
   type StepQuestion,
@@ -8,14 +16,14 @@ import {
   tallyOf,
   testStep,
 } from '../../lib/detectors/step-test.ts';
+import { DAY } from '../../lib/detectors/stream-position.ts';
 import { CHANCE, COUNT, meanOf } from '../../lib/detectors/tally.ts';
 import type { Config } from '../../schemas/config/index.ts';
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import type { FigureStream } from './figure-stream.ts';
 import { type Figure, isAgreement, leastEffect } from './figures.ts';
-import { canNameSlice, isTag, LANGUAGE, RATER, SOURCE, SYSTEM, TIER } from './strata.ts';
+import { canNameSlice, HOUR, isTag, LANGUAGE, RATER, SOURCE, SYSTEM, TIER } from './strata.ts';
 
-const DAY = 86_400_000;
 /** The mix explains a change if less than this part of it is left. */
 const LEFT = 0.4;
 /** Past this inflation of the variance, before and after have too little in common to be compared. */
@@ -90,7 +98,7 @@ function isUsual(design: Design, dimension: string, from: number): boolean {
   if (dimension === RATER)
     return design.times[from] > 0 && design.times[from] - (design.times.find((time) => time > 0) ?? 0) < DAY;
   if (isTag(dimension)) return Math.max(...mixesAround(design, dimension, {}, from).was) < 0.8;
-  return dimension === SOURCE || dimension === LANGUAGE;
+  return dimension === SOURCE || dimension === LANGUAGE || dimension === HOUR;
 }
 
 /** Whether nearly all of the latest rows are of systems that had few before row `from`. */
@@ -179,10 +187,30 @@ function judge(
   return diagnosis(isMoot || effect < LEFT * Math.max(raw, least) ? 'mix' : 'open');
 }
 
+/** Where most votes have no regular rater, the hour stands in for who was at work, once a whole day is known. */
+function hoursOf({ factors, times }: Design, from: number): Factor | null {
+  const unknown = factors.find(({ name }) => name === RATER)?.counts[0] ?? times.length;
+  if (2 * unknown < times.length || !(times[from] - (times.find((time) => time > 0) ?? 0) >= DAY))
+    return null;
+  return factorOf(
+    HOUR,
+    Array.from(times, (time) => String(Math.floor((24 * (time % DAY)) / DAY))),
+  );
+}
+
 /** Null if the log has too few observations to say. */
-export function diagnose({ log }: FigureStream, question: Question, config: Config): Diagnosis | null {
-  const design = designOf(log.pages, question.figure.column);
-  const { step, totals, side } = question;
+export function diagnose({ log }: FigureStream, asked: Question, config: Config): Diagnosis | null {
+  const design = designOf(log.pages, asked.figure.column);
+  const { step, side } = asked;
+  const hours = asked.figure.signal === 'votes' && hoursOf(design, rowAt(design, step));
+  if (hours) design.factors.push(hours);
+  // A change that has recovered may itself have been a night shift, which the hours must be free to learn.
+  // A history's totals leave such a night out.
+  const totals = hours ? undefined : asked.totals;
+  const question = {
+    ...asked,
+    known: asked.known.filter(({ to }) => !hours || to === Number.POSITIVE_INFINITY),
+  };
   let first = judge(design, question, question.slice, rowAt(design, step), config, totals);
   if (first && !totals && first.verdict !== 'mix') {
     // A cumulative sum that was already up by chance puts the start too early, which dilutes the change.

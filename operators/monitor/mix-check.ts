@@ -1,6 +1,6 @@
 // Before a history's fall becomes an alarm, checks whether the mix of traffic explains it.
 import type { Change, Rule } from '../../lib/detectors/scan.ts';
-import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
+import { DAY, type StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { CHANCE, COUNT, evidenceOfChange, meanOf } from '../../lib/detectors/tally.ts';
 import type { Slice } from '../../schemas/summary/alerts.ts';
 import { isTier } from '../../schemas/tiers.ts';
@@ -12,7 +12,6 @@ import { strideOf } from './rules.ts';
 import type { SliceMonitors } from './slice-monitors.ts';
 import { dimensionOfTag, SYSTEM, SYSTEMS, TIER } from './strata.ts';
 
-const DAY = 86_400_000;
 /** A mix that has lasted this long, or without times for this many requests, is the new baseline. */
 const LASTING = { time: 3 * DAY, requests: 1500 };
 /** A note on one metric and dimension is not repeated within this time, or without times this many steps. */

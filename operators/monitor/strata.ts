@@ -3,20 +3,20 @@ import type { Provenance } from '../../schemas/evidence.ts';
 
 export const [LANGUAGE, SYSTEM, RATER] = ['language', 'system', 'rater'];
 /** These are held fixed, but a fault is never said to be confined to one. */
-export const [SOURCE, SYSTEMS] = ['kind of source', 'pair of systems'];
+export const [SOURCE, SYSTEMS, HOUR] = ['kind of source', 'pair of systems', 'hour of the day'];
 /** The quality segment. It only selects rows. */
 export const TIER = 'segment';
 
 export const NO_STRATA: ReadonlyMap<string, string> = new Map();
 
-const OWN = [LANGUAGE, SYSTEM, RATER, SOURCE, SYSTEMS, TIER];
+const OWN = [LANGUAGE, SYSTEM, RATER, SOURCE, SYSTEMS, HOUR, TIER];
 
 export function isTag(dimension: string): boolean {
   return !OWN.includes(dimension);
 }
 
 export function canNameSlice(dimension: string): boolean {
-  return dimension !== SOURCE && dimension !== SYSTEMS && dimension !== TIER;
+  return dimension !== SOURCE && dimension !== SYSTEMS && dimension !== HOUR && dimension !== TIER;
 }
 
 export function dimensionOfTag(tag: string): string {

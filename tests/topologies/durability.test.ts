@@ -173,7 +173,7 @@ test('a command that cannot be written changes nothing in memory either, and can
   expect(run.summary().votes.joined).toBe(19);
 });
 
-test('adding an unrelated metric leaves an open quality incident and its baseline as they were', async () => {
+test('adding an unrelated metric leaves an open incident and the quality baseline as they were', async () => {
   const first = await live();
   const outputs = [...simulateTraffic({ count: 400, shapes: ['output'], start: null })];
   await first.send(
@@ -186,7 +186,7 @@ test('adding an unrelated metric leaves an open quality incident and its baselin
     })),
   );
   const { alerts, monitors } = first.summary();
-  expect(alerts).toMatchObject([{ kind: 'quality', status: 'open' }]);
+  expect(alerts).toMatchObject([{ metrics: expect.arrayContaining(['quality']), status: 'open' }]);
   await first.close();
 
   const metrics = (all) => [

@@ -5,7 +5,7 @@ import { parseConfig } from '../../../schemas/config/parse.ts';
 import { incidentAbout } from '../../app/report/summaries.ts';
 import { scratch } from '../../support/cli.ts';
 import { FAULTS, inject, isPlaced } from './faults.ts';
-import { DAY, MINUTE, Simulation } from './simulation.ts';
+import { DAY, MINUTE, Simulation, START } from './simulation.ts';
 import { TENTH, Traffic } from './traffic.ts';
 
 const loud = (simulation) => simulation.incidents().filter(({ severity }) => severity !== 'info');
@@ -65,6 +65,16 @@ describe('with nothing broken', () => {
       return { agreement: isNight ? 0.55 : 0.8, rater: `${isNight} ${Math.floor(5 * simulation.random())}` };
     });
     expect(loud(simulation)).toEqual([]);
+  });
+
+  it('unnamed raters who are noisy at night raise nothing after their first night', () => {
+    const simulation = new Simulation();
+    const draw = (time) => ({ agreement: time % DAY > DAY / 2 ? 0.55 : 0.85 });
+    cast(simulation, 6000, draw);
+    expect(loud(simulation).filter(({ time }) => Date.parse(time) > START + DAY)).toEqual([]);
+    const known = loud(simulation).length;
+    cast(simulation, 400, () => ({ agreement: 0.4 }));
+    expect(loud(simulation).slice(known)).toMatchObject([{ severity: 'page' }]);
   });
 
   it('sources of another kind raise nothing', () => {
