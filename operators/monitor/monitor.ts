@@ -32,6 +32,8 @@ export class Monitor implements Operator {
   readonly #texts: ReturnType<typeof textObserver>;
   readonly #shifts: ShiftObserver;
   readonly #observers: Observer<never>[];
+  /** After a lost store, the time of the last incident before it. */
+  readonly #seen: { time: number };
 
   constructor(context: StatefulContext) {
     const { state: tables } = context;
@@ -53,6 +55,8 @@ export class Monitor implements Operator {
       if (entry.incident.kind === 'agreement' && entry.incident.metrics.length > 0)
         this.#importance.onAgreementChange(entry);
     };
+    const times = log.all.map(({ incident: { time, closed } }) => Date.parse(closed?.time ?? time));
+    this.#seen = tables.value('monitor/rebuilt-until', { time: tables.restored ? Math.max(0, ...times) : 0 });
     this.#drops = new DropMonitors(context, { log, now, onChange });
     this.#votes = voteObserver(context, this.#drops);
     this.#opinions = opinionObserver(context, this.#drops);
@@ -103,6 +107,7 @@ export class Monitor implements Operator {
         break;
       case 'record':
         this.#now.step++;
+        this.#skipIfSeen(event.row.time);
         this.#stale.record(event.row);
         if (event.row.targeted) break;
         this.#shifts.record(event.row, this.#now);
@@ -120,6 +125,7 @@ export class Monitor implements Operator {
         break;
       case 'opinion':
         this.#now.step++;
+        this.#skipIfSeen(event.opinion.time);
         if (!event.previous) {
           this.#stale.feedback('opinions', event.opinion.time);
           this.#importance.count(OPINIONS);
@@ -161,6 +167,7 @@ export class Monitor implements Operator {
 
   addVote({ vote, previous, atVote }: TaskEvent & { type: 'vote' }, segments: readonly string[]): void {
     this.#now.atVote = atVote;
+    this.#skipIfSeen(vote.time);
     this.#now.step++;
     if (!previous) {
       this.#stale.feedback('votes', vote.time);
@@ -168,6 +175,11 @@ export class Monitor implements Operator {
     }
     // A targeted vote still has to take the place of a random one that it replaces.
     if (!vote.targeted || previous) this.#votes.add({ vote, previous, segments }, { ...this.#now });
+  }
+
+  /** Topics that are read again would show the slices, out of order, changes that already have their incidents. */
+  #skipIfSeen(time: number): void {
+    this.#drops.slices.paused = time > 0 && time <= this.#seen.time;
   }
 
   /** Takes the present level as the new baseline. */

@@ -2,14 +2,7 @@ import { indicatorOf } from '../../lib/detectors/design.ts';
 import type { StreamPosition } from '../../lib/detectors/stream-position.ts';
 import { COUNT, estimateOf, meanOf, SQUARES, type Tally } from '../../lib/detectors/tally.ts';
 import { Z_95 } from '../../lib/statistics/interval.ts';
-import type {
-  Disagreement,
-  Drop,
-  Estimate,
-  Incident,
-  Severity,
-  Slice,
-} from '../../schemas/summary/alerts.ts';
+import type { Disagreement, Drop, Estimate, Severity, Slice } from '../../schemas/summary/alerts.ts';
 import { type Diagnosis, mixesAround } from './diagnosis.ts';
 import { type DropDetail, type DropIncident, hasSameCause, kindOf, setDetails } from './drop-details.ts';
 import { type Figure, isAgreement, shown } from './figures.ts';
@@ -54,12 +47,6 @@ function withSystem({ design, slice, from }: Diagnosis): Slice {
   return system ? { ...slice, [SYSTEM]: system } : slice;
 }
 
-function isClosedOn({ closed, cause, time, drops }: Incident, drop: Drop, start: number): boolean {
-  const key = ({ metric, measure, slice }: Drop): string => JSON.stringify([metric, measure, slice]);
-  const isEarlier = start > 0 && start <= Date.parse(time);
-  return closed !== null && cause !== 'mix' && isEarlier && drops.some((other) => key(other) === key(drop));
-}
-
 /** Turns the changes that the slice monitors find into incidents: one for each cause. */
 export class SliceIncidents {
   readonly #dependencies: SliceDependencies;
@@ -97,9 +84,6 @@ export class SliceIncidents {
       ...(verdict === 'unconfirmed' && { coincides: dimension }),
       ...(predecessor && { predecessor }),
     };
-    // Records that are read again, as after a lost store, show a change that is already dealt with.
-    const past = log.all.find(({ incident }) => isClosedOn(incident, drop, detail.start.time));
-    if (past) return past.incident.id;
     const known = (log.all as DropIncident[]).findLast((entry) => hasSameCause(entry, detail, now.step));
     const entry = known ?? log.open<DropDetail[]>(kindOf(drop), detail.start, now, []);
     const earlier = entry.details.find(

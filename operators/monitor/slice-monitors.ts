@@ -48,6 +48,8 @@ export interface KnownChange {
 
 /** Watches figures in all traffic and in each slice, with the mix of traffic held fixed. */
 export class SliceMonitors {
+  /** While true, nothing is observed. */
+  paused = false;
   readonly #context: StatefulContext;
   readonly #log: IncidentLog;
   readonly #incidents: SliceIncidents;
@@ -83,6 +85,7 @@ export class SliceMonitors {
   }
 
   observe(stream: FigureStream, observation: Observation, values: ArrayLike<number>): void {
+    if (this.paused) return;
     const threshold = this.#threshold(stream);
     const seen = new Set<Figure>();
     for (const suspicion of stream.add(observation, values, SUSPICION * threshold)) {
