@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { namesWithRole } from '../../../lib/metrics/index.ts';
+import { BUILT_IN_METRICS, namesWithRole } from '../../../lib/metrics/index.ts';
 import { seededRandom } from '../../../lib/statistics/random.ts';
 import { METRICS, pair, times, vote } from '../../support/evidence.ts';
 import { compareRelease, everDecides, repeatRelease, simulateRelease } from '../../support/release.ts';
@@ -75,7 +75,10 @@ describe('raters', () => {
 });
 
 describe('defects', () => {
-  const named = (name) => ({ metrics: METRICS.with(1, { ...METRICS[1], name }) });
+  const named = (name) => {
+    const { family } = BUILT_IN_METRICS.find((metric) => metric.name === name);
+    return { metrics: METRICS.with(1, { ...METRICS[1], name, family }) };
+  };
   const faulty =
     (ours, theirs, rest = () => ({})) =>
     (i) => ({ a: { overlap: ours(i) }, b: { overlap: theirs(i) }, ...rest(i) });
