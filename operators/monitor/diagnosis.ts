@@ -28,6 +28,8 @@ import { canNameSlice, HOUR, isTag, LANGUAGE, RATER, SOURCE, SYSTEM, TIER } from
 const LEFT = 0.4;
 /** Past this inflation of the variance, before and after have too little in common to be compared. */
 const NO_OVERLAP = 2.5;
+/** Hours that are alike pass this χ² once in 250 times. Holding them fixed would only cost sensitivity. */
+const HOURS_DIFFER = 45;
 
 /** The steps during which a slice is known to have been at another level. */
 export interface Span {
@@ -188,14 +190,20 @@ function judge(
 }
 
 /** Where most votes have no regular rater, the hour stands in for who was at work, once a whole day is known. */
-function hoursOf({ factors, times }: Design, from: number): Factor | null {
+function hoursOf({ factors, times, y }: Design, from: number): Factor | null {
   const unknown = factors.find(({ name }) => name === RATER)?.counts[0] ?? times.length;
   if (2 * unknown < times.length || !(times[from] - (times.find((time) => time > 0) ?? 0) >= DAY))
     return null;
-  return factorOf(
+  const hours = factorOf(
     HOUR,
     Array.from(times, (time) => String(Math.floor((24 * (time % DAY)) / DAY))),
   );
+  const past = tallyOf(y, (row) => row < from);
+  const chiSquared = hours.levels.reduce((sum, _, level) => {
+    const hour = tallyOf(y, (row) => row < from && hours.codes[row] === level);
+    return sum + ((hour[COUNT] * (meanOf(hour) - meanOf(past)) ** 2) / scatterOf(past) || 0);
+  }, 0);
+  return chiSquared > HOURS_DIFFER ? hours : null;
 }
 
 /** Null if the log has too few observations to say. */
