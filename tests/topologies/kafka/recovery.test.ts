@@ -167,7 +167,7 @@ describe
       let [retrainer, others] = await Promise.all([start(['retrain']), start(UPSTREAM)]);
       await send(many('a', 2));
       await retrainer.read(2);
-      await committed('clean');
+      for (const operator of ['clean', 'featurize']) await committed(operator);
       await others.stop();
       await send(many('expired', 3));
       await expire(broker.address, topic('records'));
